@@ -1,0 +1,5 @@
+add_subdirectory(library)
+if(TARGET cltally_cli)
+  add_subdirectory(cli)
+  add_subdirectory(check)
+endif()
