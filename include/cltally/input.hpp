@@ -1,0 +1,105 @@
+// What operations read: an array, or something computed from arrays as it is read, at no extra pass.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cltally/array.hpp"
+
+namespace cltally {
+
+namespace detail {
+struct InputNode;
+}
+
+/// A name that an expression may use: an array becomes a `global const` pointer, a value a variable.
+struct Argument {
+  Argument(std::string identifier, AnyArray array) : name(std::move(identifier)), value(std::move(array)) {}
+  Argument(std::string identifier, const Value& scalar) : name(std::move(identifier)), value(scalar) {}
+
+  std::string name;
+  std::variant<AnyArray, Value> value;
+};
+
+/// An OpenCL C expression over the element `x`, its position `i`, its `id` if it was gathered, and the
+/// arguments. A half appears as a float. `definitions` holds any functions that the expression calls.
+struct Expression {
+  Expression(const char* expression) : text(expression) {}
+  Expression(std::string expression, std::vector<Argument> named = {}, std::string functions = {})
+      : text(std::move(expression)), arguments(std::move(named)), definitions(std::move(functions)) {}
+
+  std::string text;
+  std::vector<Argument> arguments;
+  std::string definitions;
+};
+
+enum class OutOfRange : std::uint8_t { error, drop };
+
+/// An input whose element type is known at run time. Every array is one.
+class AnyInput {
+ public:
+  AnyInput(const AnyArray& array);
+
+  [[nodiscard]] Type type() const noexcept;
+  [[nodiscard]] std::uint64_t size() const noexcept;
+
+ protected:
+  void require_type(Type type) const;
+
+ private:
+  friend struct detail::Access;
+  explicit AnyInput(std::shared_ptr<const detail::InputNode> node) : node_(std::move(node)) {}
+  std::shared_ptr<const detail::InputNode> node_;
+};
+
+template <Element T>
+class Input : public AnyInput {
+ public:
+  using value_type = T;
+
+  Input(const Array<T>& array) : AnyInput(array) {}
+  /// Throws UsageError unless `input` yields T.
+  explicit Input(AnyInput input) : AnyInput(std::move(input)) { require_type(type_of<T>()); }
+};
+
+/// An Array<T> or an Input<T>. Operations on these give typed results.
+template <class In>
+concept TypedInput = std::convertible_to<In, AnyInput> && Element<typename In::value_type>;
+
+struct GatherOptions {
+  /// The id of the first value: 0 or 1.
+  int base = 0;
+  /// A dropped element keeps its position and takes no part in the result.
+  OutOfRange out_of_range = OutOfRange::error;
+};
+
+/// Element i is `values[ids[i] - base]`. The ids may have any integer type and are range-checked.
+[[nodiscard]] AnyInput gather(const AnyArray& values, const AnyArray& ids, const GatherOptions& options = {});
+
+template <Element T>
+[[nodiscard]] Input<T> gather(const Array<T>& values, const AnyArray& ids,
+                              const GatherOptions& options = {}) {
+  return Input<T>(gather(static_cast<const AnyArray&>(values), ids, options));
+}
+
+/// Element i is the expression's value for element i of `input`, such as the key "x.z".
+[[nodiscard]] AnyInput transform(const AnyInput& input, Type type, Expression expression);
+
+template <Element T>
+[[nodiscard]] Input<T> transform(const AnyInput& input, Expression expression) {
+  return Input<T>(transform(input, type_of<T>(), std::move(expression)));
+}
+
+/// Element i is the expression's value at position `i`. There is no `x`.
+[[nodiscard]] AnyInput generate(std::uint64_t size, Type type, Expression expression);
+
+template <Element T>
+[[nodiscard]] Input<T> generate(std::uint64_t size, Expression expression) {
+  return Input<T>(generate(size, type_of<T>(), std::move(expression)));
+}
+
+}  // namespace cltally
