@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cltally::check {
+
+struct Options {
+  std::vector<std::string> command;  ///< The program and its arguments.
+  std::string json_path;             ///< Empty for no JSON report.
+  std::string suppressions_path;     ///< Empty for no suppressions.
+  double timeout_seconds = 0;        ///< Zero for no limit.
+  bool sweep = false;
+};
+
+/// Runs the program on the simulator and reports on standard error.
+/// Returns 0 for no errors, 1 for errors found, and 2 when the program could not be checked.
+int run(const Options& options);
+
+}  // namespace cltally::check

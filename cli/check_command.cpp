@@ -1,0 +1,45 @@
+#include "check_command.hpp"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "check/check.hpp"
+
+namespace cltally::cli {
+
+void add_check_command(CLI::App& app, int& exit_status) {
+  auto options = std::make_shared<check::Options>();
+  auto program = std::make_shared<std::string>();
+
+  CLI::App* command = app.add_subcommand("check", "Run an OpenCL program and explain its faults");
+  command->add_option("--json", options->json_path, "Also write the findings to FILE")->type_name("FILE");
+  command->add_option("--suppress", options->suppressions_path, "Leave out the known findings listed in FILE")
+      ->type_name("FILE");
+  command->add_flag("--sweep", options->sweep, "Rerun on other simulated devices and compare the results");
+  command->add_option("--timeout", options->timeout_seconds, "Stop a run of the program after SECONDS")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.001, 1e9).description(""));
+  command->add_option("PROGRAM", *program, "After --, the program to run and its arguments")->required();
+  command->footer(
+      "Example: cltally check -- python3 my_program.py data.csv\n"
+      "Exit status: 0 no errors, 1 errors found, 2 could not check.");
+
+  // The program's arguments are collected as leftovers, because a list option would split "[a,b]".
+  // For the same reason none of them may be taken for a second subcommand or an option of the parent.
+  command->prefix_command()->fallthrough(false);
+  app.require_subcommand(app.get_require_subcommand_min(), 1);
+
+  command->callback([command, options, program, &exit_status] {
+    options->command = command->remaining();
+    if (options->command.empty() || options->command.front() != "--") {
+      const bool unknown_option = !options->command.empty() && options->command.front().starts_with('-');
+      throw CLI::ValidationError((unknown_option ? "unknown option " + options->command.front() + "; " : "") +
+                                 "usage: cltally check [OPTIONS] -- PROGRAM ARGS...");
+    }
+    options->command.front() = *program;
+    exit_status = check::run(*options);
+  });
+}
+
+}  // namespace cltally::cli
