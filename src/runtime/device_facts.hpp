@@ -1,0 +1,32 @@
+// What the library needs to know about a device, and how it picks one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "cltally/device.hpp"
+
+namespace cltally::detail {
+
+struct DeviceFacts {
+  Device device;
+  bool fp64 = false;
+  bool int64_atomics = false;
+  bool exact_divide = false;
+  /// Oclgrind, which cannot run all the code that its own optimiser produces.
+  bool simulator = false;
+  /// NVIDIA's major * 10 + minor; 0 elsewhere.
+  unsigned compute_capability = 0;
+  std::uint64_t max_group = 0;
+  std::uint64_t local_bytes = 0;
+  std::uint64_t max_allocation = 0;
+};
+
+DeviceFacts facts_of(cl_device_id id);
+
+/// See QueueOptions::device.
+Device choose_device(std::string wanted);
+/// See QueueOptions::path. Throws DeviceError if the device cannot run it.
+Path choose_path(const Device& device, Path wanted);
+
+}  // namespace cltally::detail

@@ -1,0 +1,26 @@
+#include "cltally/event.hpp"
+
+#include "runtime/queue_state.hpp"
+
+namespace cltally {
+
+Event::Event(cl_event event) {
+  if (event == nullptr) return;
+  state_ = std::make_shared<detail::EventState>(detail::EventHandle::retain(event),
+                                                std::weak_ptr<detail::QueueState>());
+}
+
+cl_event Event::native() const {
+  if (!state_) return nullptr;
+  // Another queue may wait for an event only once its own queue is flushed.
+  if (const auto queue = state_->queue.lock()) detail::check(clFlush(queue->handle.get()), "clFlush");
+  return state_->handle.get();
+}
+
+void Event::wait() const {
+  if (!state_) return;
+  cl_event event = state_->handle.get();
+  detail::check(clWaitForEvents(1, &event), "clWaitForEvents");
+}
+
+}  // namespace cltally
