@@ -1,0 +1,60 @@
+# The libraries that run.py loads. `cltally_bench_all` adds the peers, which are slow to compile.
+find_package(Threads REQUIRED)
+add_custom_target(cltally_bench_all)
+set(bench_library_dir "${PROJECT_BINARY_DIR}/lib")
+
+function(add_bench_library name)
+  add_library(cltally_bench_${name} MODULE ${ARGN})
+  set_target_properties(cltally_bench_${name} PROPERTIES
+    PREFIX lib SUFFIX .so LIBRARY_OUTPUT_DIRECTORY "$<1:${bench_library_dir}>"
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  add_dependencies(cltally_bench_all cltally_bench_${name})
+endfunction()
+
+add_bench_library(oracle native/generate.cpp native/oracle.cpp)
+target_link_libraries(cltally_bench_oracle PRIVATE Threads::Threads)
+
+if(TARGET cltally::cltally)
+  add_bench_library(cltally native/cltally_contestant.cpp native/exports.cpp)
+  target_link_libraries(cltally_bench_cltally PRIVATE cltally::cltally OpenCL::OpenCL)
+endif()
+
+find_path(CLTALLY_BOOST_COMPUTE_DIR boost/compute.hpp DOC "Where Boost.Compute's headers are")
+if(CLTALLY_BOOST_COMPUTE_DIR)
+  add_bench_library(boost EXCLUDE_FROM_ALL native/boost_contestant.cpp native/exports.cpp)
+  target_include_directories(cltally_bench_boost SYSTEM PRIVATE "${CLTALLY_BOOST_COMPUTE_DIR}")
+  target_compile_definitions(cltally_bench_boost PRIVATE
+    CL_TARGET_OPENCL_VERSION=120 BOOST_ALLOW_DEPRECATED_HEADERS BOOST_BIND_GLOBAL_PLACEHOLDERS)
+  target_link_libraries(cltally_bench_boost PRIVATE OpenCL::OpenCL)
+endif()
+
+# nvcc is called directly: enabling the CUDA language would slow, and could fail, everyone's configure step.
+find_program(CLTALLY_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin DOC "Builds the CUB peer")
+set(CLTALLY_CUB_ARCH sm_90 CACHE STRING "The oldest GPU that the CUB peer runs on")
+if(CLTALLY_NVCC)
+  execute_process(COMMAND "${CLTALLY_NVCC}" --version OUTPUT_VARIABLE nvcc_banner ERROR_QUIET)
+  string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
+  # The first toolkit whose CUB has the ArgMax that is called here.
+  if(nvcc_release AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.9)
+    set(cub_library "${bench_library_dir}/libcltally_bench_cub.so")
+    add_custom_command(OUTPUT "${cub_library}"
+      COMMAND "${CMAKE_COMMAND}" -E make_directory "${bench_library_dir}"
+      COMMAND "${CLTALLY_NVCC}" -std=c++17 -O3 -DNDEBUG -DCCCL_DISABLE_NVTX -arch=${CLTALLY_CUB_ARCH}
+              -shared -cudart static -Xcompiler=-fPIC,-fvisibility=hidden -Xlinker=--exclude-libs=ALL
+              native/cub_contestant.cu native/exports.cpp -o "${cub_library}"
+      DEPENDS native/cub_contestant.cu native/exports.cpp native/contestant.hpp native/task.hpp
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+      COMMENT "Building the CUB peer" VERBATIM)
+    add_custom_target(cltally_bench_cub DEPENDS "${cub_library}")
+    add_dependencies(cltally_bench_all cltally_bench_cub)
+  endif()
+endif()
+
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(CLTALLY_BUILD_TESTS AND Python3_FOUND)
+  # The exit status reflects verification alone.
+  add_test(NAME bench_smoke
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --build "${PROJECT_BINARY_DIR}"
+            --out "${CMAKE_CURRENT_BINARY_DIR}/smoke" --suite cpu --max-size 5003 --seconds 0 --timeout 300
+            --rows "^(sum.f64|argmax|scan.i32|scan.f32.exact|select|bincount.f32.256.zipf)")
+endif()

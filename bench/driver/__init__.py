@@ -1,0 +1,1 @@
+"""The benchmark's driver; run.py is its command line."""

@@ -1,0 +1,69 @@
+"""Which contestants are present, and how each is opened."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+from .contestant import Contestant
+from .native import Library, NativeContestant, library_file
+from .python_peers import CuPy, NumPy, Torch
+from .tasks import Entrant
+
+# A contestant's name is its peer's, or that and a method, as in torch.bincount.
+PEERS = ("cub", "boost", "numpy", "torch", "cupy", "read")
+# Too slow to repeat, and run only on request.
+DETERMINISTIC = "torch.deterministic"
+_TUNING_VARIABLE = "CLTALLY_TUNING"
+
+
+def peer_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def is_present(peer: str, build: Path, device: dict[str, str]) -> bool:
+    """Imports and loads nothing."""
+    if peer in ("cub", "torch", "cupy") and "nvidia" not in device["vendor"].lower():
+        return False
+    if peer in ("cub", "boost"):
+        return library_file(build, peer).exists()
+    return peer == "read" or (find_spec("numpy") is not None and find_spec(peer) is not None)
+
+
+class Roster:
+    def __init__(self, build: Path, device: str) -> None:
+        self._build = build
+        self._device = device
+        self._opened: dict[Entrant, Contestant] = {}
+        self._inherited_tuning = os.environ.get(_TUNING_VARIABLE)
+
+    def __getitem__(self, entrant: Entrant) -> Contestant:
+        if entrant not in self._opened:
+            self._opened[entrant] = self._open(entrant)
+        return self._opened[entrant]
+
+    def _open(self, entrant: Entrant) -> Contestant:
+        peer, _, method = entrant.name.partition(".")
+        match peer:
+            # "read" is cltally's integer sum at its default settings.
+            case "cltally" | "read":
+                self._set_tuning(self._inherited_tuning if entrant.tuning is None else entrant.tuning)
+                return NativeContestant(Library(self._build, "cltally"), self._device, entrant.path)
+            case "boost":
+                handle = self[Entrant("read")].describe()["handle"]
+                return NativeContestant(Library(self._build, "boost"), handle)
+            case "cub":
+                return NativeContestant(Library(self._build, "cub"))
+            case "numpy":
+                return NumPy()
+            case "torch":
+                return Torch(method)
+            case "cupy":
+                return CuPy()
+        raise ValueError(f"no contestant is called {entrant.name}")
+
+    @staticmethod
+    def _set_tuning(text: str | None) -> None:
+        if text is None:
+            os.environ.pop(_TUNING_VARIABLE, None)
+        else:
+            os.environ[_TUNING_VARIABLE] = text

@@ -1,0 +1,72 @@
+"""What is measured: a task is a job on generated data, and a cell is one contestant doing one task."""
+
+from dataclasses import dataclass, replace
+
+ELEMENT_BYTES = {"i32": 4, "i64": 8, "f32": 4, "f64": 8}
+UNIT_ROUNDOFF = {"f32": 2.0**-24, "f64": 2.0**-53}
+
+
+@dataclass(frozen=True)
+class Task:
+    job: str
+    type: str
+    size: int
+    # The names that native/generate.cpp knows; empty where the job has no such input.
+    values: str = ""
+    index: str = ""
+    bins: int = 0
+    # Whether cltally is asked for exact float totals. Peers have no such choice.
+    exact: bool = True
+
+    @property
+    def result_type(self) -> str:
+        widened = self.job == "sum" and self.type == "i32"
+        return "i64" if widened or self.job in ("argmax", "count") else self.type
+
+    @property
+    def longest_result(self) -> int:
+        return 1 if self.job in ("sum", "argmax") else self.bins or self.size
+
+    @property
+    def input_bytes(self) -> int:
+        value_bytes = ELEMENT_BYTES[self.type] if self.values else 0
+        return self.size * (value_bytes + (ELEMENT_BYTES["i32"] if self.index else 0))
+
+    @property
+    def tolerance(self) -> float:
+        """The error allowed in an inexact total, as a share of the sum of its terms' absolute values."""
+        roundoff = UNIT_ROUNDOFF.get(self.result_type, 0.0)
+        if self.values == "lognormal":
+            # The terms are all positive, so an ordinary running total grows until it loses the small ones.
+            return min(self.size * roundoff, 1 / 16)
+        return 32 * roundoff
+
+    def capped(self, most: int | None) -> "Task":
+        return replace(self, size=min(self.size, most)) if most else self
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """Names a contestant. Only cltally has a path and a tuning."""
+
+    name: str
+    path: str = "automatic"
+    tuning: str | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    task: Task
+    entrant: Entrant
+    queued: bool = False
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Times are per call. A wrong result has both times and an error."""
+
+    median_seconds: float | None = None
+    quartile_seconds: tuple[float, float] | None = None
+    samples: int = 0
+    scratch_bytes: int | None = None
+    error: str | None = None

@@ -1,0 +1,89 @@
+// The input data. Each element is a function of its position, whatever the number of threads.
+#include <cmath>
+#include <numbers>
+
+#include "parallel.hpp"
+#include "task.hpp"
+
+namespace bench {
+namespace {
+
+enum class Stream : std::uint8_t { radius = 1, angle, integer, index };
+
+/// Uniform in (0, 1), from the SplitMix64 generator at a chosen step.
+double uniform(Stream stream, std::uint64_t position) {
+  std::uint64_t bits = (position + (static_cast<std::uint64_t>(stream) << 48)) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return (static_cast<double>((bits ^ (bits >> 31)) >> 12) + 0.5) * 0x1p-52;
+}
+
+/// Stores `shape(z)` for standard normal z, which the Box-Muller transform yields in pairs.
+template <class T, class Shape>
+void fill_from_normal(T* out, std::uint64_t size, Shape shape) {
+  for_each_position((size + 1) / 2, [=](std::uint64_t pair) {
+    const double radius = std::sqrt(-2 * std::log(uniform(Stream::radius, pair)));
+    const double angle = 2 * std::numbers::pi * uniform(Stream::angle, pair);
+    const double x = radius * std::cos(angle);
+    const double y = radius * std::sin(angle);
+    out[2 * pair] = static_cast<T>(shape(x));
+    if (2 * pair + 1 < size) out[2 * pair + 1] = static_cast<T>(shape(y));
+  });
+}
+
+template <class T>
+void fill_values(std::string_view distribution, T* out, std::uint64_t size) {
+  if (distribution == "normal") {
+    fill_from_normal(out, size, [](double z) { return z; });
+  } else if (distribution == "lognormal") {
+    fill_from_normal(out, size, [](double z) { return std::exp2(std::clamp(6 * z, -30.0, 30.0)); });
+  } else if (distribution == "integers") {
+    // Half are negative, and their sums stay within 32 bits at every size in the benchmark.
+    for_each_position(size, [=](std::uint64_t i) {
+      out[i] = static_cast<T>(static_cast<int>(2000 * uniform(Stream::integer, i)) - 1000);
+    });
+  } else {
+    throw std::invalid_argument("unknown distribution " + std::string(distribution));
+  }
+}
+
+void fill_index(std::string_view pattern, std::int32_t* out, std::uint64_t size, double bins) {
+  const auto fill = [=](auto bin_at) {
+    for_each_position(size, [=](std::uint64_t i) {
+      out[i] = static_cast<std::int32_t>(std::clamp(bin_at(i), 0.0, bins - 1));
+    });
+  };
+  if (pattern == "uniform") {
+    fill([=](std::uint64_t i) { return bins * uniform(Stream::index, i); });
+  } else if (pattern == "zipf") {
+    const double octaves = std::log2(bins + 1);
+    fill([=](std::uint64_t i) { return std::exp2(octaves * uniform(Stream::index, i)) - 1; });
+  } else if (pattern == "sorted") {
+    // Each run starts late by a random amount: even runs would line up with a kernel's tiles.
+    const double step = bins / static_cast<double>(size);
+    fill([=](std::uint64_t i) {
+      const double even = step * static_cast<double>(i);
+      return even - uniform(Stream::index, static_cast<std::uint64_t>(even));
+    });
+  } else if (pattern == "one") {
+    fill([=](std::uint64_t /*i*/) { return bins / 3; });
+  } else {
+    throw std::invalid_argument("unknown index pattern " + std::string(pattern));
+  }
+}
+
+}  // namespace
+}  // namespace bench
+
+BENCH_EXPORT const char* bench_fill_values(const char* distribution, const char* type, void* out,
+                                           std::uint64_t size) {
+  return bench::error_of([&] {
+    bench::with_type(
+        type, [&](auto zero) { bench::fill_values(distribution, static_cast<decltype(zero)*>(out), size); });
+  });
+}
+
+BENCH_EXPORT const char* bench_fill_index(const char* pattern, std::int32_t* out, std::uint64_t size,
+                                          std::uint64_t bins) {
+  return bench::error_of([&] { bench::fill_index(pattern, out, size, static_cast<double>(bins)); });
+}

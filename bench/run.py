@@ -1,0 +1,171 @@
+#!/usr/bin/env python3
+"""Times cltally beside its peers on the same data, and verifies every result."""
+
+import argparse
+import json
+import re
+import signal
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from driver.chart import draw_chart
+from driver.native import library_file
+from driver.report import Json, errors, judge
+from driver.roster import PEERS, is_present
+from driver.rows import SUITES
+from driver.schedule import Schedule
+from driver.supervisor import Supervisor, WorkerError
+from driver.table import format_table
+from driver.tasks import Cell, Entrant, Measurement
+from driver.worker import Settings
+
+EXAMPLES = """examples:
+  run.py --build build
+  run.py --rows '^scan.i32.n28' --peers none --tuning scan.group=256 --tuning scan.group=512
+  run.py --redraw results.json --rows 'n28|^bincount' --out docs
+
+Exit status: 0 every result verified, whatever the bars say; 1 a call failed or was wrong; 2 unable to run."""
+
+
+class CannotRunError(Exception):
+    pass
+
+
+def peer_list(text: str) -> list[str]:
+    names = [] if text == "none" else text.split(",")
+    if unknown := [name for name in names if name not in PEERS]:
+        raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(PEERS)}")
+    return names
+
+
+def row_pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=EXAMPLES, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("--build", type=Path, default=Path("build"), metavar="DIR", help="the CMake build folder (build)")
+    add("--out", type=Path, metavar="DIR", help="where the table, JSON and chart go (BUILD/bench/results)")
+    add("--device", default="", help="as for cltally: a number, gpu, cpu or part of a name")
+    add("--path", default="automatic", help="cltally's code path: nvidia, portable or cpu")
+    add("--suite", choices=SUITES, help="the set of rows (that of the device's kind)")
+    add("--rows", type=row_pattern, default="", metavar="REGEX", help="only rows whose names have a match")
+    add("--list", action="store_true", help="print the rows' names and stop")
+    add("--peers", type=peer_list, help=f"none, or some of {','.join(PEERS)} (all that are present)")
+    add("--deterministic", action="store_true", help="also time PyTorch's deterministic mode, once a row")
+    add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
+    add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
+    add("--timeout", type=positive, default=60, help="seconds before a contestant counts as hung (60)")
+    add("--max-size", type=positive, metavar="N", help="cap every input's length; bars are then not judged")
+    add("--redraw", type=Path, metavar="JSON", help="make the table and chart from stored results")
+    return parser.parse_args()
+
+
+def make_schedule(arguments: argparse.Namespace, suite: str, device: dict[str, str]) -> Schedule:
+    rows = [row for row in SUITES[suite]() if arguments.rows.search(row.name)]
+    if not rows:
+        raise CannotRunError(f"no row of the {suite} suite matches; --list shows their names")
+    wanted = PEERS if arguments.peers is None else arguments.peers
+    peers = [peer for peer in wanted if is_present(peer, arguments.build, device)]
+    if absent := [peer for peer in arguments.peers or () if peer not in peers]:
+        print(f"not present for this device: {', '.join(absent)}", file=sys.stderr)
+    tunings = list(dict.fromkeys(arguments.tuning or [None]))
+    return Schedule(rows, peers, arguments.deterministic, arguments.path, tunings, arguments.max_size)
+
+
+def measure_all(supervisor: Supervisor, cells: list[Cell]) -> dict[Cell, Measurement]:
+    """If interrupted or terminated, returns what it has so far."""
+    results = {}
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        for number, cell in enumerate(cells, 1):
+            if sys.stderr.isatty():
+                doing = f"{number}/{len(cells)} {cell.entrant.name}: {cell.task.job} {cell.task.type}"
+                print(f"\r{doing}\033[K", end="", file=sys.stderr, flush=True)
+            results[cell] = supervisor.measure(cell)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if sys.stderr.isatty():
+        print("\r\033[K", end="", file=sys.stderr)
+    return results
+
+
+def run(arguments: argparse.Namespace) -> Json:
+    for name in ("oracle", "cltally"):
+        if not (file := library_file(arguments.build, name)).exists():
+            raise CannotRunError(f"{file} is missing: cmake --build {arguments.build} -t cltally_bench_all")
+    started = time.monotonic()
+    supervisor = Supervisor(Settings(arguments.build, arguments.device, arguments.seconds), arguments.timeout)
+    try:
+        device = supervisor.open(Entrant("cltally", arguments.path))
+        suite = arguments.suite or device["kind"]
+        schedule = make_schedule(arguments, suite, device)
+        results = measure_all(supervisor, schedule.cells())
+    finally:
+        supervisor.stop()
+    opened = supervisor.descriptions.items()
+    return {
+        "version": 1,
+        "date": time.strftime("%Y-%m-%d", time.gmtime()),
+        "elapsed_seconds": time.monotonic() - started,
+        "device": device,
+        "peers": {entrant.name: facts for entrant, facts in opened if entrant.name != "cltally"},
+        **judge(suite, schedule, results),
+    }
+
+
+def load(file: Path, rows: re.Pattern[str]) -> Json:
+    try:
+        report: Json = json.loads(file.read_text(encoding="utf-8"))
+        return report | {"rows": [row for row in report["rows"] if rows.search(row["name"])]}
+    except (ValueError, KeyError, TypeError) as error:
+        raise CannotRunError(f"{file} does not hold this benchmark's results") from error
+
+
+def publish(report: Json, out: Path, with_json: bool) -> None:
+    table = format_table(report)
+    print(table, flush=True)
+    (out / "results.txt").write_text(table + "\n", encoding="utf-8")
+    if with_json:
+        (out / "results.json").write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
+    if chart := draw_chart(report):
+        (out / "chart.svg").write_text(chart, encoding="utf-8")
+    elif with_json:
+        # An earlier run's chart would pass for this one's.
+        (out / "chart.svg").unlink(missing_ok=True)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.list:
+        for suite in [arguments.suite] if arguments.suite else SUITES:
+            for row in SUITES[suite]():
+                if arguments.rows.search(row.name):
+                    print(suite, row.name)
+        return 0
+    out = arguments.out or arguments.build / "bench" / "results"
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        report = load(arguments.redraw, arguments.rows) if arguments.redraw else run(arguments)
+        publish(report, out, with_json=not arguments.redraw)
+    except (CannotRunError, WorkerError, OSError) as error:
+        print(f"run.py: {error}", file=sys.stderr)
+        return 2
+    return 1 if any(errors(report)) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
