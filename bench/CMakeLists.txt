@@ -14,10 +14,8 @@ endfunction()
 add_bench_library(oracle native/generate.cpp native/oracle.cpp)
 target_link_libraries(cltally_bench_oracle PRIVATE Threads::Threads)
 
-if(TARGET cltally::cltally)
-  add_bench_library(cltally native/cltally_contestant.cpp native/exports.cpp)
-  target_link_libraries(cltally_bench_cltally PRIVATE cltally::cltally OpenCL::OpenCL)
-endif()
+add_bench_library(cltally native/cltally_contestant.cpp native/exports.cpp)
+target_link_libraries(cltally_bench_cltally PRIVATE cltally::cltally)
 
 find_path(CLTALLY_BOOST_COMPUTE_DIR boost/compute.hpp DOC "Where Boost.Compute's headers are")
 if(CLTALLY_BOOST_COMPUTE_DIR)
@@ -34,7 +32,7 @@ set(CLTALLY_CUB_ARCH sm_90 CACHE STRING "The oldest GPU that the CUB peer runs o
 if(CLTALLY_NVCC)
   execute_process(COMMAND "${CLTALLY_NVCC}" --version OUTPUT_VARIABLE nvcc_banner ERROR_QUIET)
   string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
-  # The first toolkit whose CUB has the ArgMax that is called here.
+  # The ArgMax that is called needs CUB 2.8, which came with this toolkit.
   if(nvcc_release AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.9)
     set(cub_library "${bench_library_dir}/libcltally_bench_cub.so")
     add_custom_command(OUTPUT "${cub_library}"
