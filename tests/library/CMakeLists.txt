@@ -1,0 +1,77 @@
+find_package(Threads REQUIRED)
+find_package(GTest QUIET)
+find_package(rapidcheck QUIET)
+find_path(MPFR_INCLUDE_DIR mpfr.h)
+# Static where possible, so that the program can be carried to a machine that has only a GPU driver.
+find_library(MPFR_LIBRARY NAMES libmpfr.a mpfr)
+find_library(GMP_LIBRARY NAMES libgmp.a gmp)
+if(NOT (GTest_FOUND AND rapidcheck_FOUND AND MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY))
+  cltally_skip_tests("the library's tests" "GoogleTest, RapidCheck, MPFR and GMP")
+  return()
+endif()
+
+add_library(cltally_test_support STATIC
+  support/child.cpp
+  support/harness.cpp
+  support/host_array.cpp
+  support/oracle.cpp
+  support/samples.cpp)
+target_include_directories(cltally_test_support PUBLIC .)
+target_include_directories(cltally_test_support SYSTEM PRIVATE "${MPFR_INCLUDE_DIR}")
+target_compile_definitions(cltally_test_support PUBLIC CL_USE_DEPRECATED_OPENCL_1_2_APIS=)
+target_link_libraries(cltally_test_support
+  PUBLIC cltally::cltally OpenCL::OpenCL GTest::gtest Threads::Threads
+  PRIVATE "${MPFR_LIBRARY}" "${GMP_LIBRARY}")
+
+add_executable(cltally_tests
+  main.cpp
+  oracle_test.cpp
+  type_test.cpp
+  jobs_test.cpp
+  sum_test.cpp
+  scan_test.cpp
+  extreme_test.cpp
+  select_test.cpp
+  bincount_test.cpp
+  indices_test.cpp
+  input_test.cpp
+  views_test.cpp
+  sizes_test.cpp
+  properties_test.cpp
+  simulated_test.cpp
+  misuse_test.cpp
+  queue_test.cpp
+  memory_test.cpp
+  process_test.cpp)
+target_link_libraries(cltally_tests PRIVATE cltally_test_support rapidcheck)
+# The long loops are in the support library. Optimising the test bodies would only slow the build.
+target_compile_options(cltally_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+
+function(cltally_library_test name device path)
+  add_test(NAME library.${name} COMMAND ${ARGN})
+  set(cache "${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")
+  set_tests_properties(library.${name} PROPERTIES
+    ENVIRONMENT "CLTALLY_DEVICE=${device};CLTALLY_PATH=${path};CLTALLY_CACHE_DIR=${cache}"
+    LABELS library
+    SKIP_RETURN_CODE 77
+    TIMEOUT 2400)
+endfunction()
+
+cltally_library_test(portable cpu portable cltally_tests)
+cltally_library_test(cpu cpu cpu cltally_tests)
+# Without a history ctest cannot know that these are the longest and should start first.
+set_tests_properties(library.portable library.cpu PROPERTIES COST 300)
+cltally_library_test(nvidia NVIDIA nvidia cltally_tests --needs-nvidia)
+cltally_library_test(portable_on_nvidia NVIDIA portable cltally_tests --needs-nvidia)
+
+find_program(OCLGRIND_PROGRAM oclgrind)
+if(NOT OCLGRIND_PROGRAM)
+  cltally_skip_tests("the race and bounds checks of the kernels" "Oclgrind")
+  return()
+endif()
+foreach(path portable cpu)
+  cltally_library_test(oclgrind_${path} Oclgrind ${path}
+    "${CMAKE_COMMAND}" "-DOCLGRIND=${OCLGRIND_PROGRAM}" "-DTESTS=$<TARGET_FILE:cltally_tests>"
+    "-DLOG=${CMAKE_CURRENT_BINARY_DIR}/oclgrind_${path}.log"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind.cmake")
+endforeach()

@@ -1,0 +1,126 @@
+// Each kernel on inputs small enough for Oclgrind. A view ends where its buffer does, so that the
+// simulator sees any access past it.
+#include <algorithm>
+#include <vector>
+
+#include "support/harness.hpp"
+
+namespace cltally::test {
+namespace {
+
+/// Less than a tile, a few tiles, and many.
+const std::vector<std::uint64_t> sizes{1, 131, 2053};
+
+AnyArray at_buffer_end(const HostArray& values, std::uint64_t offset = 1) {
+  HostArray whole(values.type(), offset + values.size());
+  const std::size_t bytes = values.type().size();
+  std::copy_n(values.data(), values.size() * bytes, whole.data() + offset * bytes);
+  return upload(whole, tiny_queue()).slice(offset, values.size());
+}
+
+TEST(Simulated, Sum) {
+  for (const Scalar type : {u8, f32, f64}) {
+    for (const std::uint64_t size : sizes) {
+      EXPECT_TRUE(
+          same(sum(tiny_queue(), at_buffer_end(sample(type, size), 0)), exact_sum(sample(type, size))));
+      const HostArray terms = sample(type, size, Spread::cancelling);
+      EXPECT_TRUE(same(sum(tiny_queue(), at_buffer_end(terms)), exact_sum(terms)));
+    }
+  }
+}
+
+TEST(Simulated, Scan) {
+  for (const Scalar type : {i32, f32}) {
+    for (const std::uint64_t size : sizes) {
+      const HostArray narrow = sample(type, size);
+      EXPECT_TRUE(same(scan(tiny_queue(), at_buffer_end(narrow, 0), {.type = type}),
+                       exact_scan(narrow, {.type = type})));
+      const HostArray terms = sample(type, size, Spread::full);
+      const AnyArray values = at_buffer_end(terms);
+      EXPECT_TRUE(same(scan_into(tiny_queue(), values, values, {.exclusive = true, .initial = 3}),
+                       exact_scan(terms, {.exclusive = true, .initial = 3, .type = type})));
+    }
+  }
+}
+
+TEST(Simulated, FastSumAndScan) {
+  for (const std::uint64_t size : sizes) {
+    const AnyArray ones = at_buffer_end(filled(f32, size, 1));
+    const HostArray prefixes = counting(f32, size, 1);
+    EXPECT_TRUE(same(sum(tiny_queue(), ones, {.precision = Precision::fast}), prefixes.slice(size - 1, 1)));
+    EXPECT_TRUE(same(scan(tiny_queue(), ones, {.precision = Precision::fast}), prefixes));
+  }
+}
+
+TEST(Simulated, Extremes) {
+  for (const std::uint64_t size : sizes) {
+    const HostArray values = sample(f32, size);
+    EXPECT_TRUE(is_extreme(End::high, argmax(tiny_queue(), at_buffer_end(values)), values));
+    EXPECT_TRUE(is_extreme(End::low, min(tiny_queue(), at_buffer_end(values, 0)), values));
+  }
+}
+
+TEST(Simulated, Select) {
+  for (const std::uint64_t size : sizes) {
+    const HostArray values = sample(f32, size);
+    const HostArray matches = values.take(positions_where(values, [](Real x) { return x < 0; }));
+    for (const std::uint64_t capacity : {matches.size(), matches.size() / 2}) {
+      const Column out{.into = at_buffer_end(HostArray(f32, capacity))};
+      const Selection selection = select(tiny_queue(), at_buffer_end(values), "x < 0", {.columns = {out}});
+      EXPECT_EQ(selection.needed(), matches.size());
+      EXPECT_TRUE(same(selection.kept(), matches.slice(0, capacity)));
+    }
+  }
+}
+
+TEST(Simulated, ArgmaxAndSelectThroughIds) {
+  const HostArray array = sample(f32, 50);
+  const auto step = [&](const HostArray& ids) {
+    const AnyArray id_list = at_buffer_end(ids);
+    return argmax_and_select(tiny_queue(), gather(at_buffer_end(array, 0), id_list, {.base = 1}), f32, "x",
+                             "x < 0", {.columns = {{.from = id_list}}});
+  };
+  for (const std::uint64_t size : sizes) {
+    HostArray ids = sample_indices(i32, size, 50, Skew::uniform, 1);
+    const HostArray values = gathered(array, ids, 1);
+    const auto both = step(ids);
+    EXPECT_TRUE(is_extreme(End::high, both.highest, values));
+    EXPECT_TRUE(same(both.selection.kept(), ids.take(positions_where(values, [](Real x) { return x < 0; }))));
+
+    ids.set(size - 1, 0);
+    ids.set(size / 2, 51);
+    EXPECT_TRUE(reports_bad_index(ids, size / 2, [&] { step(ids).highest.wait(); }));
+  }
+}
+
+TEST(Simulated, Counts) {
+  for (const std::uint64_t bins : {5U, 67U, 1031U}) {
+    HostArray index = sample_indices(i32, sizes.back(), bins, Skew::zipf);
+    const auto counts = [&] { return bincount(tiny_queue(), at_buffer_end(index), {.bins = bins}); };
+    EXPECT_TRUE(same(counts(), exact_counts(index, HostArray(i64, bins))));
+    index.set_bits(700, bins);
+    index.set(1900, -1);
+    EXPECT_TRUE(reports_bad_index(index, 700, [&] { counts().wait(); }));
+  }
+}
+
+TEST(Simulated, WeightedBincount) {
+  for (const Scalar type : {f32, f64}) {
+    for (const std::uint64_t bins : {5U, 521U}) {
+      for (const Spread spread : {Spread::narrow, Spread::wide}) {
+        const HostArray index = sample_indices(i32, 1031, bins, Skew::zipf);
+        HostArray weights = sample(type, index.size(), spread);
+        weights.set(500, infinity);
+        const HostArray before = sample(type, bins);
+        const bool add = spread == Spread::wide;
+        EXPECT_TRUE(same(bincount_into(tiny_queue(), at_buffer_end(index), at_buffer_end(weights, 2),
+                                       at_buffer_end(before), {.add = add}),
+                         exact_bincount(index, weights, add ? before : HostArray(type, bins))))
+            << bins << " bins, " << describe(spread);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cltally::test
