@@ -57,8 +57,7 @@ TEST_F(Misuse, OverlapThroughAnotherViewOfTheBuffer) {
 }
 
 TEST_F(Misuse, ABufferFromAnotherContext) {
-  const Queue other;
-  if (other.context() == q.context()) GTEST_SKIP() << "both queues share a context";
+  const Queue other = in_new_context(q);
   const AnyArray foreign = upload(counting(i32, 8), other);
   EXPECT_TRUE(refused("values", [&] { sum(q, foreign); }));
   EXPECT_TRUE(refused("out", [&] { scan_into(q, ints, foreign); }));

@@ -73,7 +73,7 @@ TEST(Queue, OptionsChooseTheDeviceAndPath) {
 
 TEST(Queue, ThreadsMakeTheirFirstCallsAtOnce) {
   constexpr std::ptrdiff_t threads = 8;
-  const Queue fresh;
+  const Queue fresh = in_new_context(queue());
   const HostArray index = sample_indices(i32, 20'011, 100);
   std::latch start(threads);
   std::vector<std::future<void>> running;

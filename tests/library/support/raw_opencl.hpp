@@ -53,6 +53,18 @@ inline Owned<cl_command_queue> make_command_queue(const Queue& beside,
   return made;
 }
 
+/// The device and path of `like` in a new context, which has no programs yet.
+inline Queue in_new_context(const Queue& like) {
+  cl_int status = CL_SUCCESS;
+  const Owned<cl_context> context(clCreateContext(nullptr, 1, &like.device().id, nullptr, nullptr, &status),
+                                  clReleaseContext);
+  require_success(status);
+  const Owned<cl_command_queue> made(clCreateCommandQueue(context.get(), like.device().id, 0, &status),
+                                     clReleaseCommandQueue);
+  require_success(status);
+  return Queue(made.get(), like.path());
+}
+
 inline Owned<cl_event> make_user_event(cl_context context) {
   cl_int status = CL_SUCCESS;
   Owned<cl_event> event(clCreateUserEvent(context, &status), clReleaseEvent);

@@ -20,11 +20,11 @@ enum class Spread : std::uint8_t {
   saturated,   ///< One value with every bit set, so that every carry happens.
   cancelling,  ///< A third of any size, then their negatives, then a third near the subnormals.
 };
-constexpr std::array spreads{Spread::narrow,  Spread::wide,      Spread::full,      Spread::outliers,
-                             Spread::growing, Spread::saturated, Spread::cancelling};
+inline constexpr std::array spreads{Spread::narrow,  Spread::wide,      Spread::full,      Spread::outliers,
+                                    Spread::growing, Spread::saturated, Spread::cancelling};
 
 enum class Skew : std::uint8_t { uniform, zipf, sorted, last_bin };
-constexpr std::array skews{Skew::uniform, Skew::zipf, Skew::sorted, Skew::last_bin};
+inline constexpr std::array skews{Skew::uniform, Skew::zipf, Skew::sorted, Skew::last_bin};
 
 [[nodiscard]] std::string describe(Spread spread);
 [[nodiscard]] std::string describe(Skew skew);
