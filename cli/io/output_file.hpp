@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cltally::cli {
+
+/// Standard output, or a file that takes the place of the old one only once it is complete.
+/// Every failure throws RunError. Use one at a time.
+class OutputFile {
+ public:
+  /// "-" is standard output.
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  /// Discards a file that was not committed.
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+  /// Finds a missing folder or a write-protected file before any work is spent.
+  static void require_writable(const std::string& path);
+
+ private:
+  std::string name_;
+  std::string target_;
+  /// Empty when writing straight to the target.
+  std::string temporary_;
+  int descriptor_ = -1;
+};
+
+}  // namespace cltally::cli

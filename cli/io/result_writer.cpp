@@ -1,0 +1,84 @@
+#include "io/result_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <filesystem>
+
+#include "io/ascii.hpp"
+#include "io/errors.hpp"
+#include "io/npy_header.hpp"
+#include "io/number_format.hpp"
+#include "io/output_file.hpp"
+#include "io/scalars.hpp"
+
+namespace cltally::cli {
+namespace {
+
+constexpr std::uint64_t block_elements = std::uint64_t{1} << 18;
+
+std::string descr_of(Scalar scalar) {
+  const char order = Type(scalar).size() == 1 ? '|' : std::endian::native == std::endian::little ? '<' : '>';
+  return fmt::format("'{}{}'", order, npy_code_of(scalar));
+}
+
+}  // namespace
+
+ResultWriter::ResultWriter(std::string path) : path_(std::move(path)) {
+  const std::string extension = std::filesystem::path(path_).extension().string();
+  npy_ = equal_ignoring_case(extension, ".npy");
+  if (path_ != "-" && !npy_ && !is_one_of(extension, {".csv", ".tsv", ".txt"})) {
+    throw RunError(fmt::format("-o {}: the name must end in .npy, .csv, .tsv or .txt", printable(path_)));
+  }
+  OutputFile::require_writable(path_);
+}
+
+void ResultWriter::append(std::string& bytes, Scalar scalar, const void* elements, std::size_t count) const {
+  if (npy_) {
+    bytes.append(static_cast<const char*>(elements), count * Type(scalar).size());
+  } else {
+    append_lines(bytes, scalar, elements, count);
+  }
+}
+
+void ResultWriter::write_whole(std::string_view bytes) const {
+  OutputFile file(path_);
+  file.write(bytes);
+  file.commit();
+}
+
+void ResultWriter::write_value(const Value& value) const {
+  const Scalar scalar = value.type().scalar();
+  std::string bytes = npy_ ? npy_header_bytes(descr_of(scalar), "()") : "";
+  append(bytes, scalar, value.data(), 1);
+  write_whole(bytes);
+}
+
+void ResultWriter::write_fields(const std::vector<Field>& fields) const {
+  std::string descr;
+  std::string bytes;
+  for (const Field& field : fields) {
+    const Scalar scalar = field.value.type().scalar();
+    descr += fmt::format("('{}', {}), ", field.name, descr_of(scalar));
+    append(bytes, scalar, field.value.data(), 1);
+  }
+  write_whole(npy_ ? npy_header_bytes("[" + descr + "]", "()") + bytes : bytes);
+}
+
+void ResultWriter::write_array(Scalar scalar, std::uint64_t size, const FetchElements& fetch) const {
+  OutputFile file(path_);
+  if (npy_) file.write(npy_header_bytes(descr_of(scalar), fmt::format("({},)", size)));
+  std::vector<char> block(std::min(size, block_elements) * Type(scalar).size());
+  std::string bytes;
+  for (std::uint64_t first = 0; first < size; first += block_elements) {
+    const std::uint64_t count = std::min(block_elements, size - first);
+    fetch(first, count, block.data());
+    bytes.clear();
+    append(bytes, scalar, block.data(), count);
+    file.write(bytes);
+  }
+  file.commit();
+}
+
+}  // namespace cltally::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "io/record_reader.hpp"
+#include "io/text_options.hpp"
+
+namespace cltally::cli {
+
+/// The first records of a text file, split by the separator that suits them.
+struct TableSample {
+  char separator = no_separator;
+  /// The usual number of cells in a record.
+  std::size_t width = 1;
+  /// Blank ones included.
+  std::vector<Record> records;
+  /// Just after the last of them.
+  TextPosition end;
+
+  /// Where the text goes on after a record.
+  [[nodiscard]] TextPosition after(std::size_t record) const {
+    return record + 1 < records.size() ? records[record + 1].start : end;
+  }
+};
+
+/// Starts at the header line, if the options give one. With `commas_in_numbers`, a line that reads as one
+/// number with the options' decimal mark is not taken for cells.
+[[nodiscard]] TableSample sample_table(const FileContent& file, const TextOptions& options,
+                                       bool commas_in_numbers);
+
+/// A line such as "# made by ...". "#N/A" is not one.
+[[nodiscard]] bool is_comment(const Record& record);
+
+}  // namespace cltally::cli

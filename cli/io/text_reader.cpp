@@ -1,0 +1,179 @@
+#include "io/text_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "io/ascii.hpp"
+#include "io/column_builder.hpp"
+#include "io/decimal_mark.hpp"
+#include "io/errors.hpp"
+#include "io/progress.hpp"
+#include "io/table_layout.hpp"
+
+namespace cltally::cli {
+namespace {
+
+constexpr std::size_t rows_per_progress_update = std::size_t{1} << 16;
+
+bool is_total_label(std::string_view text) {
+  if (text.ends_with(':')) text.remove_suffix(1);
+  return is_one_of(text, {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"});
+}
+
+/// One pass over the rows of a table.
+class ColumnReading {
+ public:
+  ColumnReading(const FileContent& file, const TableLayout& layout, const ColumnRequest& request,
+                const TextOptions& options)
+      : file_(file),
+        layout_(layout),
+        request_(request),
+        options_(options),
+        places_(file.name, layout.column_label),
+        // Semicolons are what spreadsheets use where the comma is the decimal mark.
+        judge_(options.decimal_mark, layout.separator != ';', request.integers_only, places_),
+        builder_(places_, request.integers_only) {}
+
+  void read_rows() {
+    Progress progress(file_.name, file_.bytes.size());
+    RecordReader reader(file_, layout_.separator, layout_.data_start);
+    Record record;
+    TextPosition last_row;
+    std::uint64_t blank_rows = 0;
+    while (reader.next(record)) {
+      if (record.is_blank()) {
+        ++blank_rows;
+        continue;
+      }
+      if (blank_rows > 0) pass_blank_rows(record.start.line, std::exchange(blank_rows, 0));
+      add_row(record);
+      last_row = record.start;
+      if (builder_.size() % rows_per_progress_update == 0) progress.update(record.start.offset);
+      if (builder_.size() == rows_per_progress_update) reserve_for_rest(record.start.offset);
+    }
+    if (builder_.size() > 1) refuse_totals_row(last_row);
+  }
+
+  [[nodiscard]] std::optional<char> mark_for_second_reading() const {
+    return judge_.mark_for_second_reading();
+  }
+  [[nodiscard]] HostArray finish() && { return std::move(builder_).finish(); }
+
+ private:
+  void add_row(const Record& record) {
+    const std::uint64_t line = record.start.line;
+    if (record.cells.size() != layout_.width || (layout_.sole_column && layout_.width > 1))
+      check_width(record);
+    const Cell& cell = record.cells[layout_.column];
+    if (layout_.separator == no_separator && !options_.decimal_mark) check_commas(cell, line);
+
+    const ParsedNumber number = judge_.parse(cell.text, line);
+    if (!number.is_number()) {
+      if (is_missing(cell.text)) return add_empty(cell.text, line);
+      if (builder_.size() == 0 && !options_.header_line) fail_first_row(cell.text, line);
+    }
+    builder_.add(number, cell.text, line);
+  }
+
+  void add_empty(std::string_view text, std::uint64_t line) {
+    if (options_.skip_empty) return builder_.add_empty(line);
+    throw DataError(
+        fmt::format("{}: {}; --skip-empty leaves such rows out", places_.describe_line(line),
+                    text.empty() ? "the cell is empty" : in_quotes(text) + " marks an empty cell"));
+  }
+
+  void pass_blank_rows(std::uint64_t next_line, std::uint64_t count) {
+    if (!request_.blank_rows_are_empty_cells || builder_.size() == 0) return;
+    for (std::uint64_t line = next_line - count; line < next_line; ++line) add_empty("", line);
+  }
+
+  /// A stray or missing separator shifts cells into the wrong column.
+  void check_width(const Record& record) const {
+    const std::size_t cells = record.cells.size();
+    const bool as_expected =
+        cells == layout_.width ||
+        (cells == layout_.row_width && (cells < layout_.width || record.cells.back().text.empty()));
+    if (!as_expected) {
+      const bool may_be_numbers = layout_.separator == ',' && cells > layout_.width;
+      const char* advice = !may_be_numbers      ? ""
+                           : layout_.width == 1 ? "; if the comma is part of a number, use --decimal"
+                                                : "; a cell that holds a comma needs quotes";
+      throw DataError(fmt::format("{}: the row {} has {} cell{}, but the table has {}{}",
+                                  places_.describe_line(record.start.line), in_quotes(first_line_of(record)),
+                                  cells, cells == 1 ? "" : "s", layout_.width, advice));
+    }
+    if (layout_.sole_column &&
+        record.filled_cells() > (record.cells[layout_.column].text.empty() ? 0U : 1U)) {
+      throw DataError(fmt::format("{}: the row has a second value; choose a column with FILE:COLUMN",
+                                  places_.describe_line(record.start.line)));
+    }
+  }
+
+  void check_commas(const Cell& cell, std::uint64_t line) const {
+    if (cell.quoted || std::find(cell.text.begin(), cell.text.end(), ',') == cell.text.end()) return;
+    if (!is_number(cell.text)) return;
+    throw DataError(fmt::format(
+        "{}: {} is one number or several cells; use --decimal comma or --decimal point for a number",
+        places_.describe_line(line), in_quotes(cell.text)));
+  }
+
+  [[noreturn]] void fail_first_row(std::string_view text, std::uint64_t line) const {
+    throw DataError(fmt::format("{}: {} is not a number; if the data starts below it, use --header {}{}",
+                                places_.describe_line(line), in_quotes(text), line,
+                                request_.column ? fmt::format(" and FILE:{}", layout_.column + 1) : ""));
+  }
+
+  /// Reading a spreadsheet's own total as data would double a sum.
+  void refuse_totals_row(TextPosition last_row) const {
+    Record record;
+    RecordReader(file_, layout_.separator, last_row).next(record);
+    const auto label = std::find_if(record.cells.begin(), record.cells.end(),
+                                    [](const Cell& cell) { return !cell.text.empty(); });
+    if (label == record.cells.end() || !is_total_label(label->text)) return;
+    if (is_missing(record.cells[layout_.column].text)) return;
+    throw DataError(fmt::format("{}: the last row is labelled {}; remove it, or relabel it if it is data",
+                                places_.describe_line(last_row.line), in_quotes(label->text)));
+  }
+
+  /// Saves the copies of a growing vector. Pages that stay unused cost nothing.
+  void reserve_for_rest(std::size_t offset) {
+    const std::size_t batches = file_.bytes.size() / (offset - layout_.data_start.offset) + 1;
+    builder_.reserve(batches * rows_per_progress_update / 8 * 9);
+  }
+
+  [[nodiscard]] std::string_view first_line_of(const Record& record) const {
+    const std::string_view rest = file_.bytes.substr(record.start.offset);
+    return rest.substr(0, rest.find_first_of("\r\n"));
+  }
+
+  const FileContent& file_;
+  const TableLayout& layout_;
+  const ColumnRequest& request_;
+  const TextOptions& options_;
+  RowPlaces places_;
+  DecimalMarkJudge judge_;
+  ColumnBuilder builder_;
+};
+
+}  // namespace
+
+HostArray read_text_column(const FileContent& file, const ColumnRequest& request, const TextOptions& options,
+                           std::vector<std::string>& notes) {
+  const TableLayout layout = find_layout(file, request.column, options);
+  if (layout.doubt) notes.push_back(*layout.doubt);
+
+  TextOptions settled = options;
+  {
+    ColumnReading first(file, layout, request, options);
+    first.read_rows();
+    settled.decimal_mark = first.mark_for_second_reading();
+    if (!settled.decimal_mark) return std::move(first).finish();
+  }
+  ColumnReading second(file, layout, request, settled);
+  second.read_rows();
+  return std::move(second).finish();
+}
+
+}  // namespace cltally::cli
