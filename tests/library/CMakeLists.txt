@@ -72,6 +72,5 @@ endif()
 foreach(path portable cpu)
   cltally_library_test(oclgrind_${path} Oclgrind ${path}
     "${CMAKE_COMMAND}" "-DOCLGRIND=${OCLGRIND_PROGRAM}" "-DTESTS=$<TARGET_FILE:cltally_tests>"
-    "-DLOG=${CMAKE_CURRENT_BINARY_DIR}/oclgrind_${path}.log"
     -P "${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind.cmake")
 endforeach()
