@@ -25,6 +25,7 @@ bool resembles_value(std::string_view text) {
   if (text.empty()) return false;
   if (is_number(text) || is_missing(text)) return true;
   if (text.starts_with('#') && (text.ends_with('!') || text.ends_with('?'))) return true;
+  if (text >= "\uff10" && text < "\uff1a") return true;  // It starts with a full-width digit.
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   const auto* digit = std::find_if(text.begin(), text.end(), is_digit);
   const bool at_start = digit - text.begin() <= 4;  // After at most a sign and a currency symbol.
@@ -95,7 +96,7 @@ std::optional<std::size_t> header_above(const TableSample& sample, std::size_t c
   std::optional<std::size_t> header;
   for (std::size_t i = value; i-- > 0;) {
     const Record& record = sample.records[i];
-    if (record.is_blank() && header) break;
+    if (record.filled_cells() == 0 && header) break;
     if (is_comment(record) || column >= record.cells.size() || record.cells[column].text.empty()) continue;
     if (spans_table(sample, record)) header = i;
   }

@@ -80,11 +80,9 @@ class LayoutFinder {
     const std::optional<std::size_t> value = first_value(sample_, column);
     if (!options_.header_line && value) {
       if (const auto header = header_above(sample_, column, *value)) return below_guessed(*header, column);
-      if (is_number(sample_.records[*value].cells[column].text) && may_be_header(sample_, *value)) {
-        const std::uint64_t line = sample_.records[*value].start.line;
-        throw DataError(fmt::format("{}: this may be names or data; use --header {} for names, or --header 0",
-                                    line_place(file_.name, line), line));
-      }
+      const Record& first = sample_.records[*value];
+      if (is_number(first.cells[column].text) && may_be_header(sample_, *value))
+        fail_header_or_data(first, column);
     }
     return without_header(column, value.value_or(0));
   }
@@ -121,6 +119,7 @@ class LayoutFinder {
     TableLayout layout = below(header, column);
     const Record& record = sample_.records[header];
     const std::string_view name = record.cells[column].text;
+    if (is_number(name.substr(name.rfind(' ') + 1))) fail_header_or_data(record, column);  // "about 12"
     if (std::any_of(name.begin(), name.end(), is_digit)) {
       layout.doubt = fmt::format("{}: took {} for the column's name",
                                  line_place(file_.name, record.start.line), in_quotes(name));
@@ -142,6 +141,13 @@ class LayoutFinder {
     }
     return names.size() > most_listed ? fmt::format("{} and {} more", list, names.size() - most_listed)
                                       : list;
+  }
+
+  [[noreturn]] void fail_header_or_data(const Record& record, std::size_t column) const {
+    throw DataError(fmt::format(
+        "{}, column {}: {} may be a name or a value; use --header {} if it is a name, or else --header 0",
+        line_place(file_.name, record.start.line), column + 1, in_quotes(record.cells[column].text),
+        record.start.line));
   }
 
   [[noreturn]] void fail_several_columns() const {

@@ -72,7 +72,7 @@ class ColumnReading {
     const ParsedNumber number = judge_.parse(cell.text, line);
     if (!number.is_number()) {
       if (is_missing(cell.text)) return add_empty(cell.text, line);
-      if (builder_.size() == 0 && !options_.header_line) fail_first_row(cell.text, line);
+      if (builder_.size() == 0 && may_belong_to_header(cell.text)) fail_first_row(cell.text, line);
     }
     builder_.add(number, cell.text, line);
   }
@@ -119,8 +119,14 @@ class ColumnReading {
         places_.describe_line(line), in_quotes(cell.text)));
   }
 
+  /// Such as a unit. Advising --header for "$12" would cost the user a row.
+  [[nodiscard]] bool may_belong_to_header(std::string_view text) const {
+    return !options_.header_line && !text.starts_with('#') &&
+           std::none_of(text.begin(), text.end(), is_digit);
+  }
+
   [[noreturn]] void fail_first_row(std::string_view text, std::uint64_t line) const {
-    throw DataError(fmt::format("{}: {} is not a number; if the data starts below it, use --header {}{}",
+    throw DataError(fmt::format("{}: {} is not a number; if it is a heading, use --header {}{}",
                                 places_.describe_line(line), in_quotes(text), line,
                                 request_.column ? fmt::format(" and FILE:{}", layout_.column + 1) : ""));
   }

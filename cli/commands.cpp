@@ -1,0 +1,219 @@
+#include "commands.hpp"
+
+#include <bit>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/ascii.hpp"
+#include "io/errors.hpp"
+#include "io/number_parser.hpp"
+#include "io/scalars.hpp"
+#include "operations.hpp"
+
+namespace cltally::cli {
+namespace {
+
+using Kind = ParsedNumber::Kind;
+
+template <class T>
+using Choices = std::vector<std::pair<std::string, T>>;
+
+/// Options are taken as text, because CLI11 would read 010 as octal and wrap -1 to 2^64 - 1.
+CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                      const std::string& help, const std::function<void(const std::string&)>& store) {
+  return command.add_option_function<std::string>(flag, store, help)->type_name(placeholder);
+}
+
+CLI::Option* add_count(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                       const std::string& help, std::optional<std::uint64_t>& count) {
+  return add_text(command, flag, placeholder, help, [flag, &count](const std::string& text) {
+    const ParsedNumber number = parse_number(text, '.');
+    if (!all_digits(text) || number.kind == Kind::integer_out_of_range) {
+      throw CLI::ValidationError(flag, in_quotes(text) + " is not a whole number from 0 to 2^64 - 1");
+    }
+    count = number.bits;
+  });
+}
+
+template <class T, class Target>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                        const std::string& help, const Choices<T>& choices, Target& target) {
+  return add_text(command, flag, placeholder, help, [flag, choices, &target](const std::string& text) {
+    std::string names;
+    for (const auto& [name, value] : choices) {
+      if (name == text) {
+        target = value;
+        return;
+      }
+      names += " " + name;
+    }
+    throw CLI::ValidationError(flag, in_quotes(text) + " is not one of" + names);
+  });
+}
+
+Value initial_value(const std::string& text) {
+  const ParsedNumber number = parse_number(text, '.');
+  if (!number.grouped_by_other_mark) {
+    if (number.kind == Kind::integer) return std::bit_cast<std::int64_t>(number.bits);
+    if (number.kind == Kind::large_integer) return number.bits;
+    if (number.kind == Kind::real) return std::bit_cast<double>(number.bits);
+  }
+  throw CLI::ValidationError("--initial", in_quotes(text) + " is not a 64-bit number such as 100 or -2.5e3");
+}
+
+void add_type(CLI::App& command, Request& request) {
+  Choices<Type> types;
+  for (const auto& spelling : scalar_spellings) types.emplace_back(spelling.name, spelling.scalar);
+  add_choice(command, "--type", "TYPE", "The result's type: int8 to uint64, or float16 to float64", types,
+             request.type);
+}
+
+void add_precision(CLI::App& command, Request& request) {
+  add_choice<Precision>(command, "--precision", "exact|fast", "fast allows ordinary rounding of floats",
+                        {{"exact", Precision::exact}, {"fast", Precision::fast}}, request.precision);
+}
+
+/// `needed` is the option that gives the indices, if one does.
+void add_index_options(CLI::App& command, Request& request, const std::string& noun, CLI::Option* needed) {
+  CLI::Option* base = add_choice<int>(command, "--base", "0|1", "The lowest " + noun + "; 0 by default",
+                                      {{"0", 0}, {"1", 1}}, request.base);
+  CLI::Option* drop = command.add_flag_callback(
+      "--drop-out-of-range", [&request] { request.out_of_range = OutOfRange::drop; },
+      "Leave out an " + noun + " that is out of range instead of failing");
+  if (needed == nullptr) return;
+  base->needs(needed);
+  drop->needs(needed);
+}
+
+void add_through(CLI::App& command, Request& request) {
+  CLI::Option* through = add_text(command, "--through", "IDS", "Use only the values that these ids point to",
+                                  [&request](const std::string& ids) { request.through = ids; });
+  add_index_options(command, request, "id", through);
+}
+
+void add_text_options(CLI::App& command, TextOptions& text) {
+  const std::string group = "Reading text";
+  command.add_flag("--skip-empty", text.skip_empty, "Leave out rows whose cell is empty or NA")->group(group);
+  add_choice<char>(command, "--decimal", "point|comma", "The decimal mark", {{"point", '.'}, {"comma", ','}},
+                   text.decimal_mark)
+      ->group(group);
+  add_choice<char>(command, "--separator", "NAME", "Between cells: comma, semicolon, tab, pipe or space",
+                   {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"pipe", '|'}, {"space", ' '}},
+                   text.separator)
+      ->group(group);
+  add_count(command, "--header", "LINE", "The line with the column names; 0 for none", text.header_line)
+      ->group(group);
+}
+
+void add_device_options(CLI::App& command, QueueOptions& queue) {
+  const std::string group = "Device";
+  command.add_option("--device", queue.device, "A number from `cltally devices`, gpu, cpu or part of a name")
+      ->type_name("DEVICE")
+      ->group(group);
+  add_text(command, "--path", "PATH", "The code path: nvidia, portable or cpu",
+           [&queue](const std::string& name) { queue.path = path_named(name); })
+      ->group(group);
+}
+
+struct Operation {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  void (*run)(const Request&);
+  std::string array = "VALUES";
+};
+
+CLI::App& add_operation(CLI::App& app, Request& request, const Operation& operation) {
+  CLI::App& command = *app.add_subcommand(operation.name, operation.summary);
+  command
+      .add_option(operation.array, request.array, "FILE.npy, a one-column text file, FILE.csv:COLUMN or -")
+      ->type_name("")
+      ->required();
+  command.add_option("-o,--output", request.output, "Write FILE.npy or FILE.csv instead of printing")
+      ->type_name("FILE");
+  add_text_options(command, request.text);
+  add_device_options(command, request.queue);
+  command.footer("Examples:\n" + operation.examples);
+  command.callback([run = operation.run, &request] { run(request); });
+  return command;
+}
+
+void add_totals(CLI::App& app, Request& request) {
+  CLI::App& sum = add_operation(app, request,
+                                {"sum", "The exact sum",
+                                 "  cltally sum weather.csv:rain\n"
+                                 "  cltally sum samples.npy --type float64\n"
+                                 "  seq 1024 | cltally sum -",
+                                 run_sum});
+  add_type(sum, request);
+  add_precision(sum, request);
+  add_through(sum, request);
+
+  CLI::App& scan = add_operation(app, request,
+                                 {"scan", "Running sums",
+                                  "  cltally scan weather.csv:rain\n"
+                                  "  cltally scan lengths.npy --exclusive -o offsets.npy",
+                                  run_scan});
+  scan.add_flag("--exclusive", request.exclusive, "Leave each value out of its own sum");
+  add_text(scan, "--initial", "NUMBER", "Start from NUMBER instead of 0",
+           [&request](const std::string& text) { request.initial = initial_value(text); });
+  add_type(scan, request);
+  add_precision(scan, request);
+
+  CLI::App& bincount =
+      add_operation(app, request,
+                    {"bincount", "Count each index, or add up its weights",
+                     "  cltally bincount labels.npy\n"
+                     "  cltally bincount sales.csv:month --weights sales.csv:amount --base 1",
+                     run_bincount, "INDEX"});
+  add_text(bincount, "--weights", "VALUES", "One weight for each index",
+           [&request](const std::string& weights) { request.weights = weights; });
+  add_count(bincount, "--bins", "N", "How many bins; by default enough for the largest index", request.bins);
+  add_index_options(bincount, request, "index", nullptr);
+  add_type(bincount, request);
+}
+
+void add_extremes(CLI::App& app, Request& request) {
+  const std::vector<Operation> extremes{
+      {"min", "The least value", "", run_min},
+      {"max", "The greatest value", "", run_max},
+      {"argmin", "The position of the least value, from 0, then the value", "", run_argmin},
+      {"argmax", "The position of the greatest value, from 0, then the value", "", run_argmax}};
+  for (Operation operation : extremes) {
+    operation.examples = "  cltally " + operation.name + " weather.csv:rain\n  cltally " + operation.name +
+                         " heights.npy --through ids.txt --base 1";
+    if (operation.name.starts_with("arg")) {
+      operation.examples +=
+          "\n\nWith --through, the position is among the ids, and a third line gives the id.";
+    }
+    add_through(add_operation(app, request, operation), request);
+  }
+}
+
+void add_select(CLI::App& app, Request& request) {
+  CLI::App& select =
+      add_operation(app, request,
+                    {"select", "The values that meet a condition, in order",
+                     "  cltally select weather.csv:rain --where 'x > 30'\n"
+                     "  cltally select samples.npy --where 'i % 2 == 0 && !isnan(x)' -o even.npy",
+                     run_select});
+  select.add_option("--where", request.where, "OpenCL C, over the value x and its position i")
+      ->type_name("CONDITION")
+      ->required();
+  add_count(select, "--capacity", "N", "Write at most N values, and exit 1 if more match", request.capacity);
+}
+
+}  // namespace
+
+void add_commands(CLI::App& app, Request& request) {
+  add_totals(app, request);
+  add_extremes(app, request);
+  add_select(app, request);
+  app.add_subcommand("devices", "List the OpenCL devices, best first")
+      ->footer("Example:\n  cltally devices\n  cltally sum samples.npy --device 0")
+      ->callback(run_devices);
+}
+
+}  // namespace cltally::cli

@@ -1,0 +1,133 @@
+#include "operations.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cltally/cltally.hpp"
+#include "io/errors.hpp"
+#include "io/output_file.hpp"
+#include "session.hpp"
+
+namespace cltally::cli {
+namespace {
+
+/// Runs `work`, and traces a bad index back to its place in the user's file.
+template <class Work>
+void in_session(const Request& request, bool array_is_index, const Work& work) {
+  Session session(request, array_is_index);
+  try {
+    work(session);
+  } catch (const IndexError& error) {
+    const HostArray& indices = session.positioned();
+    throw DataError(fmt::format("{}: {}; --drop-out-of-range leaves such entries out",
+                                indices.places.describe(indices.row_of(error.position())), error.what()));
+  }
+}
+
+template <class Work>
+void on_values(const Request& request, const Work& work) {
+  in_session(request, false, work);
+}
+
+template <class T>
+T required(const std::optional<T>& extreme, const Session& session, std::string_view what) {
+  if (extreme) return *extreme;
+  throw DataError(
+      fmt::format("{} gives no values, so there is no {}", session.positioned().places.file(), what));
+}
+
+void write_extremum(const Session& session, const Extremum<Value>& found) {
+  std::vector<Field> fields{{"position", session.positioned().row_of(found.position)},
+                            {"value", found.value}};
+  if (found.id) fields.push_back({"id", *found.id});
+  session.writer().write_fields(fields);
+}
+
+std::string_view name_of_kind(DeviceKind kind) {
+  return kind == DeviceKind::gpu ? "gpu" : kind == DeviceKind::cpu ? "cpu" : "other";
+}
+
+}  // namespace
+
+void run_sum(const Request& request) {
+  on_values(request, [&](Session& session) {
+    const SumOptions options{.type = request.type, .precision = request.precision};
+    session.writer().write_value(sum(session.queue(), session.values(), options).get());
+  });
+}
+
+void run_scan(const Request& request) {
+  on_values(request, [&](Session& session) {
+    const ScanOptions options{.exclusive = request.exclusive,
+                              .initial = request.initial,
+                              .type = request.type,
+                              .precision = request.precision};
+    session.write(scan(session.queue(), session.values(), options));
+  });
+}
+
+void run_bincount(const Request& request) {
+  in_session(request, true, [&](Session& session) {
+    const BincountOptions options{.bins = request.bins,
+                                  .base = request.base,
+                                  .out_of_range = request.out_of_range,
+                                  .type = request.type};
+    session.write(request.weights ? bincount(session.queue(), session.index(), session.weights(), options)
+                                  : bincount(session.queue(), session.index(), options));
+  });
+}
+
+void run_min(const Request& request) {
+  on_values(request, [](Session& session) {
+    session.writer().write_value(required(min(session.queue(), session.values()).get(), session, "minimum"));
+  });
+}
+
+void run_max(const Request& request) {
+  on_values(request, [](Session& session) {
+    session.writer().write_value(required(max(session.queue(), session.values()).get(), session, "maximum"));
+  });
+}
+
+void run_argmin(const Request& request) {
+  on_values(request, [](Session& session) {
+    write_extremum(session, required(argmin(session.queue(), session.values()).get(), session, "minimum"));
+  });
+}
+
+void run_argmax(const Request& request) {
+  on_values(request, [](Session& session) {
+    write_extremum(session, required(argmax(session.queue(), session.values()).get(), session, "maximum"));
+  });
+}
+
+void run_select(const Request& request) {
+  on_values(request, [&](Session& session) {
+    const Selection selection = select(session.queue(), session.values_in_their_rows(), request.where,
+                                       {.capacity = request.capacity});
+    session.write(selection.kept());
+    if (selection.needed() > selection.count()) {
+      throw DataError(fmt::format("needed a capacity of {}; wrote only the first {} matches",
+                                  selection.needed(), selection.count()));
+    }
+  });
+}
+
+void run_devices() {
+  std::string text;
+  std::size_t position = 0;
+  for (const Device& device : devices()) {
+    std::vector<std::string_view> paths;
+    paths.reserve(device.paths.size());
+    for (const Path path : device.paths) paths.push_back(name_of(path));
+    text += fmt::format("{}: {}\n   {}, {} compute units, {:.1f} GiB\n   {}, driver {}\n   paths: {}\n",
+                        position++, device.name, name_of_kind(device.kind), device.compute_units,
+                        static_cast<double>(device.memory_bytes) / 0x1p30, device.platform, device.driver,
+                        fmt::join(paths, ", "));
+  }
+  OutputFile output("-");
+  output.write(text);
+  output.commit();
+}
+
+}  // namespace cltally::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "cltally/input.hpp"
+#include "cltally/queue.hpp"
+#include "cltally/total.hpp"
+#include "io/text_options.hpp"
+
+namespace cltally::cli {
+
+/// A parsed command line. Each command uses the part that it has options for.
+struct Request {
+  /// Array arguments: VALUES or INDEX, and the optional second one.
+  std::string array;
+  std::optional<std::string> through;
+  std::optional<std::string> weights;
+
+  int base = 0;
+  OutOfRange out_of_range = OutOfRange::error;
+  std::optional<Type> type;
+  Precision precision = Precision::exact;
+  bool exclusive = false;
+  std::optional<Value> initial;
+  std::optional<std::uint64_t> bins;
+  std::string where;
+  std::optional<std::uint64_t> capacity;
+
+  std::string output = "-";
+  TextOptions text;
+  QueueOptions queue;
+};
+
+}  // namespace cltally::cli

@@ -1,0 +1,90 @@
+#include "session.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <numeric>
+#include <tuple>
+
+#include "cltally/error.hpp"
+#include "io/array_loader.hpp"
+#include "io/errors.hpp"
+
+namespace cltally::cli {
+namespace {
+
+/// A result has one column, so it would wipe out the table's others.
+void refuse_overwriting_table(const std::optional<std::string>& argument, const std::string& output) {
+  if (!argument) return;
+  const ArrayArgument input = split_argument(*argument);
+  std::error_code ignored;
+  if (input.column && std::filesystem::equivalent(input.path, output, ignored)) {
+    throw RunError(fmt::format("-o {} would replace the table that is being read", printable(output)));
+  }
+}
+
+void remove_empty_rows(HostArray& array) { array.remove_rows(std::vector(array.empty_rows)); }
+
+}  // namespace
+
+Session::Session(const Request& request, bool array_is_index) : request_(request), writer_(request.output) {
+  for (const auto& argument : {std::optional(request.array), request.through, request.weights}) {
+    refuse_overwriting_table(argument, request.output);
+  }
+  ArrayLoader loader(request.text);
+  if (request.weights) {
+    std::tie(indices_, values_) = loader.weighted_indices(request.array, *request.weights);
+  } else if (array_is_index) {
+    remove_empty_rows(indices_.emplace(loader.indices(request.array)));
+  } else if (request.through) {
+    values_ = loader.values_to_look_up(request.array);
+    remove_empty_rows(indices_.emplace(loader.indices(*request.through)));
+  } else {
+    values_ = loader.values(request.array);
+  }
+  for (const std::string& note : loader.take_notes()) fmt::print(stderr, "cltally: note: {}\n", note);
+}
+
+Session::~Session() {
+  try {
+    if (queue_) queue_->finish();
+  } catch (const Error&) {
+    // A failed queue runs nothing more, and the command has met or is reporting that failure itself.
+  }
+}
+
+const Queue& Session::queue() { return queue_ ? *queue_ : queue_.emplace(request_.queue); }
+
+AnyArray Session::on_device(const HostArray& array) {
+  return AnyArray::borrow(queue(), array.scalar, array.data, array.size);
+}
+
+AnyInput Session::values() {
+  remove_empty_rows(values_);
+  const AnyArray values = on_device(values_);
+  if (!indices_) return values;
+  return gather(values, on_device(*indices_), {.base = request_.base, .out_of_range = request_.out_of_range});
+}
+
+AnyInput Session::values_in_their_rows() {
+  const AnyArray values = on_device(values_);
+  if (values_.empty_rows.empty()) return values;
+  std::vector<std::int64_t> rows(values_.size);
+  std::iota(rows.begin(), rows.end(), std::int64_t{0});
+  for (const std::uint64_t row : values_.empty_rows) rows[row] = -1;
+  return gather(values, to_device(queue(), rows), {.out_of_range = OutOfRange::drop});
+}
+
+AnyInput Session::index() { return on_device(positioned()); }
+
+AnyInput Session::weights() { return on_device(values_); }
+
+void Session::write(const AnyArray& result) const {
+  result.wait();  // A bad index must surface before anything is written, also if the result is empty.
+  writer_.write_array(result.type().scalar(), result.size(),
+                      [&](std::uint64_t first, std::uint64_t count, void* destination) {
+                        result.slice(first, count).read(destination);
+                      });
+}
+
+}  // namespace cltally::cli
