@@ -12,13 +12,15 @@ namespace cltally::detail {
 
 class Pool;
 
-/// What a pooled buffer holds between calls. The last two let a call start without a fill.
+/// What a pooled buffer holds between calls. All but the first let a call start without a fill.
 enum class Contents : std::uint8_t {
   anything,
   /// All zeros: the kernels that use it put them back.
   zeros,
   /// Words stamped with the number of the use that wrote them, so old ones count as absent.
   stamped,
+  /// Two halves: each use finds its own half zero and clears the other.
+  alternating,
 };
 
 /// Where a buffer's bytes lie, to tell whether two views overlap.

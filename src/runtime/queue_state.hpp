@@ -46,7 +46,7 @@ class QueueState {
   /// Held while a call enqueues. It guards the members below.
   std::mutex mutex;
   std::shared_ptr<const Tuning> tuning;
-  std::unordered_map<std::string, std::shared_ptr<Kernels>> programs;
+  std::unordered_map<std::string, Kernels> programs;
 };
 
 class EventState {

@@ -1,0 +1,26 @@
+// Checks the id list of a gather ahead of the operation, which can then treat its input as a pure function.
+#include "blocks/describe_fault.cl"
+
+KERNEL check_ids(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong limit, uint base, global Status* statuses,
+                 uint turn) {
+  const Operands op = OPERANDS;
+  const ulong end = chunk_end(group_id(), chunk, n);
+  uint bad_block = 0;
+  for (ulong start = group_id() * chunk; start < end; start += TILE) {
+    index_t ids[ITEMS];
+    const uint present = index_load_tile(&op, start, end, ids);
+    uint bad = 0;
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) bad |= (uint)((ulong)ids[k] - base >= limit) << k;
+    bad &= present;
+    if (UNLIKELY(bad != 0)) bad_block = max(bad_block, bad_block_of(start + item_offset(lowest_bit(bad))));
+  }
+  if (bad_block != 0) atomic_max(&statuses[turn].bad_block, bad_block);
+}
+
+KERNEL report_ids(OPERAND_PARAMETERS, uint kind, ulong n, ulong limit, uint base, global Status* statuses,
+                  uint turn, const global Fault* earlier, global Fault* fault) {
+  const Operands op = OPERANDS;
+  if (local_id() != 0) return;
+  describe_fault(&op, kind, statuses[turn].bad_block, n, limit, base, earlier, fault);
+  clear_other_status(statuses, turn);
+}

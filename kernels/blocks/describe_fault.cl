@@ -1,0 +1,22 @@
+#pragma once
+// Needs an input called `index`.
+#include "blocks/fault.cl"
+
+// For one work-item. An earlier call's fault comes first, since it may be the cause of this one.
+INLINE void describe_fault(const Operands* op, uint kind, uint bad_block, ulong n, ulong limit, uint base,
+                           const global Fault* earlier, global Fault* fault) {
+  Fault found = {0, INDEX_IS_SIGNED, 0, 0, limit, base};
+  if (is_fault(earlier)) {
+    found = *earlier;
+  } else if (bad_block != 0) {
+    for (ulong i = (ulong)~bad_block * FAULT_BLOCK; i < n && found.kind == 0; ++i) {
+      index_t index;
+      if (index_load(op, i, &index) && (ulong)index - base >= limit) {
+        found.kind = kind;
+        found.position = i;
+        found.value = index;
+      }
+    }
+  }
+  *fault = found;
+}

@@ -1,0 +1,34 @@
+#pragma once
+// How a bad index gets from the work-item that meets it to the host.
+
+// src/runtime/fault.hpp has the same layout. A kind of 0 means that all is well.
+typedef struct {
+  uint kind;
+  uint is_signed;
+  ulong position;
+  long value;
+  ulong limit;
+  ulong base;
+} Fault;
+
+// What the groups of one launch tell the next launch. Each field starts at zero and only grows.
+// Calls take turns with two of these, and each clears the other's.
+typedef struct {
+  // The complement of the first block that holds a bad index. Blocks keep this within 32-bit atomics.
+  uint bad_block;
+  // The complement of the first limb that was added to, and one past the last.
+  uint first_limb;
+  uint end_limb;
+  uint nonfinite;
+} Status;
+
+#define FAULT_BLOCK 256
+
+INLINE uint bad_block_of(ulong position) { return ~(uint)(position / FAULT_BLOCK); }
+
+INLINE void clear_other_status(global Status* statuses, uint turn) {
+  const Status cleared = {0, 0, 0, 0};
+  statuses[turn ^ 1] = cleared;
+}
+
+INLINE bool is_fault(const global Fault* fault) { return fault != 0 && fault->kind != 0; }

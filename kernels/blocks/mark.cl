@@ -1,0 +1,51 @@
+#pragma once
+// What every select does to a tile. The input `where` is the predicate, and `key`, if any, the argmax key.
+#include "platform/warp.cl"
+#if WITH_ARGMAX
+#include "blocks/finish_reduce.cl"
+#else
+typedef uint Total;
+INLINE Total no_total(void) { return 0; }
+#endif
+
+// Reads a tile, once for both jobs. Returns a bit for each of this work-item's items that is kept.
+INLINE uint mark_tile(const Operands* op, ulong start, ulong end, term_t* x, Total* highest) {
+  const uint present = term_load_tile(op, start, end, x);
+  uint kept = 0;
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+    if (has_bit(present, k)) kept |= (uint)where_apply(op, x[k], start + item_offset(k)) << k;
+  }
+#if WITH_ARGMAX
+  key_t keys[ITEMS];
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+    keys[k] = has_bit(present, k) ? key_apply(op, x[k], start + item_offset(k)) : 0;
+  }
+  *highest = absorb(*highest, keys, present, start);
+#endif
+  return kept;
+}
+
+// The host lists the columns in TESTED_COLUMNS(DO) and OTHER_COLUMNS(DO), as DO(output, input).
+// This copies position `i` of one to `slot`.
+#define COPY_COLUMN(output, input)     \
+  {                                    \
+    input##_t element;                 \
+    input##_load(op, i, &element);     \
+    *output##_at(op, slot) = element;  \
+  }
+
+typedef uint Prefix;
+INLINE Prefix no_prefix(void) { return 0; }
+INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }
+#include "blocks/group_scan.cl"
+
+// Finds how many kept items precede each packet in the tile, and returns how many the tile has.
+INLINE uint rank_packets(uint kept, uint* ranks, local TileScanSpace* space) {
+  UNROLLED for (uint row = 0; row < ROWS; ++row) ranks[row] = popcount(kept >> row * PACKET & WHOLE_PACKET);
+  return tile_scan(ranks, space);
+}
+
+// How many of `count` results from slot `first` on lie within the capacity.
+INLINE uint fitting(ulong first, uint count, ulong capacity) {
+  return first >= capacity ? 0 : (uint)min((ulong)count, capacity - first);
+}

@@ -1,0 +1,44 @@
+// The second pass of the portable select. A tile's kept positions are packed in local memory, so that
+// each column is written in coalesced runs.
+#include "blocks/mark_chunks.cl"
+#include "platform/atomics.cl"
+
+KERNEL write_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, uint first_chunk, const global Marks* marks,
+                    const global uint* counts, ulong capacity) {
+  const Operands operands = OPERANDS;
+  const Operands* op = &operands;
+  local TileScanSpace space;
+  local ushort offsets[TILE];
+  local long earlier;
+  const uint c = first_chunk + group_id();
+
+  if (local_id() == 0) earlier = 0;
+  local_barrier();
+  long share = 0;
+  for (uint k = local_id(); k < c; k += GROUP) share += counts[k];
+  if (share != 0) add_to_local(&earlier, share);
+  local_barrier();
+  ulong first_slot = earlier;
+
+  const ulong end = chunk_end(c, chunk, n);
+  if (local_id() == 0 && end == n) *needed_at(op, 0) = first_slot + counts[c];
+  marks += first_marks(chunk);
+  for (ulong start = c * chunk; start < end && first_slot < capacity; start += TILE, marks += GROUP) {
+    const uint kept = *marks;
+    uint ranks[ROWS];
+    const uint count = rank_packets(kept, ranks, &space);
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+      if (has_bit(kept, k)) offsets[ranks[k / PACKET]++] = item_offset(k);
+    }
+    local_barrier();
+    const uint written = fitting(first_slot, count, capacity);
+#pragma unroll 4
+    for (uint rank = local_id(); rank < written; rank += GROUP) {
+      const ulong i = start + offsets[rank];
+      const ulong slot = first_slot + rank;
+      TESTED_COLUMNS(COPY_COLUMN)
+      OTHER_COLUMNS(COPY_COLUMN)
+    }
+    first_slot += count;
+  }
+}

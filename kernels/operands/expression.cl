@@ -1,0 +1,13 @@
+// The user's text. It comes ahead of our own macros, which could otherwise change its meaning.
+${renames}
+#line 1 "${name}_definitions"
+${definitions}
+#line resume
+static inline __attribute__((always_inline)) ${result} ${name}_expression(${parameters}) {
+  return (
+#line 1 "${name}_expression"
+${text}
+#line resume
+  )${test};
+}
+${undo_renames}

@@ -1,0 +1,58 @@
+#pragma once
+#if INT64_ATOMICS
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
+// Adds to a 64-bit word one half at a time. The sum is right once every addition is done.
+#define ADD_BY_HALVES(space, target, value)                                    \
+  do {                                                                         \
+    space uint* halves = (space uint*)(target);                                \
+    const uint low = (uint)(value);                                            \
+    const uint high = (uint)((value) >> 32) + (atomic_add(halves, low) > ~low); \
+    if (high != 0) atomic_add(halves + 1, high);                               \
+  } while (0)
+
+INLINE void add_to_local(local long* target, long value) {
+#if GROUP == 1
+  *target += value;
+#else
+  ADD_BY_HALVES(local, target, value);
+#endif
+}
+
+INLINE void add_to_global(global long* target, long value) {
+#if NVIDIA
+  asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(target), "l"(value) : "memory");
+#elif INT64_ATOMICS
+  atom_add(target, value);
+#else
+  ADD_BY_HALVES(global, target, value);
+#endif
+}
+
+#if NVIDIA
+// Words that other work-groups write and read while they run.
+INLINE ulong load_published(const global ulong* word) {
+  ulong value;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  return value;
+}
+
+INLINE void publish(global ulong* word, ulong value) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+}
+
+// True in the group that gets here last, which then sees what the others wrote. The ticket ends at zero.
+INLINE bool is_last_group(global uint* ticket, local uint* drawn) {
+  barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+  const uint last = group_count() - 1;
+  if (last == 0) return true;
+  if (local_id() == 0) {
+    uint number;
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(number) : "l"(ticket), "r"(last) : "memory");
+    *drawn = number;
+  }
+  barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+  return *drawn == last;
+}
+#endif

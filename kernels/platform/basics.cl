@@ -1,0 +1,19 @@
+#pragma once
+// Private arrays stay in registers only if calls are inlined and loops unrolled.
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("unroll")
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_(a, b)
+
+INLINE uint local_id(void) { return GROUP == 1 ? 0 : (uint)get_local_id(0); }
+INLINE uint group_id(void) { return (uint)get_group_id(0); }
+INLINE uint group_count(void) { return (uint)get_num_groups(0); }
+
+INLINE void local_barrier(void) {
+  if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }

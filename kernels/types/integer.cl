@@ -1,0 +1,10 @@
+// An integer as a term of an exact sum. See types/float.cl.
+#define ${NAME}_DIGITS (8 * ${size})
+#define ${NAME}_LOWEST UNIT_PLACE
+#define ${NAME}_HIGHEST UNIT_PLACE
+typedef ${word} ${name}_word;
+
+INLINE bool ${name}_negative(${name}_t x) { return ${is_signed} && x < 0; }
+INLINE ${name}_word ${name}_magnitude(${name}_t x) { return abs(x); }
+INLINE uint ${name}_place(${name}_t x) { return UNIT_PLACE; }
+INLINE uint ${name}_nonfinite(${name}_t x) { return 0; }

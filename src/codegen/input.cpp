@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "codegen/input_node.hpp"
+#include "codegen/user_text.hpp"
+#include "runtime/access.hpp"
+
+namespace cltally {
+namespace detail {
+namespace {
+
+constexpr const char* positions_file = "operands/positions.cl";
+
+Node make_node(InputNode node) { return std::make_shared<const InputNode>(std::move(node)); }
+
+Node expression_node(const Node& source, Type type, Expression expression, bool is_predicate) {
+  require_valid(expression);
+  std::vector<Argument> arguments = std::move(expression.arguments);
+  return make_node({.file = "operands/transform.cl",
+                    .type = type,
+                    .size = source->size,
+                    .parts = {{"source", source}},
+                    .arguments = std::move(arguments),
+                    .expression = std::move(expression),
+                    .is_predicate = is_predicate});
+}
+
+}  // namespace
+
+const InputNode* InputNode::part(std::string_view name) const {
+  const auto found = std::ranges::find_if(parts, [&](const Part& each) { return each.name == name; });
+  return found != parts.end() ? found->node.get() : nullptr;
+}
+
+std::optional<Type> InputNode::id_type() const {
+  if (gather) return part("ids")->type;
+  const InputNode* source = part("source");
+  return source != nullptr ? source->id_type() : std::nullopt;
+}
+
+std::size_t InputNode::widest() const {
+  std::size_t bytes = is_positions() ? 1 : type.size();
+  for (const Part& each : parts) bytes = std::max(bytes, each.node->widest());
+  return bytes;
+}
+
+bool InputNode::is_positions() const { return file == positions_file; }
+
+Node node_of(const AnyInput& input) { return Access::node(input); }
+
+Node predicate_node(const Node& source, Expression expression) {
+  return expression_node(source, Scalar::u8, std::move(expression), true);
+}
+
+Node lane_node(const Node& source, unsigned lane) {
+  if (source->type.lanes() == 1) return source;
+  return make_node({.file = "operands/lane.cl",
+                    .type = source->type.scalar(),
+                    .size = source->size,
+                    .parts = {{"source", source}},
+                    .arguments = {{"lane", Value(std::uint32_t{lane})}}});
+}
+
+Node ones_node(std::uint64_t size) {
+  return make_node({.file = "operands/ones.cl", .type = Scalar::u8, .size = size});
+}
+
+void require_indices(Type type, int base, const std::string& argument) {
+  if (type.is_float() || type.lanes() != 1) {
+    throw UsageError(argument + ": it must hold integers, not " + type.name());
+  }
+  if (base != 0 && base != 1) throw UsageError("base: " + std::to_string(base) + " is neither 0 nor 1");
+}
+
+}  // namespace detail
+
+using detail::Access;
+
+AnyInput::AnyInput(const AnyArray& array)
+    : node_(detail::make_node(
+          {.file = "operands/array.cl", .type = array.type(), .size = array.size(), .array = array})) {}
+
+Type AnyInput::type() const noexcept { return node_->type; }
+std::uint64_t AnyInput::size() const noexcept { return node_->size; }
+
+void AnyInput::require_type(Type type) const {
+  if (type != node_->type) throw UsageError("input: it yields " + node_->type.name() + ", not " + type.name());
+}
+
+AnyInput gather(const AnyArray& values, const AnyArray& ids, const GatherOptions& options) {
+  detail::require_indices(ids.type(), options.base, "ids");
+  return Access::make<AnyInput>(detail::make_node(
+      {.file = "operands/gather.cl",
+       .type = values.type(),
+       .size = ids.size(),
+       .parts = {{"values", detail::node_of(values)}, {"ids", detail::node_of(ids)}},
+       .arguments = {{"limit", Value(values.size())}, {"base", Value(static_cast<std::uint32_t>(options.base))}},
+       .gather = options}));
+}
+
+AnyInput transform(const AnyInput& input, Type type, Expression expression) {
+  return Access::make<AnyInput>(
+      detail::expression_node(detail::node_of(input), type, std::move(expression), false));
+}
+
+AnyInput generate(std::uint64_t size, Type type, Expression expression) {
+  const detail::Node positions =
+      detail::make_node({.file = detail::positions_file, .type = Scalar::u64, .size = size});
+  return Access::make<AnyInput>(detail::expression_node(positions, type, std::move(expression), false));
+}
+
+}  // namespace cltally

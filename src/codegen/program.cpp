@@ -1,0 +1,118 @@
+#include "codegen/program.hpp"
+
+#include <algorithm>
+
+#include "runtime/access.hpp"
+
+namespace cltally::detail {
+namespace {
+
+void add_type(std::string& key, Type type) {
+  key += static_cast<char>('a' + static_cast<int>(type.scalar()));
+  key += static_cast<char>('a' + type.lanes());
+}
+
+void add_text(std::string& key, std::string_view text) {
+  key += text;
+  key += '\0';
+}
+
+void bind_array(ArgumentWriter& arguments, const AnyArray& array, std::uint64_t offset) {
+  arguments.add(Access::memory(array));
+  arguments.add(offset);
+}
+
+/// In the order in which Program::Renderer declares them.
+void bind_input(ArgumentWriter& arguments, const InputNode& node) {
+  for (const auto& part : node.parts) bind_input(arguments, *part.node);
+  if (node.array) bind_array(arguments, *node.array, node.array->offset());
+  for (const Argument& argument : node.arguments) {
+    if (const auto* array = std::get_if<AnyArray>(&argument.value)) {
+      bind_array(arguments, *array, array->offset() * array->type().size());
+    } else {
+      const auto& given = std::get<Value>(argument.value);
+      const bool is_half = given.type().scalar() == Scalar::f16;
+      const Value value = is_half ? given.to({Scalar::f32, given.type().lanes()}) : given;
+      arguments.add(value.data(), value.type().size());
+    }
+  }
+}
+
+}  // namespace
+
+void ArgumentWriter::add(const void* bytes, std::size_t size) {
+  check(clSetKernelArg(kernel_, next_++, size, bytes), "clSetKernelArg");
+}
+
+void ArgumentWriter::add(const Memory* memory) {
+  cl_mem buffer = memory != nullptr ? memory->native() : nullptr;
+  add(&buffer, sizeof(cl_mem));
+}
+
+Program::Program(Shape shape) : shape_(shape) {
+  key_.reserve(256);
+  key_.assign(reinterpret_cast<const char*>(&shape_), sizeof shape_);
+}
+
+Program& Program::input(std::string name, Node node) {
+  add_text(key_, name);
+  add_to_key(*node);
+  inputs_.emplace_back(std::move(name), std::move(node));
+  return *this;
+}
+
+Program& Program::output(std::string name, Output output) {
+  add_text(key_, name);
+  add_type(key_, output.array.type());
+  key_ += output.lane ? 'l' : 'w';
+  key_ += is_aligned(output.array) ? 'a' : 'u';
+  outputs_.emplace_back(std::move(name), std::move(output));
+  return *this;
+}
+
+Program& Program::define(std::string_view name, std::string_view text) {
+  add_text(key_, name);
+  add_text(key_, text);
+  definitions_.append("#define ").append(name).append(" ").append(text).append("\n");
+  return *this;
+}
+
+Program& Program::file(const char* path, const char* operand) {
+  add_text(key_, path);
+  add_text(key_, operand);
+  files_.emplace_back(path, operand);
+  return *this;
+}
+
+void Program::bind_operands(ArgumentWriter& arguments) const {
+  for (const auto& [name, node] : inputs_) bind_input(arguments, *node);
+  for (const auto& [name, output] : outputs_) bind_array(arguments, output.array, output.offset());
+}
+
+bool Program::is_aligned(const AnyArray& array) const {
+  // A lone work-item runs on a CPU, whose vector loads need no alignment.
+  if (shape_.group == 1 || shape_.packet == 1 || array.type().lanes() != 1) return false;
+  const std::uint64_t start = Access::memory(array)->location().start + array.offset() * array.type().size();
+  return start % (shape_.packet * array.type().size()) == 0;
+}
+
+void Program::add_to_key(const InputNode& node) {
+  add_text(key_, node.file);
+  add_type(key_, node.type);
+  if (node.array) key_ += is_aligned(*node.array) ? 'a' : 'u';
+  if (node.expression) {
+    key_ += node.is_predicate ? 'p' : 'v';
+    add_text(key_, node.expression->text);
+    add_text(key_, node.expression->definitions);
+  }
+  for (const Argument& argument : node.arguments) {
+    add_text(key_, argument.name);
+    key_ += static_cast<char>('0' + argument.value.index());
+    add_type(key_, std::visit([](const auto& value) { return value.type(); }, argument.value));
+  }
+  key_ += '(';
+  for (const auto& part : node.parts) add_to_key(*part.node);
+  key_ += ')';
+}
+
+}  // namespace cltally::detail

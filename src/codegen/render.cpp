@@ -1,0 +1,219 @@
+// From a Program to OpenCL C. The source has, in order: users' expressions, constants, the Operands struct
+// with the macros that fill it, each operand's functions, and the kernel files.
+#include <algorithm>
+#include <cctype>
+
+#include "codegen/program.hpp"
+#include "codegen/source.hpp"
+#include "runtime/types.hpp"
+
+namespace cltally::detail {
+namespace {
+
+std::string upper_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::toupper(c); });
+  return text;
+}
+
+std::string flag(bool value) { return value ? "1" : "0"; }
+
+/// As an expression sees it.
+std::string visible_name(Type type) {
+  return type.scalar() == Scalar::f16 ? Type(Scalar::f32, type.lanes()).name() : type.name();
+}
+
+void add_to_list(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
+
+Substitutions describe(const std::string& name, Type type) {
+  const std::size_t size = Type(type.scalar()).size();
+  return {{"name", name},
+          {"NAME", upper_case(name)},
+          {"type", type.name()},
+          {"bits", bits_type(type).name()},
+          {"word", size == 8 ? "ulong" : "uint"},
+          {"size", std::to_string(size)},
+          {"lanes", type.lanes() > 1 ? std::to_string(type.lanes()) : ""},
+          {"digits", size == 8 ? "53" : (size == 4 ? "24" : "11")},
+          {"is_float", flag(type.is_float())},
+          {"is_half", flag(type.scalar() == Scalar::f16)},
+          {"is_signed", flag(type.is_signed())}};
+}
+
+std::string build_options(const DeviceFacts& facts, const Shape& shape) {
+  std::string options = "-cl-std=CL1.2 -w";
+  if (facts.exact_divide) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (facts.simulator) options += " -cl-opt-disable";
+  if (facts.compute_capability != 0 && shape.registers != 0) {
+    options += " -cl-nv-maxrregcount=" + std::to_string(shape.registers);
+  }
+  return options;
+}
+
+}  // namespace
+
+class Program::Renderer {
+ public:
+  Renderer(const Program& program, const DeviceFacts& facts) : program_(program), facts_(facts) {}
+
+  std::string render(Path path) {
+    source_.add_file("platform/language.cl");
+    for (const auto& [name, node] : program_.inputs_) {
+      const Substitutions operand = add_input(name, *node);
+      add_number_functions(operand, node->type);
+      operand_files_.emplace_back("operands/load_tile.cl", operand);
+    }
+    for (const auto& [name, output] : program_.outputs_) add_output(name, output);
+
+    const Shape& shape = program_.shape_;
+    define("GROUP", std::to_string(shape.group));
+    define("PACKET", std::to_string(shape.packet));
+    define("ROWS", std::to_string(shape.rows));
+    define("NVIDIA", std::to_string(path == Path::nvidia ? facts_.compute_capability : 0));
+    define("INT64_ATOMICS", flag(facts_.int64_atomics));
+    source_.add_text(program_.definitions_);
+    if (!fields_.empty()) {
+      source_.add_text("typedef struct {\n" + fields_ + "} Operands;\n");
+      define("OPERAND_PARAMETERS", parameters_);
+      define("OPERANDS", "{" + initialisers_ + "}");
+    }
+    for (const char* file : {"platform/basics.cl", "types/places.cl", "blocks/tile.cl"}) source_.add_file(file);
+    for (const auto& [file, substitutions] : operand_files_) source_.add_file(file, substitutions);
+    for (const auto& [file, operand] : program_.files_) {
+      source_.add_file(file, {{"name", operand}, {"NAME", upper_case(operand)}});
+    }
+    return source_.text();
+  }
+
+  [[nodiscard]] const std::vector<NamedExpression>& expressions() const { return expressions_; }
+
+ private:
+  void define(const std::string& name, const std::string& text) {
+    source_.add_text("#define " + name + " " + text + "\n");
+  }
+
+  void add_field(const std::string& type, const std::string& name, const std::string& initialiser) {
+    fields_ += "  " + type + " " + name + ";\n";
+    add_to_list(initialisers_, initialiser);
+  }
+
+  void add_array_field(const std::string& pointer, const std::string& name) {
+    add_to_list(parameters_, pointer + " " + name + "_buffer, ulong " + name + "_offset");
+    add_field(pointer, name, name + "_buffer + " + name + "_offset");
+  }
+
+  /// Returns the type of the field.
+  std::string add_argument_field(const std::string& field, const Argument& argument) {
+    const auto* array = std::get_if<AnyArray>(&argument.value);
+    if (array == nullptr) {
+      std::string type = visible_name(std::get<Value>(argument.value).type());
+      add_to_list(parameters_, type + " " + field);
+      add_field(type, field, field);
+      return type;
+    }
+    // Without fp16 there are pointers to half, for vload_half, but no half vectors.
+    const Type element = array->type().scalar() == Scalar::f16 ? Type(Scalar::f16) : array->type();
+    std::string pointer = "const global " + element.name() + "*";
+    add_to_list(parameters_, "const global uchar* " + field + "_buffer, ulong " + field + "_offset");
+    add_field(pointer, field, "(" + pointer + ")(" + field + "_buffer + " + field + "_offset)");
+    return pointer;
+  }
+
+  Substitutions add_input(const std::string& name, const InputNode& node) {
+    for (const auto& part : node.parts) add_input(name + "_" + part.name, *part.node);
+    Substitutions operand = describe(name, node.type);
+    if (node.array) {
+      add_array_field("const global " + operand["bits"] + "*", name + "_data");
+      operand["aligned"] = flag(program_.is_aligned(*node.array));
+    }
+    if (node.expression) {
+      operand["arguments"] = add_expression(name, node, *node.expression);
+    } else {
+      for (const Argument& argument : node.arguments) add_argument_field(name + "_" + argument.name, argument);
+    }
+    operand_files_.emplace_back("types/storage.cl", operand);
+    operand_files_.emplace_back(node.file, operand);
+    return operand;
+  }
+
+  /// Writes the user's function, and returns the arguments of a call to it.
+  std::string add_expression(const std::string& name, const InputNode& node, const Expression& expression) {
+    const InputNode& source = *node.part("source");
+    std::string parameters = "ulong i";
+    std::string arguments = "i";
+    const auto pass = [&](const std::string& type, const std::string& parameter, const std::string& value) {
+      if (!facts_.fp64 && type.find("double") != std::string::npos) require_fp64(expression);
+      add_to_list(parameters, type + " " + parameter);
+      add_to_list(arguments, value);
+    };
+    if (!source.is_positions()) pass(visible_name(source.type), "x", name + "_source_decode(x)");
+    if (const auto id = source.id_type()) pass(id->name(), "id", name + "_source_id(op, i)");
+    for (std::size_t k = 0; k < node.arguments.size(); ++k) {
+      const std::string field = name + "_argument" + std::to_string(k);
+      pass(add_argument_field(field, node.arguments[k]), node.arguments[k].name, "op->" + field);
+    }
+    if (!facts_.fp64 && node.type.scalar() == Scalar::f64) require_fp64(expression);
+
+    const DeclaredNames declared = names_declared_in(expression.definitions);
+    std::string renames;
+    std::string undo;
+    for (const std::string& symbol : declared.symbols) {
+      renames.append("#define ").append(symbol).append(" ").append(symbol_prefix(name)).append(symbol) += '\n';
+      undo.append("#undef ").append(symbol) += '\n';
+    }
+    for (const std::string& macro : declared.macros) undo.append("#undef ").append(macro) += '\n';
+    source_.add_file("operands/expression.cl", {{"name", name},
+                                                {"renames", renames},
+                                                {"undo_renames", undo},
+                                                {"definitions", expression.definitions},
+                                                {"result", visible_name(node.type)},
+                                                {"parameters", parameters},
+                                                {"text", expression.text},
+                                                {"test", node.is_predicate ? " != 0" : ""}});
+    expressions_.push_back({name, &expression});
+    return arguments;
+  }
+
+  [[noreturn]] void require_fp64(const Expression& expression) const {
+    throw DeviceError("the expression \"" + expression.text + "\" needs doubles, which " + facts_.device.name +
+                      " lacks");
+  }
+
+  void add_output(const std::string& name, const Output& output) {
+    Substitutions operand = describe(name, output.type());
+    add_array_field("global " + operand["bits"] + "*", name + "_data");
+    operand["stride"] = std::to_string(output.stride());
+    operand["aligned"] = flag(program_.is_aligned(output.array));
+    operand_files_.emplace_back("types/storage.cl", operand);
+    operand_files_.emplace_back("operands/output.cl", operand);
+    add_number_functions(operand, output.type());
+  }
+
+  void add_number_functions(const Substitutions& operand, Type type) {
+    if (type.lanes() != 1) return;
+    operand_files_.emplace_back(type.is_float() ? "types/float.cl" : "types/integer.cl", operand);
+  }
+
+  const Program& program_;
+  const DeviceFacts& facts_;
+  Source source_;
+  std::string parameters_;
+  std::string fields_;
+  std::string initialisers_;
+  std::vector<std::pair<const char*, Substitutions>> operand_files_;
+  std::vector<NamedExpression> expressions_;
+};
+
+ProgramHandle Program::build(Context& context, Path path) const {
+  Renderer renderer(*this, context.facts());
+  const std::string source = renderer.render(path);
+  try {
+    return context.program(source, build_options(context.facts(), shape_));
+  } catch (const BuildFailure& failure) {
+    if (renderer.expressions().empty()) {
+      throw DeviceError(context.facts().device.name + " cannot compile cltally's kernels:\n" + failure.what());
+    }
+    throw CompileError(explain_failure(failure.what(), renderer.expressions()));
+  }
+}
+
+}  // namespace cltally::detail

@@ -1,0 +1,145 @@
+#include "codegen/user_text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <sstream>
+
+#include "cltally/error.hpp"
+
+namespace cltally::detail {
+namespace {
+
+bool is_word_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
+         std::ranges::all_of(text, is_word_character);
+}
+
+/// Words, single punctuation marks and whole directives. Comments are dropped.
+std::vector<std::string_view> tokens_of(std::string_view text) {
+  std::vector<std::string_view> tokens;
+  const auto through = [&](std::string_view end, std::size_t from) {
+    return std::min(text.find(end, from), text.size() - end.size()) + end.size();
+  };
+  while (!text.empty()) {
+    std::size_t length = 1;
+    const bool is_comment = text.starts_with("//") || text.starts_with("/*");
+    if (text.starts_with("/*")) {
+      length = through("*/", 2);
+    } else if (is_comment || text[0] == '#') {
+      do {
+        length = through("\n", length);
+      } while (length < text.size() && text[length - 2] == '\\');
+    } else if (text[0] == '"' || text[0] == '\'') {
+      length = through(text.substr(0, 1), 1);
+    } else if (is_word_character(text[0])) {
+      length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_word_character) - text.begin());
+    }
+    if (!is_comment && std::isspace(static_cast<unsigned char>(text[0])) == 0) {
+      tokens.push_back(text.substr(0, length));
+    }
+    text.remove_prefix(length);
+  }
+  return tokens;
+}
+
+/// A log line without its severity and its place in the source.
+std::string bare_message(const std::string& line) {
+  std::size_t start = line.find("error");
+  start = std::min(line.find_first_not_of(" :", start + 5), line.size());
+  // PoCL puts the place after the severity.
+  const std::size_t place_end = line.find(": ", start);
+  if (place_end != std::string::npos && std::isdigit(static_cast<unsigned char>(line[place_end - 1])) != 0) {
+    start = place_end + 2;
+  }
+  return line.substr(start);
+}
+
+void erase_all(std::string& text, const std::string& part) {
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at)) {
+    text.erase(at, part.size());
+  }
+}
+
+}  // namespace
+
+void require_valid(const Expression& expression) {
+  if (tokens_of(expression.text).empty()) throw UsageError("expression: it is empty");
+  if ((expression.text + expression.definitions).find('\0') != std::string::npos) {
+    throw UsageError("expression: it holds a NUL character");
+  }
+  std::set<std::string_view> taken = {"x", "i", "id"};
+  for (const Argument& argument : expression.arguments) {
+    if (!is_identifier(argument.name)) {
+      throw UsageError("argument \"" + argument.name + "\": its name is not a C identifier");
+    }
+    if (!taken.insert(argument.name).second) {
+      throw UsageError("argument \"" + argument.name + "\": the name is taken, by another argument or by x, i or id");
+    }
+  }
+}
+
+DeclaredNames names_declared_in(const std::string& definitions) {
+  const std::vector<std::string_view> tokens = tokens_of(definitions);
+  const auto is_one_of = [](std::string_view token, std::string_view marks) {
+    return token.size() == 1 && marks.find(token[0]) != std::string_view::npos;
+  };
+  DeclaredNames names;
+  int depth = 0;
+  bool in_initialiser = false;
+  bool in_enum = false;
+  for (std::size_t k = 0; k < tokens.size(); ++k) {
+    const std::string_view token = tokens[k];
+    if (token[0] == '#') {
+      const auto words = tokens_of(token.substr(1));
+      if (words.size() > 1 && words[0] == "define") names.macros.emplace_back(words[1]);
+    }
+    depth += static_cast<int>(is_one_of(token, "([{")) - static_cast<int>(is_one_of(token, ")]}"));
+    if (depth == 0 && is_one_of(token, "=,;")) in_initialiser = token == "=";
+    if (depth == 0 && (token == "enum" || is_one_of(token, ";})"))) in_enum = token == "enum";
+    if (!is_identifier(token) || token.starts_with("__") || k + 1 == tokens.size()) continue;
+
+    const bool is_keyword = token == "struct" || token == "union" || token == "enum";
+    const bool is_symbol = depth == 0 && !in_initialiser && !is_keyword && is_one_of(tokens[k + 1], "([{=,;");
+    const bool is_enumerator = in_enum && depth == 1 && is_one_of(tokens[k - 1], "{,");
+    if (is_symbol || is_enumerator) names.symbols.emplace_back(token);
+  }
+  // A macro that declares things looks like a function here.
+  std::erase_if(names.symbols, [&](const std::string& name) { return std::ranges::count(names.macros, name) != 0; });
+  return names;
+}
+
+std::string symbol_prefix(const std::string& name) { return name + "_user_"; }
+
+std::string explain_failure(const std::string& log, const std::vector<NamedExpression>& expressions) {
+  std::vector<std::string> errors;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("error:") != std::string::npos || line.find("error  ") != std::string::npos) errors.push_back(line);
+  }
+
+  const auto quoted = [](const Expression& expression, bool with_definitions) {
+    const std::string text = "the expression \"" + expression.text + "\"";
+    return with_definitions ? text + " with the definitions \"" + expression.definitions + "\"" : text;
+  };
+  std::string blamed;
+  std::string message = errors.empty() ? log : bare_message(errors.front());
+  for (const auto& [name, expression] : expressions) {
+    erase_all(message, symbol_prefix(name));
+    const auto names = [&, &input = name](const char* part) {
+      const std::size_t at = errors.empty() ? std::string::npos : errors.front().find(input + part);
+      return at != std::string::npos && (at == 0 || !is_word_character(errors.front()[at - 1]));
+    };
+    if (names("_expression:") || names("_definitions:")) blamed = quoted(*expression, names("_definitions:"));
+  }
+  if (blamed.empty()) {
+    std::set<std::string> suspects;
+    for (const auto& each : expressions) suspects.insert(quoted(*each.expression, !each.expression->definitions.empty()));
+    for (const std::string& suspect : suspects) blamed += (blamed.empty() ? "" : " or ") + suspect;
+  }
+  return blamed + " does not compile: " + message;
+}
+
+}  // namespace cltally::detail

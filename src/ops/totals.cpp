@@ -1,0 +1,54 @@
+#include "ops/totals.hpp"
+
+#include <algorithm>
+
+namespace cltally::detail {
+
+Type result_type(Type terms, const std::optional<Type>& wanted) {
+  const Type result = wanted.value_or(total_type(terms));
+  if (terms.is_float() && !result.is_float()) {
+    throw UsageError("type: " + terms.name() + " terms cannot have an integer total (" + result.name() + ")");
+  }
+  if (terms.lanes() != result.lanes()) {
+    throw UsageError("type: " + result.name() + " does not have the lanes of " + terms.name());
+  }
+  return result;
+}
+
+bool needs_limbs(const Call& call, Type terms, Type result, Precision precision) {
+  if (!result.is_float()) return false;
+  const bool lacks_arithmetic = sum_size(terms, result) == sizeof(double) && !call.facts().fp64;
+  return precision == Precision::exact || !terms.is_float() || lacks_arithmetic;
+}
+
+std::size_t sum_size(Type terms, Type result) {
+  const bool is_wide = Type(result.scalar()).size() == 8 || terms.scalar() == Scalar::f64;
+  return is_wide ? 8 : 4;
+}
+
+std::uint64_t limb_count(Type terms) {
+  if (terms == Scalar::f64) return 67;
+  if (terms == Scalar::f32) return 10;
+  return terms == Scalar::f16 || terms.size() == 8 ? 3 : 2;
+}
+
+Program exact_sum_program(const Call& call, const Node& terms, bool for_scan) {
+  constexpr std::uint64_t max_column = 10;
+  const std::uint64_t limbs = limb_count(terms->type);
+  // The 8 covers the group's own rows of limbs.
+  const LocalNeed need = {.per_work_item = 8 * std::min(limbs, max_column) + 8};
+  Program program(shape_for(call, call.tuning().exact_sum, terms->widest(), need));
+  program.input("term", terms).define("FOR_SCAN", for_scan);
+  if (call.path() == Path::cpu) return program.define("BLOCK", call.tuning().block).file("cpu/exact_sum.cl");
+  return program.file("gpu/exact_sum.cl");
+}
+
+void run_reduce(Call& call, const Program& program, std::uint64_t n, std::size_t total_size) {
+  const Chunks chunks = split(call, n, program.shape().tile(), group_limit(call, call.tuning().reduce));
+  const Buffer totals = call.scratch(chunks.count * total_size);
+  const Buffer ticket = call.path() == Path::nvidia ? call.scratch(sizeof(std::uint32_t), Contents::zeros) : nullptr;
+  call.launch(program, "reduce", chunks.count, n, chunks.length, totals, ticket);
+  if (!ticket) call.launch(program, "finish_reduce", 1, totals, static_cast<std::uint32_t>(chunks.count));
+}
+
+}  // namespace cltally::detail

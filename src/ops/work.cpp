@@ -1,0 +1,72 @@
+#include "ops/work.hpp"
+
+#include <algorithm>
+
+#include "runtime/fault.hpp"
+#include "runtime/support.hpp"
+
+namespace cltally::detail {
+
+Shape shape_for(const Call& call, const KernelTuning& kernel, std::size_t widest, LocalNeed need) {
+  // A work-item has one bit of a word for each item, and OpenCL's widest vector has 16 lanes.
+  constexpr std::uint64_t max_items = 32;
+  const std::uint64_t max_packet = call.path() == Path::cpu ? max_items : 16;
+  const std::uint64_t packet_bytes = call.tuning().packet_bytes;
+  const std::uint64_t packet = std::clamp<std::uint64_t>(packet_bytes / widest, 1, max_packet);
+  const std::uint64_t rows = kernel.rows * packet_bytes / std::max<std::uint64_t>(packet_bytes, widest);
+  Shape shape{.group = static_cast<unsigned>(kernel.group),
+              .packet = static_cast<unsigned>(packet),
+              .rows = static_cast<unsigned>(std::clamp<std::uint64_t>(rows, 1, max_items / packet)),
+              .registers = static_cast<unsigned>(kernel.registers)};
+
+  const auto local_bytes = [&] {
+    return shape.group * (need.per_work_item + shape.rows * need.per_packet + shape.items() * need.per_item);
+  };
+  const unsigned min_group = call.path() == Path::nvidia ? 32 : 1;
+  while (local_bytes() > call.tuning().local_bytes && (shape.rows > 1 || shape.group > min_group)) {
+    const bool rows_matter = shape.rows > 1 && (need.per_packet + need.per_item != 0 || shape.group == min_group);
+    (rows_matter ? shape.rows : shape.group) /= 2;
+  }
+  return shape;
+}
+
+std::uint64_t group_limit(const Call& call, const KernelTuning& kernel) {
+  return call.facts().device.compute_units * kernel.groups_per_unit;
+}
+
+Chunks split(const Call& call, std::uint64_t n, std::uint64_t tile, std::uint64_t max_count) {
+  // Kernels count within a chunk in 32 bits, and a limb takes 2^31 digits between carries.
+  constexpr std::uint64_t max_length = 1U << 29U;
+  const std::uint64_t even = std::max(divide_up(n, max_count), call.tuning().min_chunk);
+  const std::uint64_t length = round_up(std::min(even, max_length), tile);
+  return {length, std::max<std::uint64_t>(divide_up(n, length), 1)};
+}
+
+Buffer look_back_board(Call& call, std::uint64_t tiles, std::size_t carry_size) {
+  constexpr std::uint64_t levels = 7;
+  const std::uint64_t entries = tiles + tiles / 31 + 32 * levels;
+  return call.scratch(entries * carry_size * 2, Contents::stamped);
+}
+
+Buffer status_pair(Call& call) { return call.scratch(sizeof(std::uint32_t) * 4 * 2, Contents::alternating); }
+
+void check_ids(Call& call) {
+  for (const InputNode* gather : call.gathers()) {
+    if (!gather->gather || gather->gather->out_of_range == OutOfRange::drop) continue;
+    const Node& ids = gather->parts[1].node;
+    const std::uint64_t limit = gather->part("values")->size;
+    const auto base = static_cast<std::uint32_t>(gather->gather->base);
+
+    Program program(shape_for(call, call.tuning().reduce, ids->widest()));
+    program.input("index", ids).file("blocks/check_ids.cl");
+    const Chunks chunks = split(call, ids->size, program.shape().tile(), group_limit(call, call.tuning().reduce));
+    const Buffer earlier = call.fault();
+    const Buffer statuses = status_pair(call);
+    const std::uint32_t turn = statuses->uses() % 2;
+    call.launch(program, "check_ids", chunks.count, ids->size, chunks.length, limit, base, statuses, turn);
+    call.launch(program, "report_ids", 1, static_cast<std::uint32_t>(FaultKind::id), ids->size, limit, base,
+                statuses, turn, earlier, call.new_fault());
+  }
+}
+
+}  // namespace cltally::detail

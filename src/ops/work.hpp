@@ -1,0 +1,39 @@
+// How work is cut into tiles and chunks.
+#pragma once
+
+#include <cstdint>
+
+#include "ops/call.hpp"
+
+namespace cltally::detail {
+
+/// Local memory that a kernel needs, in bytes.
+struct LocalNeed {
+  std::uint64_t per_work_item = 0;
+  std::uint64_t per_packet = 0;
+  std::uint64_t per_item = 0;
+};
+
+/// The tuned shape for elements of `widest` bytes, cut down until it fits in local memory.
+Shape shape_for(const Call& call, const KernelTuning& kernel, std::size_t widest, LocalNeed need = {});
+
+struct Chunks {
+  /// Elements in each but the last: whole tiles.
+  std::uint64_t length;
+  /// At least 1, even for an empty input.
+  std::uint64_t count;
+};
+
+std::uint64_t group_limit(const Call& call, const KernelTuning& kernel);
+Chunks split(const Call& call, std::uint64_t n, std::uint64_t tile, std::uint64_t max_count);
+
+/// See kernels/blocks/look_back.cl.
+Buffer look_back_board(Call& call, std::uint64_t tiles, std::size_t carry_size);
+
+/// See Status in kernels/blocks/fault.cl. This use's turn is uses() % 2.
+Buffer status_pair(Call& call);
+
+/// Range-checks the ids of the call's gathers. Call it once the arguments are declared.
+void check_ids(Call& call);
+
+}  // namespace cltally::detail

@@ -1,0 +1,131 @@
+#include "tuning/tuning.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <map>
+
+namespace cltally::detail {
+namespace {
+
+/// Measured on an H100.
+constexpr Tuning nvidia_tuning = {
+    .reduce = {.group = 256, .rows = 4, .groups_per_unit = 16},
+    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 8},
+    .scan = {.group = 256, .rows = 8},
+    .exact_scan = {.group = 256, .rows = 2, .groups_per_unit = 8},
+    .select = {.group = 256, .rows = 8},
+    .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2},
+    .finish_bins = {.group = 256, .groups_per_unit = 16},
+};
+
+/// Measured on an H100 too, with sizes that any GPU should accept.
+constexpr Tuning portable_tuning = {
+    .reduce = {.group = 256, .rows = 4, .groups_per_unit = 8},
+    .exact_sum = {.group = 128, .rows = 4, .groups_per_unit = 8},
+    .scan = {.group = 256, .rows = 4, .groups_per_unit = 8},
+    .exact_scan = {.group = 128, .rows = 2, .groups_per_unit = 8},
+    .select = {.group = 256, .rows = 4, .groups_per_unit = 8},
+    .bincount = {.group = 256, .rows = 4, .groups_per_unit = 4},
+    .finish_bins = {.group = 256, .groups_per_unit = 16},
+};
+
+/// Measured with PoCL.
+constexpr Tuning cpu_tuning = {
+    .reduce = {.groups_per_unit = 4},
+    .exact_sum = {.groups_per_unit = 4},
+    .scan = {.groups_per_unit = 4},
+    .exact_scan = {.groups_per_unit = 4},
+    .select = {.groups_per_unit = 4},
+    .bincount = {.groups_per_unit = 1},
+    .finish_bins = {.groups_per_unit = 4},
+    .packet_bytes = 128,
+    .min_chunk = 16U << 10U,
+    .min_mark_bytes = 64U << 10U,
+};
+
+const std::map<std::string_view, KernelTuning Tuning::*> kernel_fields = {
+    {"reduce", &Tuning::reduce},         {"exact_sum", &Tuning::exact_sum}, {"scan", &Tuning::scan},
+    {"exact_scan", &Tuning::exact_scan}, {"select", &Tuning::select},       {"bincount", &Tuning::bincount},
+    {"finish_bins", &Tuning::finish_bins}};
+
+const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers = {
+    {"group", &KernelTuning::group},
+    {"rows", &KernelTuning::rows},
+    {"groups_per_unit", &KernelTuning::groups_per_unit},
+    {"registers", &KernelTuning::registers}};
+
+const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
+    {"min_chunk", &Tuning::min_chunk},       {"block", &Tuning::block},
+    {"local_bytes", &Tuning::local_bytes},   {"max_slices", &Tuning::max_slices},
+    {"max_windows", &Tuning::max_windows},   {"window_bytes", &Tuning::window_bytes},
+    {"min_store_bytes", &Tuning::min_store_bytes}};
+
+/// For tests: small inputs then cross every tile, round and change of strategy.
+void shrink(Tuning& tuning, Path path) {
+  const std::uint64_t group = path == Path::nvidia ? 64 : (path == Path::portable ? 32 : 1);
+  for (const auto& [name, field] : kernel_fields) {
+    tuning.*field = {.group = group, .rows = path == Path::cpu ? 1U : 2U, .groups_per_unit = 3};
+  }
+  tuning.packet_bytes = path == Path::cpu ? 32 : 8;
+  tuning.min_chunk = 1;
+  tuning.block = 16;
+  tuning.local_bytes = 8U << 10U;
+  tuning.min_mark_bytes = 64;
+  tuning.max_slices = 2;
+  tuning.max_windows = 2;
+  tuning.window_bytes = 256;
+  tuning.min_store_bytes = 4U << 10U;
+  tuning.segment = 1U << 14U;
+}
+
+std::uint64_t* find_number(Tuning& tuning, std::string_view name) {
+  if (numbers.contains(name)) return &(tuning.*numbers.at(name));
+  const std::string_view kernel = name.substr(0, name.find('.'));
+  const std::string_view number = name.substr(std::min(kernel.size() + 1, name.size()));
+  if (!kernel_fields.contains(kernel) || !kernel_numbers.contains(number)) return nullptr;
+  return &(tuning.*kernel_fields.at(kernel).*kernel_numbers.at(number));
+}
+
+void override_number(Tuning& tuning, std::string_view setting) {
+  const std::string_view name = setting.substr(0, setting.find('='));
+  const std::string_view text = setting.substr(std::min(name.size() + 1, setting.size()));
+  std::uint64_t* number = find_number(tuning, name);
+  std::uint32_t value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (number == nullptr || parsed.ptr != text.data() + text.size() || value == 0) {
+    throw UsageError("CLTALLY_TUNING: \"" + std::string(setting) + "\" is not a known name with a positive number");
+  }
+  *number = value;
+}
+
+}  // namespace
+
+Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view overrides) {
+  Tuning tuning = path == Path::nvidia ? nvidia_tuning : (path == Path::cpu ? cpu_tuning : portable_tuning);
+  tuning.local_bytes = 48U << 10U;
+  while (!overrides.empty()) {
+    const std::string_view setting = overrides.substr(0, overrides.find(','));
+    overrides.remove_prefix(std::min(setting.size() + 1, overrides.size()));
+    if (setting == "tiny") {
+      shrink(tuning, path);
+    } else {
+      override_number(tuning, setting);
+    }
+  }
+
+  // The rest is for kernels' small variables and the driver's own use.
+  constexpr std::uint64_t reserve = 1024;
+  tuning.local_bytes = std::min(std::max(tuning.local_bytes, 4 * reserve), facts.local_bytes) - reserve;
+  tuning.block = std::bit_floor(std::min<std::uint64_t>(tuning.block, 4096));
+  const std::uint64_t fewest = path == Path::nvidia ? 32 : 1;
+  const std::uint64_t most = path == Path::cpu ? 1 : std::min<std::uint64_t>(facts.max_group, 1024);
+  for (const auto& [name, field] : kernel_fields) {
+    KernelTuning& kernel = tuning.*field;
+    kernel.group = std::bit_floor(std::clamp(kernel.group, fewest, most));
+    kernel.rows = std::bit_floor(kernel.rows);
+  }
+  return tuning;
+}
+
+}  // namespace cltally::detail

@@ -1,0 +1,54 @@
+// Every number that affects speed. None affects an exact result.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "codegen/program.hpp"
+
+namespace cltally::detail {
+
+struct KernelTuning {
+  /// Work-items in a group: a power of two.
+  std::uint64_t group = 1;
+  /// Packets for each work-item in a tile: a power of two.
+  std::uint64_t rows = 1;
+  /// Groups to launch for each compute unit, where a group loops over a chunk.
+  std::uint64_t groups_per_unit = 1;
+  /// See Shape.
+  std::uint64_t registers = 0;
+};
+
+struct Tuning {
+  KernelTuning reduce;
+  KernelTuning exact_sum;
+  KernelTuning scan;
+  KernelTuning exact_scan;
+  KernelTuning select;
+  KernelTuning bincount;
+  KernelTuning finish_bins;
+
+  std::uint64_t packet_bytes = 16;
+  /// The fewest elements worth a group of their own.
+  std::uint64_t min_chunk = 1;
+  /// Elements that a CPU kernel takes at a time.
+  std::uint64_t block = 512;
+  std::uint64_t local_bytes = 0;
+  /// A select's bits may always take this much, however short the input.
+  std::uint64_t min_mark_bytes = 16U << 10U;
+
+  /// Beyond this many slices of the bins, local bins become a cache.
+  std::uint64_t max_slices = 4;
+  std::uint64_t max_windows = 8;
+  /// What a CPU's private bins may take for the sake of more windows.
+  std::uint64_t window_bytes = 256U << 10U;
+  /// A bincount may always take this much scratch memory.
+  std::uint64_t min_store_bytes = 64U << 20U;
+  /// Elements between two carries of a bincount's store. More than 2^29 could overflow a limb.
+  std::uint64_t segment = 1U << 29U;
+};
+
+/// The path's table, fitted to the device. `overrides` is "tiny" or a list such as "scan.rows=4,block=256".
+Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view overrides);
+
+}  // namespace cltally::detail
