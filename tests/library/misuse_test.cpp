@@ -39,10 +39,10 @@ TEST_F(Misuse, Overlap) {
   EXPECT_TRUE(refused("out", [&] { scan_into(q, generate(8, i32, {"a[7 - i]", {{"a", ints}}}), ints); }));
   EXPECT_TRUE(refused("out", [&] { bincount_into(q, ints, ints.slice(7, 1)); }));
   EXPECT_TRUE(refused("out", [&] { bincount_into(q, ints, floats, floats); }));
-  EXPECT_TRUE(refused("column", [&] { select(q, ints, "x", into(ints)); }));
+  EXPECT_TRUE(refused("into", [&] { select(q, ints, "x", into(ints)); }));
   const AnyArray out(q, i32, 8);
-  EXPECT_TRUE(refused("column", [&] { select(q, ints, "x", {.columns = {{.into = out}, {.into = out}}}); }));
-  EXPECT_TRUE(refused("column", [&] { select(q, ints, {"a[i]", {{"a", out}}}, into(out)); }));
+  EXPECT_TRUE(refused("into", [&] { select(q, ints, "x", {.columns = {{.into = out}, {.into = out}}}); }));
+  EXPECT_TRUE(refused("into", [&] { select(q, ints, {"a[i]", {{"a", out}}}, into(out)); }));
 }
 
 TEST_F(Misuse, OverlapThroughAnotherViewOfTheBuffer) {
@@ -73,7 +73,7 @@ TEST_F(Misuse, AccessThatABufferForbids) {
   for (const AnyArray& out : {AnyArray(q, i32, read_only.get(), 8), AnyArray(borrow(q, host))}) {
     EXPECT_TRUE(refused("out", [&] { scan_into(q, ints, out); }));
     EXPECT_TRUE(refused("out", [&] { bincount_into(q, ints, out); }));
-    EXPECT_TRUE(refused("column", [&] { select(q, ints, "x", into(out)); }));
+    EXPECT_TRUE(refused("into", [&] { select(q, ints, "x", into(out)); }));
   }
   const auto write_only = make_buffer(q.context(), CL_MEM_WRITE_ONLY, 32);
   EXPECT_TRUE(refused("values", [&] { sum(q, AnyArray(q, i32, write_only.get(), 8)); }));
