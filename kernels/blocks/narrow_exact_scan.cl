@@ -12,7 +12,7 @@ INLINE Prefix no_prefix(void) { return (Prefix){0, 0}; }
 INLINE Prefix extend(Prefix a, Prefix b) {
   Prefix sum;
 #if NVIDIA
-  asm("add.cc.u64 %0, %2, %4; addc.u64 %1, %3, %5;"
+  __asm__("add.cc.u64 %0, %2, %4; addc.u64 %1, %3, %5;"
       : "=&l"(sum.low), "=l"(sum.high)
       : "l"(a.low), "l"(a.high), "l"(b.low), "l"(b.high));
 #else

@@ -22,7 +22,7 @@ INLINE void add_to_local(local long* target, long value) {
 
 INLINE void add_to_global(global long* target, long value) {
 #if NVIDIA
-  asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(target), "l"(value) : "memory");
+  __asm__ volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(target), "l"(value) : "memory");
 #elif INT64_ATOMICS
   atom_add(target, value);
 #else
@@ -34,12 +34,12 @@ INLINE void add_to_global(global long* target, long value) {
 // Words that other work-groups write and read while they run.
 INLINE ulong load_published(const global ulong* word) {
   ulong value;
-  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  __asm__ volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
   return value;
 }
 
 INLINE void publish(global ulong* word, ulong value) {
-  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+  __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
 }
 
 // True in the group that gets here last, which then sees what the others wrote. The ticket ends at zero.
@@ -49,7 +49,7 @@ INLINE bool is_last_group(global uint* ticket, local uint* drawn) {
   if (last == 0) return true;
   if (local_id() == 0) {
     uint number;
-    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(number) : "l"(ticket), "r"(last) : "memory");
+    __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(number) : "l"(ticket), "r"(last) : "memory");
     *drawn = number;
   }
   barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);

@@ -6,7 +6,7 @@
 #define DEFINE_SHUFFLE(name, instruction, last_lane)                                                 \
   INLINE uint name(uint word, uint operand) {                                                        \
     uint moved;                                                                                      \
-    asm volatile(instruction " %0, %1, %2, " last_lane ", -1;" : "=r"(moved) : "r"(word), "r"(operand)); \
+    __asm__ volatile(instruction " %0, %1, %2, " last_lane ", -1;" : "=r"(moved) : "r"(word), "r"(operand)); \
     return moved;                                                                                    \
   }
 DEFINE_SHUFFLE(shuffle_up, "shfl.sync.up.b32", "0")
@@ -15,7 +15,7 @@ DEFINE_SHUFFLE(shuffle_from, "shfl.sync.idx.b32", "31")
 
 INLINE bool warp_any(bool condition) {
   uint any_lane;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, -1; selp.u32 %0, 1, 0, p; }"
+  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, -1; selp.u32 %0, 1, 0, p; }"
                : "=r"(any_lane)
                : "r"((uint)condition));
   return any_lane;
@@ -54,7 +54,7 @@ INLINE long warp_sum(long value) {
 
 INLINE uint warp_max(uint value) {
 #if NVIDIA >= 80
-  asm volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(value));
+  __asm__ volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(value));
 #else
   UNROLLED for (uint mask = WARP / 2; mask > 0; mask /= 2) value = max(value, shuffle_xor(value, mask));
 #endif
