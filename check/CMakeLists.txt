@@ -1,2 +1,52 @@
-add_library(cltally_check STATIC check.cpp)
+find_package(fmt 8 QUIET)
+find_package(nlohmann_json 3 QUIET)
+if(NOT fmt_FOUND OR NOT nlohmann_json_FOUND)
+  return()  # The program needs both too, and cli/ says what to install.
+endif()
+
+# The plug-in uses Oclgrind's C++ interface, so it needs the headers of the very LLVM inside Oclgrind.
+find_path(OCLGRIND_INCLUDE_DIR oclgrind/Plugin.h)
+find_library(OCLGRIND_LIBRARY oclgrind)
+find_library(OCLGRIND_ICD_LIBRARY oclgrind-rt-icd PATH_SUFFIXES oclgrind ../oclgrind)
+find_path(OCLGRIND_LLVM_INCLUDE_DIR llvm/Passes/PassPlugin.h PATHS /usr/lib/llvm-14/include /usr/lib64/llvm14/include
+          NO_DEFAULT_PATH)
+find_library(OCLGRIND_LLVM_LIBRARY LLVM-14 HINTS "${OCLGRIND_LLVM_INCLUDE_DIR}/../lib")
+if(OCLGRIND_LIBRARY)
+  file(STRINGS "${OCLGRIND_LIBRARY}" oclgrind_uses_llvm_14 REGEX "^libLLVM-14" LIMIT_COUNT 1)
+endif()
+
+add_library(cltally_check_findings OBJECT finding.cpp)
+set_target_properties(cltally_check_findings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_include_directories(cltally_check_findings PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(cltally_check_findings PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json)
+
+add_library(cltally_check STATIC
+  check.cpp
+  driver/causes.cpp
+  driver/process.cpp
+  driver/progress.cpp
+  driver/report.cpp
+  driver/run_folder.cpp
+  driver/simulation.cpp
+  driver/suppressions.cpp
+  driver/sweep.cpp)
 target_include_directories(cltally_check PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(cltally_check PRIVATE cltally_check_findings)
+
+set(plugin_file cltally-check.so)
+set(plugin_destination "${CMAKE_INSTALL_LIBDIR}/cltally")
+set(simulator "")
+if(OCLGRIND_INCLUDE_DIR AND OCLGRIND_ICD_LIBRARY AND OCLGRIND_LLVM_INCLUDE_DIR AND OCLGRIND_LLVM_LIBRARY
+   AND oclgrind_uses_llvm_14)
+  set(simulator "${OCLGRIND_ICD_LIBRARY}")
+  add_subdirectory(plugin)
+  add_dependencies(cltally_check cltally_check_plugin)
+else()
+  message(STATUS "Oclgrind 21.10 with LLVM 14 not found: `cltally check` will say what to install")
+endif()
+
+# Both places are relative to the program, so that a build or an installation can be moved.
+file(RELATIVE_PATH plugin_installed "${CMAKE_INSTALL_FULL_BINDIR}"
+     "${CMAKE_INSTALL_FULL_LIBDIR}/cltally/${plugin_file}")
+set_source_files_properties(driver/simulation.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CLTALLY_OCLGRIND_ICD=\"${simulator}\";CLTALLY_PLUGIN_INSTALLED=\"${plugin_installed}\";CLTALLY_PLUGIN_BUILT=\"../lib/cltally/${plugin_file}\"")

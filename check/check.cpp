@@ -1,12 +1,65 @@
 #include "check/check.hpp"
 
+#include <cerrno>
+#include <cstring>
+#include <exception>
+#include <fstream>
 #include <iostream>
+#include <stdexcept>
+
+#include "check/driver/causes.hpp"
+#include "check/driver/report.hpp"
+#include "check/driver/simulation.hpp"
+#include "check/driver/suppressions.hpp"
+#include "check/driver/sweep.hpp"
 
 namespace cltally::check {
+namespace {
 
-int run(const Options& /*options*/) {
-  std::cerr << "cltally check: this build has no simulator. Install Oclgrind and build cltally again.\n";
-  return 2;
+Report examine(const Options& options) {
+  const Suppressions suppressions(options.suppressions_path);
+  const Simulator simulator(options);
+  Run run = simulator.run(default_device, Output::shown);
+  if (options.sweep) sweep(simulator, run);
+
+  Report report;
+  report.launches = run.launches;
+  report.obstacles = run.obstacles;
+  report.notes = run.notes;
+  report.findings = one_per_cause(run.findings);
+  report.suppressed = std::erase_if(report.findings, [&](const Finding& f) { return suppressions.match(f); });
+  // A build error or a refused launch already explains why nothing ran, unless it was suppressed.
+  if (run.launches == 0 && report.errors() == 0 && report.obstacles.empty()) {
+    report.obstacles.emplace_back(run.used_opencl ? "the program launched no kernel"
+                                                  : "the program launched no kernel: it made no OpenCL "
+                                                    "call through the system's ICD loader");
+  }
+  return report;
+}
+
+}  // namespace
+
+int run(const Options& options) {
+  Report report;
+  std::ofstream json;
+  try {
+    // Opened first, so that a bad path is known before a long run and no stale report outlives this one.
+    if (!options.json_path.empty()) {
+      json.open(options.json_path);
+      if (!json) throw std::runtime_error("cannot write " + options.json_path + ": " + std::strerror(errno));
+    }
+    report = examine(options);
+  } catch (const std::exception& error) {
+    report.obstacles.emplace_back(error.what());
+  }
+
+  std::cerr << as_text(report, stderr_has_colour());
+  if (json.is_open() && !(json << as_json(report)).flush()) {
+    std::cerr << "cltally check: cannot write " << options.json_path << '\n';
+    return 2;
+  }
+  if (report.errors() > 0) return 1;
+  return report.obstacles.empty() ? 0 : 2;
 }
 
 }  // namespace cltally::check

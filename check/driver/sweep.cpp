@@ -1,0 +1,151 @@
+#include "check/driver/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <set>
+
+namespace cltally::check {
+namespace {
+
+constexpr std::array<Device, 3> other_devices = {{
+    {.compute_units = 1, .group_limit = 256, .local_kibibytes = 32},
+    {.compute_units = 7, .group_limit = 64, .local_kibibytes = 32},
+    {.compute_units = 60, .group_limit = 512, .local_kibibytes = 64},
+}};
+
+/// Programs may fairly assume work-groups this large, since nearly every GPU has them.
+constexpr unsigned common_group_limit = 256;
+
+class Sweep {
+ public:
+  Sweep(const Simulator& simulator, Run& first) : simulator_(simulator), first_(first) {}
+
+  /// Returns false if the user interrupted the run.
+  bool try_device(const Device& device) {
+    const Run run = simulator_.run(device, Output::hidden);
+    first_.launches += run.launches;
+    if (refused(run, device)) return true;
+
+    const bool new_faults = adopt_findings(run, device);
+    const bool differs = compare_data(run, device);
+    const bool failure_explained = (new_faults || differs) && run.ending.how == Ending::How::exited;
+    if (!failure_explained) {
+      for (const std::string& obstacle : run.obstacles) cannot_check(device, obstacle);
+    }
+    if (run.launches == 0 && run.obstacles.empty()) cannot_check(device, "the program launched no kernel");
+    return run.ending.how != Ending::How::interrupted;
+  }
+
+ private:
+  void cannot_check(const Device& device, const std::string& reason) {
+    first_.obstacles.push_back(fmt::format("in the rerun with {}, {}", device.description(), reason));
+  }
+
+  bool already_known(const Finding& finding) const {
+    return std::any_of(first_.findings.begin(), first_.findings.end(), [&](const Finding& known) {
+      return known.kind == finding.kind && known.kernel == finding.kernel &&
+             known.variable == finding.variable && known.line() == finding.line();
+    });
+  }
+
+  /// A launch that is too large for the device says nothing about the rest of that run.
+  bool refused(const Run& run, const Device& device) {
+    const auto refusal = std::find_if(run.findings.begin(), run.findings.end(),
+                                      [](const Finding& finding) { return finding.exceeds_device_limit; });
+    if (refusal == run.findings.end()) return false;
+    Finding warning = *refusal;
+    if (already_known(warning)) return true;
+    warning.kind = Kind::device_dependent;
+    warning.device = device.description();
+    if (device.group_limit < common_group_limit) {
+      first_.notes.push_back(
+          fmt::format("not compared with {}: kernel {} needs more", device.description(), warning.kernel));
+    } else if (!already_known(warning)) {
+      first_.findings.push_back(warning);
+    }
+    return true;
+  }
+
+  bool adopt_findings(const Run& run, const Device& device) {
+    std::vector<Finding> unknown;
+    std::copy_if(run.findings.begin(), run.findings.end(), std::back_inserter(unknown),
+                 [&](const Finding& finding) { return !already_known(finding); });
+    for (Finding& finding : unknown) {
+      finding.device = device.description();
+      first_.findings.push_back(finding);
+    }
+    return !unknown.empty();
+  }
+
+  /// Random input or timings differ between any two runs, which is no fault of the device.
+  bool repeats(const std::string& key, const Readback& expected) {
+    if (!control_) control_ = simulator_.run(default_device, Output::hidden);
+    const auto again = control_->readbacks.find(key);
+    return again != control_->readbacks.end() && again->second.hash == expected.hash;
+  }
+
+  bool compare_data(const Run& run, const Device& device) {
+    bool differs = false;
+    for (const auto& [key, expected] : first_.readbacks) {
+      const auto other = run.readbacks.find(key);
+      // Sizes differ for one partial result per work-group, which the host goes on to combine.
+      if (other == run.readbacks.end() || other->second.bytes != expected.bytes) continue;
+      if (other->second.hash == expected.hash) continue;
+      differs = true;
+      if (!reported_.insert(key).second) continue;
+      if (repeats(key, expected)) {
+        first_.findings.push_back(difference(expected, other->second, device));
+      } else {
+        first_.notes.push_back(fmt::format(
+            "{} was not compared between devices: it differs between two runs on one", expected.variable));
+      }
+    }
+    return differs;
+  }
+
+  static Finding difference(const Readback& expected, const Readback& other, const Device& device) {
+    Finding finding;
+    finding.kind = Kind::device_dependent;
+    finding.kernel = expected.kernel;
+    finding.variable = expected.variable;
+    finding.count = 1;
+    finding.device = device.description();
+    finding.summary = fmt::format("the data read back from {} depends on the device", expected.variable);
+    const auto& values = expected.first_values;
+    const auto [here, there] =
+        std::mismatch(values.begin(), values.end(), other.first_values.begin(), other.first_values.end());
+    if (here != values.end() && there != other.first_values.end()) {
+      finding.summary += fmt::format(": value {} is {} on the default device and {} on another",
+                                     here - values.begin(), *here, *there);
+    }
+    if (expected.writer.line != 0) finding.excerpts = {expected.writer};
+    finding.why = fmt::format(
+        "The result changes with the number or the size of the work-groups. The default device has {}.",
+        default_device.description());
+    finding.fix =
+        "Cover every element exactly once for any get_num_groups() and get_local_size(). If only the last "
+        "digits of a float sum differ, the order of the additions did; cltally's sums do not depend on it.";
+    return finding;
+  }
+
+  const Simulator& simulator_;
+  Run& first_;
+  std::optional<Run> control_;
+  std::set<std::string> reported_;
+};
+
+}  // namespace
+
+void sweep(const Simulator& simulator, Run& first) {
+  if (first.launches == 0 || !first.obstacles.empty()) {
+    first.notes.emplace_back("the sweep was skipped, because the first run was not complete");
+    return;
+  }
+  Sweep state(simulator, first);
+  for (const Device& device : other_devices) {
+    if (!state.try_device(device)) return;
+  }
+}
+
+}  // namespace cltally::check

@@ -1,0 +1,87 @@
+#include "check/plugin/api/failures.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <tuple>
+
+#include "check/plugin/api/error_words.hpp"
+#include "check/plugin/host_state.hpp"
+#include "check/plugin/journal.hpp"
+
+namespace cltally::check {
+namespace {
+
+/// Failures that the program may yet put right, counted by call and then by finding.
+/// Whether a program looked at a status cannot be seen, but a retry that succeeds shows that it did.
+using Attempt = std::tuple<std::string_view, const void*, std::uint64_t>;
+std::map<Attempt, std::map<std::string, std::uint64_t>>& open_failures() {
+  static auto& failures = *new std::map<Attempt, std::map<std::string, std::uint64_t>>;
+  return failures;
+}
+
+void succeed(const Call& call) {
+  auto& failures = open_failures();
+  if (failures.empty()) return;
+  if (const auto retried = failures.extract({call.name, call.object, call.detail})) {
+    for (const auto& [key, count] : retried.mapped()) journal().discount(key, count);
+  }
+  // The program has moved on to other work.
+  if (call.name.starts_with("clEnqueueNDRange") || call.name.starts_with("clEnqueueRead")) failures.clear();
+}
+
+void complete_wording(Finding& finding, const Call& call, const ErrorWords& words) {
+  std::string what = finding.summary.empty() ? call.simulator_message : finding.summary;
+  if (what.empty()) what = words.meaning;
+  finding.summary = fmt::format("{} failed with {}: {}", call.name, words.name, what);
+  if (finding.why.empty()) finding.why = "A failed call does nothing, and only its status says so.";
+  if (finding.fix.empty()) finding.fix = words.fix;
+  finding.fix += " Check the status of every OpenCL call.";
+}
+
+}  // namespace
+
+Call*& current_call() {
+  static thread_local Call* call = nullptr;
+  return call;
+}
+
+std::string conclude(Call& call, cl_int status) {
+  const bool is_query = call.name.starts_with("clGet");
+  if (!is_query && call.simulator_message.starts_with("Unimplemented")) {
+    journal().add_obstacle(std::string(call.name),
+                           fmt::format("the simulator has OpenCL 1.2, without {}", call.name));
+    return "";
+  }
+  if (status == CL_SUCCESS) {
+    succeed(call);
+    return "";
+  }
+  // Programs ask for what a device may not have. Too small a place for the answer is a mistake, though.
+  if (is_query && !call.simulator_message.starts_with("param_value_size")) return "";
+  if (call.is_harmless || journal().has_obstacle()) return "";
+
+  std::string key = call.explained_by;
+  if (key.empty()) {
+    const ErrorWords words = words_for(status);
+    key = fmt::format("{} {} {} {} {}", call.name, words.name, call.finding.kernel, call.finding.variable,
+                      call.detail);
+    journal().record(key, Kind::api, [&](Finding& finding) {
+      call.finding.count = finding.count;
+      call.finding.sequence = finding.sequence;
+      finding = call.finding;
+      complete_wording(finding, call, words);
+    });
+    journal().set_withdrawn(key, false);
+    ++open_failures()[{call.name, call.object, call.detail}][key];
+  }
+  for (const std::shared_ptr<Buffer>& buffer : call.buffers) buffer->excused_by = key;
+  if (call.name.ends_with("Buffer") && call.name.starts_with("clCreate"))
+    host_state().failed_allocation = key;
+  if (call.name == "clCreateKernel" || call.name.starts_with("clCreateCommandQueue")) {
+    host_state().lost_kernels.insert(key);
+  }
+  return key;
+}
+
+}  // namespace cltally::check

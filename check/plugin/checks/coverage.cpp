@@ -1,0 +1,101 @@
+#include "check/plugin/checks/coverage.hpp"
+
+#include <fmt/core.h>
+
+#include "check/plugin/checks/origins.hpp"
+
+namespace cltally::check {
+
+void Coverage::note(const Access& access) {
+  Use& use = uses_[access.variable.number];
+  if (access.mode != Mode::read) {
+    if (use.first_write == nullptr) use.first_write = &access.site;
+    use.appended_to = use.appended_to || access.site.indexed_by_counter;
+    return;
+  }
+
+  Buffer& buffer = *access.variable.view.buffer;
+  if (use.first_read == nullptr) {
+    use.first_read = &access.site;
+    buffer.bytes_read.resize(buffer.size);
+    if (use.first_write == nullptr) origins().buffer_is_read(buffer);
+  }
+  use.read_by_later_groups = launch_.group > 0;
+  if (buffer.bytes_read_count == buffer.size) return;
+  const std::size_t read_before = buffer.bytes_read_count;
+  for (std::size_t byte = access.position(); byte < access.position() + access.size; ++byte) {
+    if (!buffer.bytes_read[byte]) ++buffer.bytes_read_count;
+    buffer.bytes_read[byte] = true;
+  }
+  if (buffer.bytes_read_count == read_before) return;
+  (launch_.group == 0 ? use.first_group_read_more : use.later_groups_read_more) = true;
+  use.only_by_local_id = use.only_by_local_id && access.site.indexed_by_local_id;
+  use.indices.include(access.variable.index_at(access.offset));
+}
+
+void Coverage::give_role(Variable& variable, const Use& use) const {
+  Buffer& buffer = *variable.view.buffer;
+  if (use.first_write != nullptr) {
+    buffer.last_writing_launch = journal().activity().launches_begun;
+  } else if (buffer.last_writing_launch != 0) {
+    return;
+  }
+  Buffer::Role& role = buffer.role;
+  role.appended_to = use.appended_to || launch_.facts.appended_to.contains(variable.value);
+  role.offset = variable.view.offset;
+  const unsigned line = use.first_write == nullptr ? 0 : line_of(*use.first_write->instruction);
+  if (role.kernel == launch_.kernel && role.variable == variable.name() &&
+      (line == 0 || line == role.writer.line)) {
+    return;
+  }
+  role.kernel = launch_.kernel;
+  role.variable = variable.name();
+  role.replacement = launch_.facts.replacement;
+  role.element = element_of(*llvm::cast<llvm::Argument>(variable.value));
+  role.element.size = variable.element_size;
+  role.writer =
+      use.first_write == nullptr
+          ? quote_signature(launch_.function, fmt::format("this launch never wrote {}", role.variable))
+          : quote(*use.first_write->instruction, fmt::format("{} is written here", role.variable));
+}
+
+void Coverage::check_unread(Variable& variable, const Use& use) const {
+  Buffer& buffer = *variable.view.buffer;
+  if (!use.first_group_read_more && !use.later_groups_read_more) return;
+  if (!buffer.unread_finding.empty()) journal().discount(std::exchange(buffer.unread_finding, ""), 1);
+  if (use.later_groups_read_more || !use.read_by_later_groups || !use.only_by_local_id ||
+      use.first_write != nullptr) {
+    return;
+  }
+
+  // The buffer must be long enough to have a share for every work-group, or it is just a shared table.
+  const std::size_t length = variable.length();
+  const std::size_t read = (buffer.bytes_read_count + variable.element_size - 1) / variable.element_size;
+  const std::size_t items = launch_.group_count * launch_.group_size;
+  const std::size_t share = (length + items - 1) / items * launch_.group_size;
+  if (length <= items / 2 || read > share || read >= length) return;
+
+  const std::string detail = std::to_string(line_of(*use.first_read->instruction));
+  const auto describe = [&](Finding& finding) {
+    finding.summary =
+        fmt::format("only {} of the {} of {} are ever read: all {} work-groups read the first one's share",
+                    read, counted(length, "element"), variable.name(), launch_.group_count);
+    finding.excerpts = {quote(*use.first_read->instruction, "the index is the same in every work-group")};
+    finding.why = "get_local_id starts again from 0 in each work-group.";
+    finding.fix = "Index the input with get_global_id, or add get_group_id(0) * get_local_size(0).";
+  };
+  Finding& finding = launch_.report(Kind::unread_input, detail, &variable, 0, describe);
+  finding.indices.include(use.indices);
+  include_work_item(finding, launch_.global_id(launch_.items[launch_.group_size - 1].serial));
+  buffer.unread_finding = launch_.key_for(Kind::unread_input, variable.name(), detail);
+}
+
+void Coverage::finish() {
+  for (Variable& variable : launch_.variables) {
+    if (!variable.view.buffer || !llvm::isa<llvm::Argument>(variable.value)) continue;
+    give_role(variable, uses_[variable.number]);
+    check_unread(variable, uses_[variable.number]);
+  }
+}
+
+}  // namespace cltally::check

@@ -1,0 +1,93 @@
+#include "check/plugin/code/element.hpp"
+
+#include <fmt/format.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Function.h>
+#include <llvm/Support/MathExtras.h>
+#include <oclgrind/common.h>
+
+#include <cstring>
+
+namespace cltally::check {
+namespace {
+using namespace llvm;
+
+/// Looks through typedefs and qualifiers.
+const DIType* bare(const DIType* type) {
+  while (const auto* derived = dyn_cast_or_null<DIDerivedType>(type)) {
+    if (derived->getTag() == dwarf::DW_TAG_pointer_type) break;
+    type = derived->getBaseType();
+  }
+  return type;
+}
+
+bool is_filler(StringRef name) {
+  return name.contains_insensitive("pad") || name.contains_insensitive("unused") ||
+         name.contains_insensitive("reserved") || name.contains_insensitive("dummy");
+}
+
+void collect_fields(const DIType* type, const std::string& path, std::size_t offset,
+                    std::vector<Element::Field>& fields) {
+  const auto* record = dyn_cast_or_null<DICompositeType>(type);
+  if (record == nullptr || record->getTag() != dwarf::DW_TAG_structure_type) return;
+  for (const DINode* node : record->getElements()) {
+    const auto* member = dyn_cast<DIDerivedType>(node);
+    if (member == nullptr || is_filler(member->getName())) continue;
+    const std::string name = path + "." + member->getName().str();
+    const std::size_t start = offset + member->getOffsetInBits() / 8;
+    const DIType* member_type = bare(member->getBaseType());
+    if (isa_and_nonnull<DIBasicType>(member_type))
+      fields.push_back({name, start, member->getSizeInBits() / 8});
+    collect_fields(member_type, name, start, fields);
+  }
+}
+
+Element::Number number_kind(const DIType* type) {
+  const auto* basic = dyn_cast_or_null<DIBasicType>(type);
+  if (basic == nullptr) return Element::Number::other;
+  if (basic->getEncoding() == dwarf::DW_ATE_float) return Element::Number::floating;
+  return basic->getSignedness() == DIBasicType::Signedness::Signed ? Element::Number::signed_integer
+                                                                   : Element::Number::unsigned_integer;
+}
+
+template <typename T>
+T read_as(const unsigned char* bytes, std::size_t size = sizeof(T)) {
+  T value{};
+  std::memcpy(&value, bytes, size);
+  return value;
+}
+
+}  // namespace
+
+std::size_t element_size_of(const Value& variable) {
+  const Type* type = variable.getType()->getPointerElementType();
+  while (type->isArrayTy()) type = type->getArrayElementType();
+  return type->isSized() ? std::max(oclgrind::getTypeSize(type), 1U) : 1;
+}
+
+Element element_of(const Argument& pointer) {
+  Element element;
+  element.size = element_size_of(pointer);
+  const DISubprogram* function = pointer.getParent()->getSubprogram();
+  if (function == nullptr) return element;
+  const DITypeRefArray signature = function->getType()->getTypeArray();  // The result comes first.
+  if (pointer.getArgNo() + 1 >= signature.size()) return element;
+  if (const auto* type = dyn_cast_or_null<DIDerivedType>(bare(signature[pointer.getArgNo() + 1]))) {
+    element.number = number_kind(bare(type->getBaseType()));
+    collect_fields(bare(type->getBaseType()), "", 0, element.fields);
+  }
+  return element;
+}
+
+std::string Element::show(const unsigned char* bytes) const {
+  if (number == Number::floating && size == sizeof(float)) return fmt::to_string(read_as<float>(bytes));
+  if (number == Number::floating && size == sizeof(double)) return fmt::to_string(read_as<double>(bytes));
+  if (number == Number::unsigned_integer) return fmt::to_string(read_as<std::uint64_t>(bytes, size));
+  if (number == Number::signed_integer) {
+    return fmt::to_string(SignExtend64(read_as<std::uint64_t>(bytes, size), size * 8));
+  }
+  return fmt::format("bytes {:02x}", fmt::join(bytes, bytes + std::min<std::size_t>(size, 32), ""));
+}
+
+}  // namespace cltally::check

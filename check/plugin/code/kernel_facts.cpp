@@ -1,0 +1,168 @@
+#include "check/plugin/code/kernel_facts.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/InstIterator.h>
+
+#include <map>
+
+#include "check/plugin/code/replacement.hpp"
+
+namespace cltally::check {
+namespace {
+using namespace llvm;
+
+/// Collects the indices of `a[i][j]` and `s.list[i]`, but not pointer arithmetic, which may cross rows.
+std::vector<Site::Subscript> subscripts_of(const Instruction& access) {
+  std::vector<Site::Subscript> subscripts;
+  const auto* step = dyn_cast_or_null<GetElementPtrInst>(getLoadStorePointerOperand(&access));
+  for (; step != nullptr; step = dyn_cast<GetElementPtrInst>(step->getPointerOperand())) {
+    const auto* first = dyn_cast<ConstantInt>(step->getOperand(1));
+    if (first == nullptr || !first->isZero() || step->getNumIndices() < 2) break;
+    const Type* indexed = step->getSourceElementType();
+    // A last member of length one is the old way to declare a list of any length.
+    if (indexed->isArrayTy() && indexed->getArrayNumElements() > 1) {
+      subscripts.push_back({step->getOperand(2), indexed->getArrayNumElements()});
+    }
+  }
+  return subscripts;
+}
+
+bool is_equality(const Value* value) {
+  const auto* comparison = dyn_cast<ICmpInst>(value);
+  return isa<SwitchInst>(value) || (comparison != nullptr && comparison->isEquality());
+}
+
+bool is_comparison(const Value* value) { return isa<CmpInst, SwitchInst>(value); }
+
+/// Tells a lock, a flag or a "last one in" ticket from a counter or a compare-and-swap sum, which order
+/// nothing.
+bool atomic_acquires(const CallInst& atomic, const ValueSet& derived, bool kernel_has_fence) {
+  const auto* operand = atomic.arg_size() > 1 ? dyn_cast<ConstantInt>(atomic.getArgOperand(1)) : nullptr;
+  if (atomic_operation(atomic) == "cmpxchg" && operand == nullptr && !kernel_has_fence) return false;
+  const bool only_reads = operand != nullptr && operand->isZero();
+  return any_of(derived, only_reads || kernel_has_fence ? is_comparison : is_equality);
+}
+
+class FunctionShape {
+ public:
+  explicit FunctionShape(const Function& function)
+      : dominators_(const_cast<Function&>(function)), loops_(dominators_) {}
+
+  /// `seen = *p` before a compare-and-swap, or `if (x > *p)` before atomic_max.
+  bool prepares(const LoadInst& load, const ValueSet& derived, const CallInst& atomic) const {
+    const StringRef operation = atomic_operation(atomic);
+    if (operation == "cmpxchg" && derived.contains(atomic.getArgOperand(1))) return true;
+    if (!is_one_of(operation, {"cmpxchg", "xchg", "min", "max", "or", "and"}) ||
+        atomic.getFunction() != load.getFunction() ||
+        root_of(atomic.getArgOperand(0)) != root_of(load.getPointerOperand())) {
+      return false;
+    }
+    return any_of(derived, [&](const Value* value) {
+      const auto* branch = dyn_cast<BranchInst>(value);
+      return branch != nullptr && branch->getFunction() == load.getFunction() &&
+             dominators_.dominates(&load, &atomic) &&
+             any_of(branch->successors(), [&](const BasicBlock* arm) {
+               return dominators_.dominates(BasicBlockEdge(branch->getParent(), arm), atomic.getParent());
+             });
+    });
+  }
+
+  /// `while (*flag == 0) {}` on a volatile flag.
+  bool polls(const LoadInst& load, const ValueSet& derived) const {
+    const Loop* loop = loops_.getLoopFor(load.getParent());
+    if (!load.isVolatile() || loop == nullptr) return false;
+    for (const BasicBlock* block : loop->blocks()) {
+      if (any_of(*block, [](const Instruction& step) { return isa<StoreInst>(step); })) return false;
+    }
+    return any_of(loop->blocks(), [&](const BasicBlock* block) {
+      return loop->isLoopExiting(block) && derived.contains(block->getTerminator());
+    });
+  }
+
+ private:
+  DominatorTree dominators_;
+  LoopInfo loops_;
+};
+
+void classify_reads(std::vector<Site>& sites, const std::vector<const CallInst*>& atomics) {
+  if (atomics.empty()) return;
+  std::map<const Function*, FunctionShape> shapes;
+  for (Site& site : sites) {
+    const auto* load = dyn_cast_or_null<LoadInst>(site.instruction);
+    if (load == nullptr || load->getPointerAddressSpace() == 0) continue;
+    const FunctionShape& shape = shapes.try_emplace(load->getFunction(), *load->getFunction()).first->second;
+    const ValueSet derived = values_derived_from(*load);
+    site.acquires = shape.polls(*load, derived);
+    site.tolerates_atomics = site.acquires || any_of(atomics, [&](const CallInst* atomic) {
+                               return shape.prepares(*load, derived, *atomic);
+                             });
+  }
+}
+
+void add_derived(ValueSet& into, const Value& source) {
+  const ValueSet derived = values_derived_from(source);
+  into.insert(derived.begin(), derived.end());
+}
+
+std::map<const Function*, KernelFacts>& cache() {
+  static auto& facts = *new std::map<const Function*, KernelFacts>;
+  return facts;
+}
+
+}  // namespace
+
+KernelFacts::KernelFacts(const Function& kernel) : sites(1) {
+  std::vector<const CallInst*> atomics;
+  ValueSet from_local_id;
+  ValueSet from_counter;
+  bool has_fence = false;
+  for (const Function* function : functions_reached(kernel)) {
+    for (const Instruction& instruction : instructions(*function)) {
+      const StringRef builtin = builtin_name(instruction);
+      if (builtin.endswith("barrier") || builtin == "wait_group_events") barriers.insert(&instruction);
+      if (builtin.startswith("async_work_group")) async_copies.insert(&instruction);
+      if (builtin == "get_local_id") add_derived(from_local_id, instruction);
+      has_fence = has_fence || builtin.endswith("mem_fence");
+      const StringRef operation = atomic_operation(instruction);
+      if (!operation.empty()) atomics.push_back(cast<CallInst>(&instruction));
+      if (operation == "inc" || operation == "add") add_derived(from_counter, instruction);
+
+      Site site;
+      site.pointer = {pointer_of(instruction, false), pointer_of(instruction, true)};
+      if (site.pointer[0] == nullptr) continue;
+      site.instruction = &instruction;
+      site.number = site_numbers[&instruction] = sites.size();
+      site.root = {root_of(site.pointer[0]), root_of(site.pointer[1])};
+      site.subscripts = subscripts_of(instruction);
+      sites.push_back(site);
+    }
+  }
+
+  for (const CallInst* atomic : atomics) {
+    sites[site_numbers[atomic]].acquires = atomic_acquires(*atomic, values_derived_from(*atomic), has_fence);
+  }
+  classify_reads(sites, atomics);
+  for (Site& site : drop_begin(sites)) {
+    const auto indexed_by = [&](const ValueSet& values, const Value* pointer) {
+      const StringRef builtin = builtin_name(*site.instruction);
+      if (builtin.startswith("vload") && values.contains(site.instruction->getOperand(0))) return true;
+      if (builtin.startswith("vstore") && values.contains(site.instruction->getOperand(1))) return true;
+      return values.contains(pointer);
+    };
+    site.indexed_by_local_id = indexed_by(from_local_id, site.pointer[0]);
+    site.indexed_by_counter = indexed_by(from_counter, site.pointer[1]);
+    if (site.indexed_by_counter && site.root[1] != nullptr) appended_to.insert(site.root[1]);
+    synchronizes = synchronizes || site.acquires;
+  }
+  replacement = suggest_replacement(kernel, *this);
+}
+
+const KernelFacts& facts_about(const Function& kernel) {
+  return cache().try_emplace(&kernel, kernel).first->second;
+}
+
+void forget_kernels() { cache().clear(); }
+
+}  // namespace cltally::check

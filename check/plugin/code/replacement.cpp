@@ -1,0 +1,161 @@
+#include "check/plugin/code/replacement.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <oclgrind/common.h>
+
+#include <set>
+
+#include "check/plugin/code/kernel_facts.hpp"
+
+namespace cltally::check {
+namespace {
+using namespace llvm;
+
+enum class Job { unknown, bincount, scatter, select, sum, extreme, scan };
+
+bool is_addition(const Value* value) {
+  const auto* operation = dyn_cast<BinaryOperator>(value);
+  return operation != nullptr &&
+         (operation->getOpcode() == Instruction::Add || operation->getOpcode() == Instruction::FAdd);
+}
+
+/// Recognises a job by how the kernel combines its input and where it puts the results.
+class Recogniser {
+ public:
+  Recogniser(const Function& kernel, const KernelFacts& facts) : facts_(facts) {
+    for (const Site& site : drop_begin(facts.sites)) {
+      if (isa<LoadInst>(site.instruction) && is_global(site)) add(from_input_, *site.instruction);
+    }
+    for (const Function* function : functions_reached(kernel)) {
+      for (const Instruction& instruction : instructions(*function)) survey(instruction);
+    }
+  }
+
+  /// The job that every output agrees on.
+  Job job() const {
+    std::set<Job> jobs;
+    for (const Site& site : drop_begin(facts_.sites)) {
+      const auto* store = dyn_cast<StoreInst>(site.instruction);
+      const bool clears = store != nullptr && isa<Constant>(store->getValueOperand());
+      const bool writes = store != nullptr || !atomic_operation(*site.instruction).empty();
+      if (writes && !clears && is_global(site)) jobs.insert(job_of(site));
+    }
+    // An append also writes its counter.
+    if (any_of(facts_.sites, [](const Site& site) { return site.indexed_by_counter; })) {
+      return jobs.contains(Job::bincount) ? Job::unknown : Job::select;
+    }
+    return jobs.size() == 1 ? *jobs.begin() : Job::unknown;
+  }
+
+ private:
+  static bool is_global(const Site& site) {
+    return site.pointer[0]->getType()->getPointerAddressSpace() == oclgrind::AddrSpaceGlobal;
+  }
+  static void add(ValueSet& into, const Value& source) {
+    const ValueSet derived = values_derived_from(source);
+    into.insert(derived.begin(), derived.end());
+  }
+
+  void survey(const Instruction& instruction) {
+    const StringRef builtin = builtin_name(instruction);
+    const StringRef atomic = atomic_operation(instruction);
+    if (builtin == "get_global_id" || builtin == "get_local_id") add(from_item_id_, instruction);
+    if (builtin.startswith("get_") && instruction.getNumOperands() == 2) {
+      const auto* dimension = dyn_cast<ConstantInt>(instruction.getOperand(0));
+      one_dimensional_ = one_dimensional_ && dimension != nullptr && dimension->isZero();
+    }
+    const auto is_input = [&](const Value* value) {
+      return !value->getType()->isPointerTy() && from_input_.contains(value);
+    };
+    const auto inputs = count_if(instruction.operand_values(), is_input);
+    if (inputs == 0) return;
+    if (atomic == "add" || (is_addition(&instruction) && accumulates(instruction))) adds_ = true;
+    if (atomic == "min" || atomic == "max" || builtin.endswith("min") || builtin.endswith("max") ||
+        (isa<CmpInst>(instruction) && inputs == 2)) {
+      compares_ = true;
+    }
+    if (instruction.getOpcode() == Instruction::FMul || instruction.getOpcode() == Instruction::Mul ||
+        instruction.getOpcode() == Instruction::FDiv || builtin.contains("fmuladd")) {
+      multiplies_ = true;
+    }
+  }
+
+  /// `total += x`, with the total in a loop's register or in memory.
+  static bool accumulates(const Instruction& addition) {
+    return any_of(addition.users(), [&](const User* user) {
+      if (isa<PHINode>(user)) return is_contained(addition.operand_values(), user);
+      const auto* store = dyn_cast<StoreInst>(user);
+      return store != nullptr && any_of(addition.operand_values(), [&](const Value* term) {
+               const auto* load = dyn_cast<LoadInst>(term);
+               return load != nullptr &&
+                      root_of(load->getPointerOperand()) == root_of(store->getPointerOperand());
+             });
+    });
+  }
+
+  /// A running sum adds in a loop, or adds an element of the array that it writes to a later one.
+  bool sums_a_prefix(const StoreInst& store) const {
+    const auto* sum = dyn_cast<Instruction>(store.getValueOperand());
+    const auto* place = dyn_cast<GetElementPtrInst>(store.getPointerOperand());
+    if (sum == nullptr || place == nullptr) return false;
+    const Value* index = place->getOperand(place->getNumOperands() - 1);
+    while (const auto* cast = dyn_cast<CastInst>(index)) index = cast->getOperand(0);
+    if (isa<PHINode>(index) && (is_addition(sum) || isa<PHINode>(sum))) return true;
+    // `for (j = 0; j <= i; j++)`, with i the position written.
+    return isa<PHINode>(sum) && any_of(index->users(), [](const User* user) {
+             const auto* bound = dyn_cast<ICmpInst>(user);
+             return bound != nullptr && isa<PHINode>(bound->getOperand(0));
+           });
+  }
+
+  Job job_of(const Site& site) const {
+    const StringRef atomic = atomic_operation(*site.instruction);
+    const auto* store = dyn_cast<StoreInst>(site.instruction);
+    const auto* value = store == nullptr ? nullptr : dyn_cast<Instruction>(store->getValueOperand());
+    if (from_input_.contains(site.pointer[1])) {
+      if (atomic == "min" || atomic == "max") return Job::scatter;
+      const bool adds = atomic == "add" || atomic == "inc" ||
+                        (value != nullptr && is_addition(value) && accumulates(*value));
+      return adds ? Job::bincount : Job::unknown;
+    }
+    if (!one_dimensional_ || adds_ == compares_) return Job::unknown;
+    if (adds_ && !multiplies_ && store != nullptr && sums_a_prefix(*store)) return Job::scan;
+    if (from_item_id_.contains(site.pointer[1])) return Job::unknown;
+    return adds_ ? Job::sum : Job::extreme;
+  }
+
+  const KernelFacts& facts_;
+  ValueSet from_input_;
+  ValueSet from_item_id_;
+  bool one_dimensional_ = true;
+  bool adds_ = false;
+  bool compares_ = false;
+  bool multiplies_ = false;
+};
+
+}  // namespace
+
+std::string suggest_replacement(const Function& kernel, const KernelFacts& facts) {
+  const auto sentence = [](const std::string& job, const std::string& operation) {
+    return "This kernel appears to " + job + "; " + operation + " can replace it.";
+  };
+  switch (Recogniser(kernel, facts).job()) {
+    case Job::bincount:
+      return sentence("add values into bins", "cltally::bincount");
+    case Job::scatter:
+      return sentence("keep the extreme value of each bin", "cltally::scatter");
+    case Job::select:
+      return sentence("gather results into a list", "cltally::select, which checks the capacity,");
+    case Job::sum:
+      return sentence("add up an array", "cltally::sum");
+    case Job::extreme:
+      return sentence("find an extreme value", "cltally::argmax, argmin, max or min");
+    case Job::scan:
+      return sentence("compute a running sum", "cltally::scan");
+    case Job::unknown:
+      break;
+  }
+  return "";
+}
+
+}  // namespace cltally::check
