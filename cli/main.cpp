@@ -51,6 +51,9 @@ int run(int argc, char** argv) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
     const auto commands = app.get_subcommands();
+    if (commands.empty() && argc > 1 && argv[1][0] != '-') {
+      throw RunError(in_quotes(argv[1]) + " is not a command. See `cltally --help`.");
+    }
     const std::string command = commands.empty() ? "" : commands.front()->get_name() + " ";
     throw RunError(printable(error.what()) + "\nSee `cltally " + command + "--help`.");
   }

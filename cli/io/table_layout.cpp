@@ -119,7 +119,9 @@ class LayoutFinder {
     TableLayout layout = below(header, column);
     const Record& record = sample_.records[header];
     const std::string_view name = record.cells[column].text;
-    if (is_number(name.substr(name.rfind(' ') + 1))) fail_header_or_data(record, column);  // "about 12"
+    // A word among numbers, or "about 12", may just as well be a damaged value.
+    const bool ends_in_number = is_number(name.substr(name.rfind(' ') + 1));
+    if (ends_in_number || holds_a_number(record)) fail_header_or_data(record, column);
     if (std::any_of(name.begin(), name.end(), is_digit)) {
       layout.doubt = fmt::format("{}: took {} for the column's name",
                                  line_place(file_.name, record.start.line), in_quotes(name));
@@ -162,8 +164,8 @@ class LayoutFinder {
           line_place(file_.name, record.start.line), in_quotes(line)));
     }
     throw RunError(
-        fmt::format("{} has several columns; put one number on each line, or choose with "
-                    "FILE:COLUMN from {}",
+        fmt::format("{} has several columns; put one number on each line, or choose one with "
+                    "FILE:COLUMN. It has {}",
                     file_.name, column_list()));
   }
 

@@ -74,11 +74,6 @@ void measure(Trial& trial, const FileContent& file, std::optional<char> mark_of_
   if (2 * split_rows <= rows && (last_width == 1 || split_rows < 2)) trial.agreeing = 0;
 }
 
-bool holds_a_number(const Record& record) {
-  return std::any_of(record.cells.begin(), record.cells.end(),
-                     [](const Cell& cell) { return is_number(cell.text); });
-}
-
 Trial best_split(const FileContent& file, TextPosition start, std::optional<char> mark_of_whole_lines) {
   Trial best;
   // The comma comes last, to lose a tie: it also occurs in numbers and in prose.
@@ -121,6 +116,11 @@ TableSample sample_table(const FileContent& file, const TextOptions& options, bo
   if (separator) measure(trial, file, std::nullopt);
   if (trial.agreeing == 0) trial.sample.width = 1;
   return std::move(trial.sample);
+}
+
+bool holds_a_number(const Record& record) {
+  return std::any_of(record.cells.begin(), record.cells.end(),
+                     [](const Cell& cell) { return is_number(cell.text); });
 }
 
 bool is_comment(const Record& record) {

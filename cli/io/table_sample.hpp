@@ -29,6 +29,8 @@ struct TableSample {
 [[nodiscard]] TableSample sample_table(const FileContent& file, const TextOptions& options,
                                        bool commas_in_numbers);
 
+[[nodiscard]] bool holds_a_number(const Record& record);
+
 /// A line such as "# made by ...". "#N/A" is not one.
 [[nodiscard]] bool is_comment(const Record& record);
 

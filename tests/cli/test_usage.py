@@ -26,7 +26,7 @@ def test_help_has_examples_and_the_manual_has_every_option(command):
     ("command", "named"),
     [
         ("", "Usage"),
-        ("add -", "add"),
+        ("add -", '"add" is not a command'),
         ("sum", "VALUES"),
         ("sum - extra", "extra"),
         ("sum absent.csv", "absent.csv"),

@@ -74,6 +74,7 @@ TEST(TextLayout, ABadFirstValueIsNotTakenForAHeader) {
     EXPECT_THAT(refusal(bad + "\n1\n2\n"), HasSubstr("line 1, column 1")) << bad;
   }
   EXPECT_THAT(refusal("value\nabout five\n1\n"), HasSubstr("line 2, column 1"));
+  EXPECT_THAT(refusal("1,oops\n2,5\n", "2"), HasSubstr("line 1, column 2"));
   EXPECT_THAT(refusal("hello\n"), HasSubstr("line 1, column 1"));
   EXPECT_THAT(refusal("a,\nb,1\n", "2"), HasSubstr("line 1, column 2"));
 
