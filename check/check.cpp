@@ -54,6 +54,8 @@ int run(const Options& options) {
   }
 
   std::cerr << as_text(report, stderr_has_colour());
+  json.seekp(0, std::ios::end);  // The program may have written there too, if it is /dev/stdout.
+  json.clear();
   if (json.is_open() && !(json << as_json(report)).flush()) {
     std::cerr << "cltally check: cannot write " << options.json_path << '\n';
     return 2;

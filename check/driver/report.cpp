@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 #include <tuple>
 
@@ -59,7 +60,8 @@ class Page {
     add_remark("seen", extent_of(finding));
     add_remark("why", finding.why);
     add_remark("fix", finding.fix);
-    add_remark("or", finding.replacement);
+    if (!finding.replacement.empty() && replaced_kernels_.insert(finding.kernel).second)
+      add_remark("or", finding.replacement);
   }
 
   void add_line(const std::string& line, fmt::text_style style = {}) {
@@ -129,6 +131,7 @@ class Page {
 
   bool colour_;
   std::string text_;
+  std::set<std::string> replaced_kernels_;
 };
 
 std::string totals_of(const Report& report) {

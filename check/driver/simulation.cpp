@@ -99,8 +99,9 @@ Environment Simulator::environment_for(const Device& device, const fs::path& fol
   });
   environment["OCL_ICD_VENDORS"] = folder.string() + "/";
   environment["OCLGRIND_PLUGINS"] = plugin;
-  environment["OCLGRIND_BUILD_OPTIONS"] =
-      fmt::format("-cl-opt-disable -O0 -dwarf-version=5 -gembed-source \"-fpass-plugin={}\"", plugin);
+  environment["OCLGRIND_BUILD_OPTIONS"] = fmt::format(
+      "-cl-opt-disable -O0 -fno-caret-diagnostics -dwarf-version=5 -gembed-source \"-fpass-plugin={}\"",
+      plugin);
   environment["OCLGRIND_LOG"] = "/dev/null";
   environment["OCLGRIND_COMPUTE_UNITS"] = std::to_string(device.compute_units);
   environment["OCLGRIND_MAX_WGSIZE"] = std::to_string(device.group_limit);

@@ -28,6 +28,7 @@ add_library(cltally_check_plugin MODULE
   checks/readback.cpp
   checks/taint.cpp
   code/element.cpp
+  code/intrinsics.cpp
   code/ir.cpp
   code/kernel_facts.cpp
   code/pass_entry.cpp

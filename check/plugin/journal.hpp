@@ -18,13 +18,13 @@ class Journal {
     const auto [entry, is_new] = observations_.findings.try_emplace(key);
     Finding& finding = entry->second;
     ++finding.count;
-    unsaved_ = true;
     if (is_new) {
       finding.kind = kind;
       finding.sequence = observations_.findings.size();
       describe(finding);
       save();
     }
+    unsaved_ = true;  // Also after saving, since the caller goes on to widen the ranges.
     return finding;
   }
 

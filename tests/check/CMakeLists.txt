@@ -1,0 +1,28 @@
+find_package(Python3 COMPONENTS Interpreter QUIET)
+if(Python3_FOUND)
+  execute_process(COMMAND "${Python3_EXECUTABLE}" -c "import numpy, pyopencl, pytest"
+                  RESULT_VARIABLE lacks_modules OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(NOT TARGET cltally_check_plugin OR NOT Python3_FOUND OR lacks_modules)
+  cltally_skip_tests("the tests of `cltally check`" "Oclgrind, NumPy, PyOpenCL and pytest")
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+add_executable(check_c_host hosts/c_host.c)
+add_executable(check_cpp_host hosts/cpp_host.cpp)
+target_link_libraries(check_c_host PRIVATE OpenCL::OpenCL)
+target_link_libraries(check_cpp_host PRIVATE OpenCL::OpenCL Threads::Threads)
+set_target_properties(check_c_host check_cpp_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+set(environment
+  "CLTALLY_PROGRAM=$<TARGET_FILE:cltally_cli>"
+  "CLTALLY_C_HOST=$<TARGET_FILE:check_c_host>"
+  "CLTALLY_CPP_HOST=$<TARGET_FILE:check_cpp_host>"
+  "CLTALLY_BUILD_FOLDER=${PROJECT_BINARY_DIR}"
+  "CMAKE_COMMAND=${CMAKE_COMMAND}")
+foreach(subject IN ITEMS faulty_kernels correct_kernels hosts report command sweep)
+  add_test(NAME check.${subject} COMMAND "${Python3_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider
+                                         "${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py")
+  set_tests_properties(check.${subject} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()

@@ -66,8 +66,8 @@ ErrorWords words_for(int status) {
         "the global size up to a multiple of it, and guard the extra work-items.");
     CLTALLY_WORDS(CL_INVALID_WORK_ITEM_SIZE, "the work-group is too large",
                   "Keep the local size within CL_DEVICE_MAX_WORK_ITEM_SIZES.");
-    CLTALLY_WORDS(CL_INVALID_EVENT_WAIT_LIST, "the wait list and its length disagree",
-                  "Pass a list exactly when its length is above 0.");
+    CLTALLY_WORDS(CL_INVALID_EVENT_WAIT_LIST, "the wait list is null or holds a null event",
+                  "Pass as many events as the count says, each from a call that succeeded.");
     CLTALLY_WORDS(CL_INVALID_EVENT, "the event is not valid", use_live_object);
     CLTALLY_WORDS(CL_INVALID_OPERATION, "the object does not allow this",
                   "Check the flags with which the object was created.");

@@ -61,6 +61,9 @@ std::string conclude(Call& call, cl_int status) {
   if (is_query && !call.simulator_message.starts_with("param_value_size")) return "";
   if (call.is_harmless || journal().has_obstacle()) return "";
 
+  // Making one buffer is no retry of making another.
+  const bool makes_memory = call.name == "clCreateBuffer" || call.name == "clCreateSubBuffer" ||
+                            call.name.starts_with("clCreateImage");
   std::string key = call.explained_by;
   if (key.empty()) {
     const ErrorWords words = words_for(status);
@@ -73,11 +76,10 @@ std::string conclude(Call& call, cl_int status) {
       complete_wording(finding, call, words);
     });
     journal().set_withdrawn(key, false);
-    ++open_failures()[{call.name, call.object, call.detail}][key];
+    if (!makes_memory) ++open_failures()[{call.name, call.object, call.detail}][key];
   }
   for (const std::shared_ptr<Buffer>& buffer : call.buffers) buffer->excused_by = key;
-  if (call.name.ends_with("Buffer") && call.name.starts_with("clCreate"))
-    host_state().failed_allocation = key;
+  if (makes_memory) host_state().failed_allocation = key;
   if (call.name == "clCreateKernel" || call.name.starts_with("clCreateCommandQueue")) {
     host_state().lost_kernels.insert(key);
   }

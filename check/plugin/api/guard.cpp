@@ -62,18 +62,30 @@ CallScope::~CallScope() {
   current_call() = outer_;
 }
 
-bool CallScope::admit(cl_mem memory) {
+void CallScope::inspect(cl_mem memory) {
   const View* view = view_of(memory);
   if (view == nullptr) {
     if (memory == nullptr && host_state().explains_null_buffer())
       call.explained_by = host_state().failed_allocation;
-    return false;
+    refusal = CL_INVALID_MEM_OBJECT;
+    return;
+  }
+  if (queue_ != nullptr &&
+      view->context != query<cl_context>(simulator().clGetCommandQueueInfo, queue_, CL_QUEUE_CONTEXT)) {
+    refusal = CL_INVALID_CONTEXT;
   }
   call.object = memory;
   call.finding.kernel = view->buffer->role.kernel;
   call.finding.variable = view->buffer->role.variable;
   if (!call.name.starts_with("clEnqueueRead")) call.buffers.push_back(view->buffer);
-  return true;
+}
+
+void CallScope::inspect(const cl_event* wait_list) {
+  // A list with a count of 0 is wrong too, but drivers let it pass.
+  if (last_count_ > 0 &&
+      (wait_list == nullptr || std::count(wait_list, wait_list + last_count_, nullptr) > 0)) {
+    refusal = CL_INVALID_EVENT_WAIT_LIST;
+  }
 }
 
 void CallScope::run_now(cl_command_queue queue) {

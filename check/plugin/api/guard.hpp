@@ -17,16 +17,26 @@ class CallScope {
   CallScope& operator=(const CallScope&) = delete;
   ~CallScope();
 
-  /// Notes a memory object that the call takes, and returns false if it is not a live one.
-  bool admit(cl_mem memory);
+  /// Each sees the call's arguments in order, and sets `refusal` for what Oclgrind would crash on or accept
+  /// wrongly.
+  void inspect(cl_command_queue queue) { queue_ = queue; }
+  void inspect(cl_mem memory);
+  void inspect(cl_uint count) { last_count_ = count; }
+  void inspect(const cl_event* wait_list);
+  template <typename Other>
+  void inspect(Other /*argument*/) {}
+
   /// Runs what the call has queued, so that a later crash of the program cannot hide its faults.
   static void run_now(cl_command_queue queue);
 
   Call call;
+  cl_int refusal = CL_SUCCESS;
 
  private:
   std::unique_lock<std::recursive_mutex> lock_;
   Call* outer_;
+  cl_command_queue queue_ = nullptr;
+  cl_uint last_count_ = 0;
 };
 
 /// True once this thread has begun to exit, after which Oclgrind's own state is destroyed.
@@ -49,13 +59,10 @@ struct Guard<entry, Result(CL_API_CALL*)(Arguments...)> {
     auto& last = std::get<sizeof...(Arguments) - 1>(all);
     if constexpr (std::is_pointer_v<std::remove_reference_t<decltype(first)>>) scope.call.object = first;
 
-    bool admitted = true;
-    const auto inspect = [&]<typename T>(T argument) {
-      if constexpr (std::is_same_v<T, cl_mem>) admitted = scope.admit(argument) && admitted;
-    };
-    (inspect(arguments), ...);
+    (scope.inspect(arguments), ...);
 
-    cl_int status = admitted ? CL_SUCCESS : CL_INVALID_MEM_OBJECT;
+    cl_int status = scope.refusal;
+    const bool admitted = status == CL_SUCCESS;
     Result result{};
     if constexpr (std::is_same_v<Result, cl_int>) {
       result = status = admitted ? std::apply(next, all) : status;

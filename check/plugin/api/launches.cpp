@@ -62,6 +62,12 @@ cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_uint dime
     call.finding.exceeds_device_limit = too_large;
     return status;
   };
+  auto* context = query<cl_context>(simulator().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+  if (context != query<cl_context>(simulator().clGetKernelInfo, kernel, CL_KERNEL_CONTEXT) ||
+      std::any_of(views.begin(), views.end(),
+                  [&](auto& view) { return view.buffer && view.context != context; })) {
+    return refuse(CL_INVALID_CONTEXT, "", false);
+  }
   if (dimensions < 1 || dimensions > 3) return refuse(CL_INVALID_WORK_DIMENSION, "", false);
   if (global == nullptr) return refuse(CL_INVALID_GLOBAL_WORK_SIZE, "", false);
 

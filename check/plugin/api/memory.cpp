@@ -22,23 +22,20 @@ cl_device_id device_of(cl_context context) {
 
 cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
                                  cl_int* status) {
-  static size_t refused_size = 0;
+  static bool last_was_too_large = false;
   Call& call = *current_call();
-  call.object = host;
-  call.detail = size;
+
   const auto limit =
       query<cl_ulong>(simulator().clGetDeviceInfo, device_of(context), CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   if (size > limit) {
     call.finding.summary = fmt::format("{} is more than the device's limit of {}", counted(size, "byte"),
                                        counted(limit, "byte"));
-    call.detail = 0;
-    refused_size = size;
+    last_was_too_large = true;
     *status = CL_INVALID_BUFFER_SIZE;
     return nullptr;
   }
   cl_mem buffer = simulator().clCreateBuffer(context, flags, size, host, status);
   if (buffer == nullptr) {
-    call.detail = flags;
     if (size == 0) call.finding.summary = "the size is 0";
     if (*status == CL_INVALID_HOST_PTR) {
       call.finding.summary = host == nullptr ? "the flags ask for a host pointer, but it is null"
@@ -46,7 +43,7 @@ cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, size_t 
     }
   }
   // Asking for less is taken as handling the refusal, until the program uses a null buffer.
-  if (std::exchange(refused_size, 0) != 0 && buffer != nullptr) {
+  if (std::exchange(last_was_too_large, false) && buffer != nullptr) {
     journal().set_withdrawn(host_state().failed_allocation, true);
   }
   return buffer;
@@ -79,7 +76,8 @@ cl_mem CL_API_CALL create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffe
 void track(cl_mem memory) {
   const auto get = simulator().clGetMemObjectInfo;
   View view{std::exchange(host_state().newest_buffer, nullptr), query<size_t>(get, memory, CL_MEM_OFFSET),
-            query<size_t>(get, memory, CL_MEM_SIZE), query<cl_mem_flags>(get, memory, CL_MEM_FLAGS)};
+            query<size_t>(get, memory, CL_MEM_SIZE), query<cl_mem_flags>(get, memory, CL_MEM_FLAGS),
+            query<cl_context>(get, memory, CL_MEM_CONTEXT)};
   // Oclgrind makes an image that wraps a buffer from that buffer's address, and allocates nothing.
   cl_mem parent = query<cl_mem>(get, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
   if (query<cl_mem_object_type>(get, memory, CL_MEM_TYPE) == CL_MEM_OBJECT_IMAGE1D_BUFFER) {

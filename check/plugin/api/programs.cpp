@@ -150,7 +150,8 @@ void explain_missing_kernel(cl_program program, const std::string& name,
     return;
   }
   const std::string& function = build_notes(name).missing_function;
-  if (function.empty() || function.starts_with("_")) {  // Built-in functions have mangled or reserved names.
+  if (function.empty() || function.starts_with("_") ||
+      function.starts_with("llvm.")) {  // Built-in functions have mangled or reserved names.
     journal().add_obstacle("kernel " + name,
                            fmt::format("the simulator does not support {}, which kernel {} uses",
                                        function.empty() ? "a feature" : plain_name(function).str(), name));

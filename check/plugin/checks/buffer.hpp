@@ -55,6 +55,7 @@ struct View {
   std::size_t offset = 0;
   std::size_t size = 0;
   std::uint64_t flags = 0;
+  const void* context = nullptr;
 };
 
 }  // namespace cltally::check

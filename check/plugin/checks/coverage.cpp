@@ -73,7 +73,9 @@ void Coverage::check_unread(Variable& variable, const Use& use) const {
   const std::size_t read = (buffer.bytes_read_count + variable.element_size - 1) / variable.element_size;
   const std::size_t items = launch_.group_count * launch_.group_size;
   const std::size_t share = (length + items - 1) / items * launch_.group_size;
-  if (length <= items / 2 || read > share || read >= length) return;
+  if (length <= items / 2 || read < launch_.group_size || read > share || read >= length) return;
+  if (!buffer.shadow.is_defined(variable.view.offset, variable.size))
+    return;  // Scratch space with room to spare.
 
   const std::string detail = std::to_string(line_of(*use.first_read->instruction));
   const auto describe = [&](Finding& finding) {

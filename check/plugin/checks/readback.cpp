@@ -97,9 +97,9 @@ void report_gaps(const Buffer& buffer, const Gaps& gaps) {
     finding.variable = role.variable;
     finding.replacement = role.replacement;
     finding.cause = "never written";
-    finding.summary =
-        fmt::format("the host reads {}[{}]{}, which nothing wrote, like {} of the {} read", role.variable,
-                    gaps.indices.low, gaps.field, gaps.count, counted(gaps.elements, "element"));
+    finding.summary = fmt::format(
+        "the host reads {}[{}]{}, which nothing wrote (unwritten: {} of the {} read)", role.variable,
+        gaps.indices.low, gaps.field, gaps.count, counted(gaps.elements, "element"));
     finding.excerpts = {role.writer};
     finding.fix =
         "Write every element on every path and launch enough work-items to cover them, or clear the buffer "

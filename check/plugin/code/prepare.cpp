@@ -10,6 +10,7 @@
 
 #include <map>
 
+#include "check/plugin/code/intrinsics.hpp"
 #include "check/plugin/code/ir.hpp"
 #include "check/plugin/code/source.hpp"
 
@@ -116,7 +117,7 @@ void prepare(Function& function) {
 
 bool oclgrind_provides(const Function& function) {
   const std::string name = plain_name(function.getName()).str();
-  return function.isIntrinsic() || oclgrind::workItemBuiltins.contains(name) ||
+  return oclgrind::workItemBuiltins.contains(name) ||
          any_of(oclgrind::workItemPrefixBuiltins, [&](auto& entry) { return name.starts_with(entry.first); });
 }
 
@@ -152,6 +153,8 @@ BuildNotes& build_notes(const std::string& kernel) {
 }
 
 void prepare(llvm::Module& module) {
+  embed_source_everywhere(module);
+  for (Function& function : module) lower_intrinsics(function);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     if (function.getCallingConv() == CallingConv::SPIR_KERNEL) {

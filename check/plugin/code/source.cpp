@@ -1,6 +1,6 @@
 #include "check/plugin/code/source.hpp"
 
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
 
@@ -72,6 +72,18 @@ Excerpt quote_signature(const llvm::Function& function, std::string label) {
   const llvm::DISubprogram* description = function.getSubprogram();
   if (description == nullptr) return {};
   return quote_from(*description, *description, description->getLine(), 0, std::move(label));
+}
+
+void embed_source_everywhere(llvm::Module& module) {
+  llvm::DebugInfoFinder finder;
+  finder.processModule(module);
+  for (llvm::DISubprogram* function : finder.subprograms()) {
+    if (function->getUnit() == nullptr || function->getFile() == nullptr || function->getSource()) continue;
+    constexpr unsigned file_operand = 0;
+    function->replaceOperandWith(file_operand, llvm::DIFile::get(module.getContext(), function->getFilename(),
+                                                                 function->getDirectory(), llvm::None,
+                                                                 function->getUnit()->getSource()));
+  }
 }
 
 unsigned line_of(const llvm::Instruction& instruction) {

@@ -8,6 +8,7 @@
 namespace llvm {
 class Function;
 class Instruction;
+class Module;
 }  // namespace llvm
 
 namespace cltally::check {
@@ -17,6 +18,9 @@ std::string shown_file(std::string_view compilers_name);
 
 Excerpt quote(const llvm::Instruction& instruction, std::string label);
 Excerpt quote_signature(const llvm::Function& function, std::string label);
+
+/// Clang embeds no source for a file that only a #line directive names, and LLVM then rejects the module.
+void embed_source_everywhere(llvm::Module& module);
 
 unsigned line_of(const llvm::Instruction& instruction);
 

@@ -1,0 +1,124 @@
+"""What the report says, in text and JSON, and how findings are suppressed."""
+
+import os
+import pty
+import subprocess
+
+import pytest
+from checking import C_HOST, PROGRAM, blank, check, given, kernel, zeros
+
+OVERRUN = kernel(
+    'kernel void k(global int *out) {\n\tout[get_global_id(0)] = 1; // "é"\x1b\n}',
+    12,
+    4,
+    zeros(8),
+    prelude=False,
+)
+
+
+def test_finding_has_everything_needed_to_act():
+    outcome = check(OVERRUN)
+    lines = outcome.report.strip().splitlines()
+    assert lines[:5] == [
+        "error[out-of-bounds]: work-item 8 writes out[8], past the end of its 8 elements",
+        "    --> kernel k, line 2",
+        '    2 |  out[get_global_id(0)] = 1; // "é" ',
+        "      |                        ^ work-item 8 writes out[8]",
+        "  seen: 4 times, at indices from 8 to 11, in work-items from 8 to 11",
+    ]
+    assert "why: " in outcome.report and "fix: Keep the index below 8" in outcome.report
+    assert lines[-1] == "cltally check: 1 error and 0 warnings in 1 kernel launch"
+
+    (finding,) = outcome.findings
+    assert finding.pop("message").startswith("work-item 8 writes out[8]")
+    assert outcome.document == {
+        "version": 1,
+        "findings": [
+            {"kind": "out-of-bounds", "severity": "error", "kernel": "k", "line": 2, "variable": "out"}
+        ],
+    }
+
+
+def test_repeats_are_counted_in_one_finding():
+    outcome = check(kernel("kernel void k(global int *out) { *out = G; }", 512, 64, zeros(1), launches=200))
+    assert outcome.found == ["race out"]
+    assert "seen: 102,200 times" in outcome.report
+
+
+def test_lines_are_quoted_from_headers_and_after_line_directives(tmp_path):
+    (tmp_path / "put.h").write_text("\nvoid put(global int *p) { p[9] = 1; }\n")
+    source = """#include "put.h"
+#line 69 "user"
+kernel void k(global int *a, global int *b) { put(a);
+b[9] = 2;
+}"""
+    outcome = check(kernel(source, 1, 1, zeros(1), zeros(1), options=f"-I {tmp_path}", prelude=False))
+    assert "put.h 2 | void put(global int *p) { p[9] = 1; }" in outcome.words
+    assert "line 70 of user 70 | b[9] = 2;" in outcome.words
+
+
+@pytest.mark.parametrize(
+    ("body", "operation"),
+    [
+        ("out[in[G] % 4] += in[G];", "cltally::bincount"),
+        ("*out += in[G];", "cltally::sum"),
+        ("if (in[G] > *out) *out = in[G];", "cltally::argmax"),
+        ("if (in[G] > 1) out[atomic_inc(out + 7) + 1] = in[G];", "cltally::select"),
+        ("int run = 0; for (int i = 0; i < 8; i++) { run += in[i]; out[i] = run; }", "cltally::scan"),
+        ("out[G] = in[G] + in[G + 1];", None),
+    ],
+)
+def test_replacement_is_named_only_when_one_fits(body, operation):
+    source = f"kernel void k(global const int *in, global int *out) {{ {body} }}"
+    outcome = check(kernel(source, 8, 4, given(range(8)), blank(8, read=0)))
+    assert outcome.status == 1
+    assert (operation in outcome.report) if operation else ("cltally::" not in outcome.report)
+
+
+@pytest.mark.parametrize(("no_color", "is_coloured"), [("", True), ("1", False)])
+def test_colour_on_a_terminal(no_color, is_coloured):
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": no_color}
+    subprocess.run(
+        [PROGRAM, "check", "--", C_HOST, "wide-scalar"], stderr=theirs, env=environment, check=False
+    )
+    text = os.read(ours, 4096)
+    assert b"error[api]" in text
+    assert (b"\x1b[31m" in text) == is_coloured
+
+
+@pytest.mark.parametrize(
+    ("rules", "status"),
+    [
+        ("# known\n\nout-of-bounds k out  # the tail\n", 0),
+        ("* * o?t 2", 0),
+        ("out-of-bounds k out 3", 1),
+        ("race * *", 1),
+    ],
+)
+def test_suppressions(rules, status, tmp_path):
+    (tmp_path / "known").write_text(rules)
+    outcome = check(OVERRUN, "--suppress", tmp_path / "known")
+    assert (outcome.status, len(outcome.findings)) == (status, status)
+    assert ("(1 suppressed)" in outcome.report) == (status == 0)
+
+
+def test_suppressing_the_reason_for_no_launch_does_not_make_it_clean(tmp_path):
+    (tmp_path / "known").write_text("api * *")
+    assert check([C_HOST, "wide-scalar"], "--suppress", tmp_path / "known").status == 2
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ("\nrace k", "known:2: expected KIND KERNEL VARIABLE"),
+        ("raec k x", "unknown kind 'raec'"),
+        (None, "cannot read"),
+    ],
+)
+def test_bad_suppression_file_is_refused(rules, words, tmp_path):
+    if rules:
+        (tmp_path / "known").write_text(rules)
+    outcome = check([C_HOST, "plain"], "--suppress", tmp_path / "known")
+    assert (outcome.status, outcome.output) == (2, "")
+    assert words in outcome.report

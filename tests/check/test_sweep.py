@@ -1,0 +1,57 @@
+"""Faults that show only on some devices."""
+
+from checking import C_HOST, check, given, kernel, python, zeros
+
+HEAD = "kernel void k(global const int *in, global int *total) {\n"
+ONES = (given([1] * 256), zeros(1))
+
+
+def test_result_that_depends_on_the_compute_units_is_a_warning():
+    drops_remainder = kernel(
+        HEAD
+        + """int share = 256 / get_global_size(0);
+for (int i = 0; i < share; i++) atomic_add(total, in[G * share + i]); }""",
+        "units",
+        4,
+        *ONES,
+    )
+    assert check(drops_remainder).found == []
+    outcome = check(drops_remainder, "--sweep")
+    assert (outcome.status, outcome.found) == (0, ["device-dependent total"])
+    assert "256 on the default device and 252 on another" in outcome.report
+    assert outcome.output == "256\n"
+
+
+def test_fault_on_another_device_is_an_error_that_names_it():
+    outcome = check(kernel(HEAD + "atomic_add(total, in[2 * G]); }", "units", 4, *ONES), "--sweep")
+    assert (outcome.status, outcome.found[0]) == (1, "out-of-bounds in")
+    assert "on a device with 60 compute units" in outcome.words
+
+
+def test_correct_programs_pass():
+    body = "for (int i = G; i < 256; i += get_global_size(0)) atomic_add(total, in[i]); }"
+    for size, group in [("units", 4), ("limit", "limit"), (256, 256)]:
+        outcome = check(kernel(HEAD + body, size, group, *ONES), "--sweep")
+        assert (outcome.status, outcome.found) == (0, []), outcome.report
+
+
+def test_work_group_that_common_devices_refuse_is_a_warning():
+    outcome = check(kernel(HEAD + "}", 1024, 1024, *ONES), "--sweep")
+    assert (outcome.status, outcome.found) == (0, ["device-dependent"])
+
+
+def test_seeded_random_input_repeats():
+    outcome = check([C_HOST, "seeded"], "--sweep")
+    assert (outcome.status, outcome.report) == (0, "cltally check: no faults found in 4 kernel launches\n")
+
+
+def test_random_input_is_not_blamed_on_the_device():
+    outcome = check(
+        python("""
+import numpy as np, pyopencl as cl, pyopencl.array as array
+(array.to_device(cl.CommandQueue(cl.create_some_context()), np.random.rand(8)) * 2).get()
+"""),
+        "--sweep",
+    )
+    assert (outcome.status, outcome.found) == (0, [])
+    assert "differs between two runs" in outcome.report
