@@ -13,6 +13,10 @@ struct BincountOptions {
   /// By default the size of `out`. With neither, just enough for the largest index; the call then waits
   /// for the device to find it.
   std::optional<std::uint64_t> bins{};
+  /// Weights for each index, in rows; the result has a row for each bin. Vectors are summed lane by lane.
+  std::uint64_t columns = 1;
+  /// The positions in `index`, from 0, that take part; by default all. An IndexError counts positions here.
+  std::optional<AnyArray> rows{};
   /// The index of the first bin: 0 or 1.
   int base = 0;
   OutOfRange out_of_range = OutOfRange::error;

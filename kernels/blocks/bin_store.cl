@@ -2,17 +2,10 @@
 // Where the groups of a bincount meet: 64-bit words in global memory, one plane of them for each limb.
 // It is all zeros before and after a call, and only the planes that were added to are ever touched.
 // Counts and integer sums, which wrap, have a single plane.
-#include "blocks/fault.cl"
+#include "blocks/bin_numbers.cl"
 #include "platform/atomics.cl"
 #if EXACT
 #include "blocks/limbs.cl"
-#endif
-
-// A bin's number. It is wide only if it must be, and a bad index is never below the number of bins.
-#if WIDE_BINS
-typedef ulong Bin;
-#else
-typedef uint Bin;
 #endif
 
 typedef struct {
@@ -78,7 +71,7 @@ INLINE void close_store(const Store* store, local Status* shared, global Status*
   }
   if (store->nonfinite != 0) atomic_or(&shared->nonfinite, 1);
   local_barrier();
-  if (local_id() == 0) {
+  if (local_id() == 0 && (shared->end_limb | shared->nonfinite) != 0) {
     atomic_max(&status->first_limb, shared->first_limb);
     atomic_max(&status->end_limb, shared->end_limb);
     if (shared->nonfinite != 0) atomic_or(&status->nonfinite, 1);

@@ -1,38 +1,9 @@
 #pragma once
 // The last step of a bincount: round each bin of the store into the output, and clear it.
-#include "blocks/bin_store.cl"
 #include "blocks/describe_fault.cl"
+#include "blocks/take_bin.cl"
 
 #if EXACT
-#include "blocks/rounder.cl"
-
-INLINE result_t take_bin(const Store* store, Bin bin, Status status, result_t existing) {
-  uint nonfinite = result_nonfinite(existing);
-  if (status.nonfinite != 0) {
-    nonfinite |= *store_flags(store, bin);
-    *store_flags(store, bin) = 0;
-  }
-  const LimbRange stored = {~status.first_limb, status.end_limb};
-  const Digits added = digits_of_result(existing);
-  LimbRange range = stored;
-  include_digits(&range, added);
-
-  Rounder rounder = start_rounding();
-  // Reading four planes at a time keeps several loads in flight.
-  uint limb = min(range.first, range.end);
-  for (; limb < range.end; limb += 4) {
-    long values[4];
-    UNROLLED for (uint k = 0; k < 4; ++k) {
-      values[k] = limb + k >= stored.first && limb + k < stored.end ? *store_word(store, limb + k, bin) : 0;
-    }
-    UNROLLED for (uint k = 0; k < 4; ++k) {
-      if (values[k] != 0) *store_word(store, limb + k, bin) = 0;
-      feed(&rounder, limb + k, values[k] + digit_in(added, limb + k));
-    }
-  }
-  return nonfinite != 0 ? result_from_nonfinite(nonfinite) : rounded(rounder, limb);
-}
-
 // Between the segments of a very long input, makes room in the limbs for more digits.
 KERNEL carry_bins(OPERAND_PARAMETERS, ulong plane_size, ulong chunk, global long* words, const global Status* statuses, uint turn) {
   const Store store = open_store(words, plane_size);
@@ -48,12 +19,6 @@ KERNEL carry_bins(OPERAND_PARAMETERS, ulong plane_size, ulong chunk, global long
       carry = (value - kept) >> 32;
     }
   }
-}
-#else
-INLINE result_t take_bin(const Store* store, Bin bin, Status status, result_t existing) {
-  const ulong sum = store->words[bin];
-  store->words[bin] = 0;
-  return (result_t)(sum + existing);
 }
 #endif
 
@@ -72,7 +37,7 @@ KERNEL finish_bins(OPERAND_PARAMETERS, ulong n, ulong bins, uint base, ulong fir
   const ulong end = chunk_end(group_id(), chunk, plane_size);
   for (ulong bin = group_id() * chunk + local_id(); bin < end; bin += GROUP) {
     global result_t* out = result_at(&op, first_bin + bin);
-    const result_t total = take_bin(&store, bin, status, add ? *out : 0);
+    const result_t total = take_bin(&op, &store, first_bin, bin, status, add ? *out : 0);
     if (!leave_output) *out = total;
   }
 

@@ -37,17 +37,32 @@ INLINE Prefix shifted(long value, uint shift) {
 }
 
 INLINE Prefix fixed_term(term_t x, uint base) {
-#if TERM_DIGITS < 32
-  const int magnitude = term_magnitude(x);
-  return shifted(term_negative(x) ? -magnitude : magnitude, term_place(x) - base);
-#elif TERM_DIGITS < 64
-  const long magnitude = term_magnitude(x);
-  return shifted(term_negative(x) ? -magnitude : magnitude, term_place(x) - base);
+#if TERM_DIGITS < 64
+  return shifted(term_significand(x), term_place(x) - base);
 #else
   const Prefix halved = shifted((long)(x >> 1), UNIT_PLACE - base + 1);
   return extend(halved, shifted(x & 1, UNIT_PLACE - base));
 #endif
 }
+
+#if RESULT_SIZE == 4
+// The device rounds a 64-bit integer to float correctly, and two words hold the 26 bits that matter.
+// The scaling is exact as long as the factor is a normal float.
+INLINE bool can_round(const local ChunkCarry* carry) {
+  return carry->lowest >= UNIT_PLACE - 126 && carry->ceiling <= UNIT_PLACE + 128;
+}
+
+INLINE result_t round_fixed(Prefix value, uint base) {
+  const long middle = upsample((int)value.high, (uint)(value.low >> 32));
+  const bool needs_high = (long)value.high != (int)value.high;
+  const bool needs_middle = middle != (int)middle;
+  const long high = value.high | (value.low != 0);
+  const long leading = needs_high ? high : (needs_middle ? middle | ((uint)value.low != 0) : (long)value.low);
+  const uint place = base + (needs_high ? 64 : (needs_middle ? 32 : 0));
+  return as_uint((float)leading * as_float((place + 127 - UNIT_PLACE) << 23));
+}
+#else
+INLINE bool can_round(const local ChunkCarry* carry) { return true; }
 
 INLINE result_t round_fixed(Prefix value, uint base) {
   const bool negative = (long)value.high < 0;
@@ -59,6 +74,7 @@ INLINE result_t round_fixed(Prefix value, uint base) {
   const ulong leading = upper << zeros | lower >> 1 >> ~zeros | (lower << zeros != 0);
   return upper == 0 ? 0 : result_round(negative, leading, base + (is_short ? 63 : 127) - zeros);
 }
+#endif
 
 KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global ChunkSum* chunks, ulong initial,
                           global uint* is_wide) {
@@ -66,10 +82,10 @@ KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global
   local ChunkCarry found;
   local TileScanSpace space;
   find_carry(chunks, chunk, (result_t)initial, &found);
-  const bool narrow = is_narrow(chunks, &found);
+  const bool narrow = is_narrow(chunks, &found) && can_round(&found);
   if (local_id() == 0) is_wide[group_id()] = !narrow;
 
-  const uint base = found.lowest;
+  const uint base = found.lowest < found.ceiling ? found.lowest : UNIT_PLACE;
   Prefix carry = no_prefix();
   for (uint limb = base / 32; limb < END_CARRY_LIMB && 32 * limb < found.ceiling; ++limb) {
     const long value = *carry_limb(&found, limb);
@@ -81,6 +97,7 @@ KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global
   for (ulong start = group_id() * chunk; start < end; start += TILE) {
     term_t x[ITEMS];
     term_load_tile(&op, start, end, x);
+    term_prefetch_tile(&op, start + TILE, end);
     Prefix packets[ROWS];
     UNROLLED for (uint row = 0; row < ROWS; ++row) {
       packets[row] = fixed_term(x[row * PACKET], base);

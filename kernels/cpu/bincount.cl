@@ -3,7 +3,17 @@
 #include "blocks/finish_bins.cl"
 #if EXACT
 #include "blocks/window.cl"
-#include "cpu/fixed_point.cl"
+
+// A wide significand is added in two parts.
+#define PARTS (TERM_DIGITS > 32 ? 2 : 1)
+#define PART_BITS ((TERM_DIGITS + PARTS - 1) / PARTS)
+
+// Part `part` of the term, times 2^shift. Its unit has place term_place(x) - shift + part * PART_BITS.
+INLINE long fixed_part(term_t x, uint part, uint shift) {
+  const term_signed value = term_significand(x);
+  const long bits = part + 1 < PARTS ? value & ((1l << PART_BITS) - 1) : value >> part * PART_BITS;
+  return (ulong)bits << shift;
+}
 #else
 #define PARTS 1
 #endif
@@ -76,7 +86,7 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
     uint slots[BLOCK];
     long values[PARTS][BLOCK];
     uint unusual = 0;
-    for (ulong k = 0; k < length; ++k) {
+    VECTORISED for (ulong k = 0; k < length; ++k) {
       index_t index;
       term_t x;
       const bool indexed = index_load(&op, start + k, &index);

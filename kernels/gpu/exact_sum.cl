@@ -1,7 +1,8 @@
 // Each work-item adds its terms to its own column of limbs in local memory: no atomics, no bank conflicts,
 // and the same speed whatever the exponents. A double has too many limbs for that, so there the column
-// covers those around the work-item's first term, and terms beyond it go to the group's row by atomics.
+// covers those around the work-item's first terms, and terms beyond it go to the group's row by atomics.
 #include "blocks/exact_total.cl"
+#include "blocks/sizes.cl"
 #include "platform/warp.cl"
 
 #define COLUMN (LIMBS < 10 ? LIMBS : 10)
@@ -17,28 +18,36 @@ typedef struct {
 
 INLINE local long* limb_of(Column column, uint k) { return column.limbs + k * GROUP; }
 
-INLINE void add_term(Column* column, term_t x, local GroupSum* sum) {
+INLINE void add_to_column(Column column, term_t x) {
   const uint place = term_place(x);
+  // Only a zero can lie outside the column here, and it may go anywhere.
+  local long* limb = limb_of(column, WINDOWED ? min(place / 32 - column.first_limb, COLUMN - 3u) : place / 32 - FIRST_LIMB);
+  const term_signed value = term_significand(x);
 #if TERM_DIGITS <= 24
-  const int value = term_negative(x) ? -(int)term_magnitude(x) : (int)term_magnitude(x);
-  *limb_of(*column, place / 32 - FIRST_LIMB) += (long)((ulong)(long)value << place % 32);
+  limb[0] += (long)((ulong)(long)value << place % 32);
 #else
-  const ulong magnitude = term_magnitude(x);
-  if (WINDOWED && UNLIKELY(place / 32 - column->first_limb > COLUMN - 3)) {
-    if (magnitude == 0) return;
-    if (column->first_limb != UNPLACED) {
-      if (place <= TERM_HIGHEST) add_digits(sum, digits_of_term(x));
-      return;
-    }
-    column->first_limb = clamp((int)(place / 32) - (COLUMN - 2) / 2, 0, LIMBS - COLUMN);
-    if (place > TERM_HIGHEST) return;
-  }
-  const long low = (uint)magnitude << place % 32;
-  const long high = magnitude >> (32 - place % 32);
-  local long* limb = limb_of(*column, place / 32 - column->first_limb);
-  limb[0] += term_negative(x) ? -low : low;
-  limb[GROUP] += term_negative(x) ? -high : high;
+  limb[0] += (uint)value << place % 32;
+  limb[GROUP] += value >> (32 - place % 32);
 #endif
+}
+
+INLINE bool is_beyond(Column column, term_t x) {
+  return (term_place(x) / 32 - column.first_limb > COLUMN - 3) & (term_magnitude(x) != 0);
+}
+
+// Sends the items that lie beyond the column to the group's row, and makes them zero.
+INLINE void take_far_terms(Column* column, uint largest, term_t* x, local GroupSum* sum) {
+  if (UNLIKELY(column->first_limb == UNPLACED) && largest != 0) {
+    column->first_limb = clamp((int)(place_of_size(largest) / 32) - COLUMN / 2, 0, LIMBS - COLUMN);
+  }
+  bool any_far = false;
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) any_far |= is_beyond(*column, x[k]);
+  if (!UNLIKELY(any_far)) return;
+#pragma unroll 1
+  for (uint k = 0; k < ITEMS; ++k) {
+    if (is_beyond(*column, term_item(x, k))) add_digits(sum, digits_of_term(term_item(x, k)));
+  }
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) x[k] = is_beyond(*column, x[k]) ? 0 : x[k];
 }
 
 INLINE void carry_column(Column column) {
@@ -64,28 +73,6 @@ INLINE void empty_column(Column column, local GroupSum* sum) {
   }
 }
 
-// Places are read off the terms' top words, where doubling drops the sign and zero wraps to the top.
-typedef struct {
-  uint smallest;
-  uint largest;
-} Sizes;
-
-INLINE void include_size(Sizes* sizes, term_t x) {
-#if TERM_IS_FLOAT
-  const uint top = TERM_SIZE == 8 ? (uint)((ulong)x >> 32) | ((uint)x != 0) : (uint)x << (32 - 8 * TERM_SIZE) % 32;
-  sizes->largest = max(sizes->largest, 2 * top);
-  if (FOR_SCAN) sizes->smallest = min(sizes->smallest, 2 * top - 1);
-#endif
-}
-
-INLINE uint place_of_size(uint size) {
-#if TERM_IS_FLOAT
-  return max(size >> (32 - 8 * TERM_SIZE + TERM_DIGITS), 1u) - 1 + TERM_LOWEST;
-#else
-  return UNIT_PLACE;
-#endif
-}
-
 KERNEL exact_sum(OPERAND_PARAMETERS, ulong n, ulong chunk, global Sums* sums) {
   const Operands op = OPERANDS;
   local long columns[COLUMN * GROUP];
@@ -96,21 +83,20 @@ KERNEL exact_sum(OPERAND_PARAMETERS, ulong n, ulong chunk, global Sums* sums) {
   clear_group_sum(&sum);
   local_barrier();
 
-  Sizes sizes = {UINT_MAX, 0};
+  Sizes sizes = no_sizes();
   uint nonfinite = 0;
   uint tiles = 0;
   const ulong end = chunk_end(group_id(), chunk, n);
   for (ulong start = group_id() * chunk; start < end; start += TILE) {
     term_t x[ITEMS];
     term_load_tile(&op, start, end, x);
-    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-      include_size(&sizes, x[k]);
-      add_term(&column, x[k], &sum);
-    }
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) include_size(&sizes, x[k]);
     // What a nonfinite term adds to the limbs does not matter: the flags decide the result.
     if (UNLIKELY(place_of_size(sizes.largest) > TERM_HIGHEST)) {
       UNROLLED for (uint k = 0; k < ITEMS; ++k) nonfinite |= term_nonfinite(x[k]);
     }
+    if (WINDOWED) take_far_terms(&column, sizes.largest, x, &sum);
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) add_to_column(column, x[k]);
     if (++tiles % TILES_PER_CARRY == 0) carry_column(column);
   }
   carry_column(column);

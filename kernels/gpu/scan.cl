@@ -32,7 +32,7 @@ typedef Sum Carry;
 #include "blocks/look_back.cl"
 
 // One pass, a tile to a group.
-KERNEL scan_tiles(OPERAND_PARAMETERS, ulong n, ulong initial, uint exclusive, global ulong* words, uint stamp) {
+KERNEL scan_tiles(OPERAND_PARAMETERS, ulong n, ulong initial, uint exclusive, global ulong* words, uint stamp, uint ahead) {
   const Operands op = OPERANDS;
   const Board board = {words, stamp};
   local TileScanSpace scan_space;
@@ -43,6 +43,7 @@ KERNEL scan_tiles(OPERAND_PARAMETERS, ulong n, ulong initial, uint exclusive, gl
   Sum packets[ROWS];
   const Sum total = begin_tile(&op, start, n, x, packets, &scan_space);
   post_tile(board, total);
+  if (ahead != 0) term_prefetch_tile(&op, start + ahead, n);
   const Sum carry = sum_of_result((result_t)initial) + look_back(board, total, &look_back_space);
   end_tile(&op, start, n, x, packets, carry, exclusive);
 }

@@ -17,7 +17,7 @@ typedef struct {
 #define STORE_ELEMENT(output, input) *output##_at(op, slot) = space.packed.elements[rank];
 
 KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, ulong capacity, global ulong* words, uint stamp,
-                    global Total* totals) {
+                    uint ahead, global Total* totals) {
   const Operands operands = OPERANDS;
   const Operands* op = &operands;
   const Board board = {words, stamp};
@@ -34,6 +34,7 @@ KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, ulong capacity, global ulong* w
   uint ranks[ROWS];
   const uint count = rank_packets(kept, ranks, &space.scan);
   post_tile(board, count);
+  if (ahead != 0) term_prefetch_tile(op, start + ahead, n);
   local_barrier();
 
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {

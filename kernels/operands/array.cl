@@ -2,6 +2,7 @@
 //   _load         one element; false if it is absent
 //   _load_packet  PACKET elements from a multiple of PACKET; a bit for each that is present
 //   _id           the id that the element was gathered through, else 0
+//   _prefetch     a hint that element i will be loaded soon
 
 INLINE bool ${name}_load(const Operands* op, ulong i, ${name}_t* x) {
   *x = op->${name}_data[i];
@@ -22,3 +23,4 @@ INLINE uint ${name}_load_packet(const Operands* op, ulong i, ${name}_t* x) {
 }
 
 INLINE ulong ${name}_id(const Operands* op, ulong i) { return 0; }
+INLINE void ${name}_prefetch(const Operands* op, ulong i) { prefetch_line(op->${name}_data + i); }

@@ -22,3 +22,5 @@ INLINE uint ${name}_load_packet(const Operands* op, ulong i, ${name}_t* x) {
   UNROLLED for (uint k = 0; k < PACKET; ++k) present |= (uint)${name}_fetch(op, ids[k], x + k) << k;
   return present;
 }
+
+INLINE void ${name}_prefetch(const Operands* op, ulong i) { ${name}_ids_prefetch(op, i); }

@@ -16,3 +16,22 @@ INLINE uint ${name}_load_tile(const Operands* op, ulong start, ulong end, ${name
   }
   return present;
 }
+
+// Asks for the tile at `start`, so that memory stays busy while groups compute or wait.
+INLINE void ${name}_prefetch_tile(const Operands* op, ulong start, ulong end) {
+#if NVIDIA
+  const uint step = max(X_STEP / sizeof(${name}_t), 1ul);
+  UNROLLED for (uint first = 0; first < TILE; first += GROUP * step) {
+    const uint offset = first + local_id() * step;
+    if (offset < TILE && start + offset < end) ${name}_prefetch(op, start + offset);
+  }
+#endif
+}
+
+// Item k, for a k that is not a constant: indexing, or a choice that the compiler turns into indexing,
+// would move the items out of registers.
+INLINE ${name}_t ${name}_item(const ${name}_t* x, uint k) {
+  ${name}_t item = 0;
+  UNROLLED for (uint other = 0; other < ITEMS; ++other) item |= x[other] & (${name}_t)(-(int)(other == k));
+  return item;
+}

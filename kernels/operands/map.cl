@@ -1,5 +1,6 @@
 // An input made from its source element by element. Its own file defines _apply.
 INLINE ulong ${name}_id(const Operands* op, ulong i) { return ${name}_source_id(op, i); }
+INLINE void ${name}_prefetch(const Operands* op, ulong i) { ${name}_source_prefetch(op, i); }
 
 INLINE bool ${name}_load(const Operands* op, ulong i, ${name}_t* y) {
   ${name}_source_t x;

@@ -30,6 +30,21 @@ INLINE void add_to_global(global long* target, long value) {
 #endif
 }
 
+// Makes `claimant` the owner of a slot that is still `unowned`. Returns whether it is the owner.
+INLINE bool claim(local uint* owner, uint unowned, uint claimant) {
+#if GROUP == 1
+  const uint found = *owner;
+  if (found == unowned) *owner = claimant;
+#elif NVIDIA
+  // A volatile load is a relaxed atomic there, and unlike an exchange it does not take turns.
+  uint found = *(volatile local uint*)owner;
+  if (found == unowned) found = atomic_cmpxchg(owner, unowned, claimant);
+#else
+  const uint found = atomic_cmpxchg(owner, unowned, claimant);
+#endif
+  return found == unowned || found == claimant;
+}
+
 #if NVIDIA
 // Words that other work-groups write and read while they run.
 INLINE ulong load_published(const global ulong* word) {

@@ -17,3 +17,17 @@ INLINE void local_barrier(void) {
 }
 
 INLINE uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }
+
+// The compiler would otherwise take only as many lanes as suit the loop's widest type.
+#define VECTORISED _Pragma("clang loop vectorize_width(8)")
+
+#ifndef X_STEP
+#define X_STEP 128
+#endif
+INLINE void prefetch_line(const global void* address) {
+#if NVIDIA
+  __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#elif defined(__x86_64__) || defined(__aarch64__)
+  __builtin_prefetch((const void*)(size_t)address);
+#endif
+}

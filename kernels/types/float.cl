@@ -19,6 +19,17 @@ INLINE ${name}_word ${name}_magnitude(${name}_t x) {
   return ${name}_unsigned(x) - ((${name}_word)${name}_step(x) << (${digits} - 1));
 }
 
+#if ${size} == 8
+typedef long ${name}_signed;
+#else
+typedef int ${name}_signed;
+#endif
+
+INLINE ${name}_signed ${name}_significand(${name}_t x) {
+  const ${name}_signed magnitude = ${name}_magnitude(x);
+  return ${name}_negative(x) ? -magnitude : magnitude;
+}
+
 INLINE uint ${name}_nonfinite(${name}_t x) {
   if (${name}_unsigned(x) < ${NAME}_INFINITY) return 0;
   if (${name}_unsigned(x) > ${NAME}_INFINITY) return PLUS_INFINITY | MINUS_INFINITY;

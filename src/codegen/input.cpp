@@ -26,20 +26,22 @@ Node expression_node(const Node& source, Type type, Expression expression, bool 
 
 }  // namespace
 
-const InputNode* InputNode::part(std::string_view name) const {
+Node InputNode::part(std::string_view name) const {
   const auto found = std::ranges::find_if(parts, [&](const Part& each) { return each.name == name; });
-  return found != parts.end() ? found->node.get() : nullptr;
+  return found != parts.end() ? found->node : nullptr;
 }
 
 std::optional<Type> InputNode::id_type() const {
-  if (gather) return part("ids")->type;
-  const InputNode* source = part("source");
-  return source != nullptr ? source->id_type() : std::nullopt;
+  if (const Node ids = part("ids")) return ids->type;
+  const Node source = part("source");
+  return source ? source->id_type() : std::nullopt;
 }
 
 std::size_t InputNode::widest() const {
   std::size_t bytes = is_positions() ? 1 : type.size();
-  for (const Part& each : parts) bytes = std::max(bytes, each.node->widest());
+  for (const char* name : {"source", "ids", "values"}) {
+    if (const Node each = part(name)) bytes = std::max(bytes, each->widest());
+  }
   return bytes;
 }
 
@@ -62,6 +64,46 @@ Node lane_node(const Node& source, unsigned lane) {
 
 Node ones_node(std::uint64_t size) {
   return make_node({.file = "operands/ones.cl", .type = Scalar::u8, .size = size});
+}
+
+Node positions_node(Type type, std::uint64_t size) {
+  return make_node({.file = positions_file, .type = type, .size = size});
+}
+
+Node gather_node(const Node& values, const Node& ids, const GatherOptions& options, std::uint64_t columns) {
+  require_indices(ids->type, options.base, "ids");
+  const IndexRange range = {values->size / columns, static_cast<std::uint32_t>(options.base)};
+  const std::uint64_t size = ids->size * columns;
+  return make_node({.file = columns == 1 ? "operands/gather.cl" : "operands/gather_rows.cl",
+                    .type = values->type,
+                    .size = size,
+                    .parts = {{"values", values}, {"ids", ids}},
+                    .arguments = {{"limit", Value(range.count)}, {"base", Value(range.base)}},
+                    .constants = {{"columns", columns}, {"is_long", columns > 1 && size > UINT32_MAX}},
+                    .checked_ids = options.out_of_range == OutOfRange::error ? std::optional(range) : std::nullopt});
+}
+
+AnyArray flat_array(const AnyArray& array) { return Access::flattened(array); }
+
+Node flat_node(const Node& source) {
+  const unsigned lanes = source->type.lanes();
+  if (lanes == 1) return source;
+  if (source->array) return node_of(flat_array(*source->array));
+  return make_node({.file = "operands/flat.cl",
+                    .type = source->type.scalar(),
+                    .size = source->size * lanes,
+                    .parts = {{"vectors", source}},
+                    .constants = {{"columns", lanes}}});
+}
+
+Node spread_node(const Node& rows, IndexRange range, std::uint64_t columns) {
+  const std::uint64_t size = rows->size * columns;
+  return make_node({.file = "operands/spread.cl",
+                    .type = range.count * columns <= INT32_MAX ? Scalar::u32 : Scalar::u64,
+                    .size = size,
+                    .parts = {{"rows", rows}},
+                    .arguments = {{"limit", Value(range.count)}, {"base", Value(range.base)}},
+                    .constants = {{"columns", columns}, {"is_long", size > UINT32_MAX}}});
 }
 
 void require_indices(Type type, int base, const std::string& argument) {
@@ -87,14 +129,7 @@ void AnyInput::require_type(Type type) const {
 }
 
 AnyInput gather(const AnyArray& values, const AnyArray& ids, const GatherOptions& options) {
-  detail::require_indices(ids.type(), options.base, "ids");
-  return Access::make<AnyInput>(detail::make_node(
-      {.file = "operands/gather.cl",
-       .type = values.type(),
-       .size = ids.size(),
-       .parts = {{"values", detail::node_of(values)}, {"ids", detail::node_of(ids)}},
-       .arguments = {{"limit", Value(values.size())}, {"base", Value(static_cast<std::uint32_t>(options.base))}},
-       .gather = options}));
+  return Access::make<AnyInput>(detail::gather_node(detail::node_of(values), detail::node_of(ids), options));
 }
 
 AnyInput transform(const AnyInput& input, Type type, Expression expression) {
@@ -103,8 +138,7 @@ AnyInput transform(const AnyInput& input, Type type, Expression expression) {
 }
 
 AnyInput generate(std::uint64_t size, Type type, Expression expression) {
-  const detail::Node positions =
-      detail::make_node({.file = detail::positions_file, .type = Scalar::u64, .size = size});
+  const detail::Node positions = detail::positions_node(Scalar::u64, size);
   return Access::make<AnyInput>(detail::expression_node(positions, type, std::move(expression), false));
 }
 

@@ -12,9 +12,16 @@ namespace cltally::detail {
 
 using Node = std::shared_ptr<const InputNode>;
 
+/// The indices from `base` to below `base + count`.
+struct IndexRange {
+  std::uint64_t count;
+  std::uint32_t base;
+};
+
 struct InputNode {
   struct Part {
-    /// The part of input "term" that is called "ids" becomes input "term_ids".
+    /// The part of input "term" that is called "ids" becomes input "term_ids". Three names have a meaning:
+    /// element i is made from element i of "source", or through element i of "ids" from "values".
     const char* name;
     Node node;
   };
@@ -27,14 +34,16 @@ struct InputNode {
   std::optional<AnyArray> array{};
   /// Run-time values and buffers that the file or the expression uses.
   std::vector<Argument> arguments{};
+  /// Compile-time values: the file's ${name}.
+  std::vector<std::pair<const char*, std::uint64_t>> constants{};
   std::optional<Expression> expression{};
   /// The expression's value counts only as true or false.
   bool is_predicate = false;
-  /// For a gather.
-  std::optional<GatherOptions> gather{};
+  /// For a gather whose ids must be in range.
+  std::optional<IndexRange> checked_ids{};
 
   /// Null if there is no such part.
-  [[nodiscard]] const InputNode* part(std::string_view name) const;
+  [[nodiscard]] Node part(std::string_view name) const;
   /// The type of the ids that the elements were gathered through.
   [[nodiscard]] std::optional<Type> id_type() const;
   /// The size of the widest element that loading one of its own passes through.
@@ -48,6 +57,14 @@ Node predicate_node(const Node& source, Expression expression);
 /// `source` itself if it is not a vector.
 Node lane_node(const Node& source, unsigned lane);
 Node ones_node(std::uint64_t size);
+Node positions_node(Type type, std::uint64_t size);
+/// `values` has rows of `columns` elements, and each id picks a whole row.
+Node gather_node(const Node& values, const Node& ids, const GatherOptions& options, std::uint64_t columns = 1);
+/// The lanes of all elements, one after another.
+Node flat_node(const Node& source);
+AnyArray flat_array(const AnyArray& array);
+/// Turns an index of rows into one of their elements, from 0. A bad index stays bad.
+Node spread_node(const Node& rows, IndexRange range, std::uint64_t columns);
 
 /// Throws UsageError, naming the argument, unless the type is a scalar integer and the base 0 or 1.
 void require_indices(Type type, int base, const std::string& argument);

@@ -22,22 +22,6 @@ void bind_array(ArgumentWriter& arguments, const AnyArray& array, std::uint64_t 
   arguments.add(offset);
 }
 
-/// In the order in which Program::Renderer declares them.
-void bind_input(ArgumentWriter& arguments, const InputNode& node) {
-  for (const auto& part : node.parts) bind_input(arguments, *part.node);
-  if (node.array) bind_array(arguments, *node.array, node.array->offset());
-  for (const Argument& argument : node.arguments) {
-    if (const auto* array = std::get_if<AnyArray>(&argument.value)) {
-      bind_array(arguments, *array, array->offset() * array->type().size());
-    } else {
-      const auto& given = std::get<Value>(argument.value);
-      const bool is_half = given.type().scalar() == Scalar::f16;
-      const Value value = is_half ? given.to({Scalar::f32, given.type().lanes()}) : given;
-      arguments.add(value.data(), value.type().size());
-    }
-  }
-}
-
 }  // namespace
 
 void ArgumentWriter::add(const void* bytes, std::size_t size) {
@@ -84,8 +68,33 @@ Program& Program::file(const char* path, const char* operand) {
   return *this;
 }
 
+/// In the order in which Program::Renderer declares them.
+void Program::bind_input(ArgumentWriter& arguments, const InputNode& node, std::size_t position) const {
+  for (const auto& part : node.parts) {
+    if (!earlier_input(part.node, position)) bind_input(arguments, *part.node, position);
+  }
+  if (node.array) bind_array(arguments, *node.array, node.array->offset());
+  for (const Argument& argument : node.arguments) {
+    if (const auto* array = std::get_if<AnyArray>(&argument.value)) {
+      bind_array(arguments, *array, array->offset() * array->type().size());
+    } else {
+      const auto& given = std::get<Value>(argument.value);
+      const bool is_half = given.type().scalar() == Scalar::f16;
+      const Value value = is_half ? given.to({Scalar::f32, given.type().lanes()}) : given;
+      arguments.add(value.data(), value.type().size());
+    }
+  }
+}
+
+std::optional<std::size_t> Program::earlier_input(const Node& node, std::size_t count) const {
+  for (std::size_t k = 0; k < count; ++k) {
+    if (inputs_[k].second == node) return k;
+  }
+  return std::nullopt;
+}
+
 void Program::bind_operands(ArgumentWriter& arguments) const {
-  for (const auto& [name, node] : inputs_) bind_input(arguments, *node);
+  for (std::size_t k = 0; k < inputs_.size(); ++k) bind_input(arguments, *inputs_[k].second, k);
   for (const auto& [name, output] : outputs_) bind_array(arguments, output.array, output.offset());
 }
 
@@ -111,7 +120,14 @@ void Program::add_to_key(const InputNode& node) {
     add_type(key_, std::visit([](const auto& value) { return value.type(); }, argument.value));
   }
   key_ += '(';
-  for (const auto& part : node.parts) add_to_key(*part.node);
+  for (const auto& [name, value] : node.constants) add_text(key_, std::to_string(value));
+  for (const auto& part : node.parts) {
+    if (const auto earlier = earlier_input(part.node, inputs_.size())) {
+      add_text(key_, inputs_[*earlier].first);
+    } else {
+      add_to_key(*part.node);
+    }
+  }
   key_ += ')';
 }
 

@@ -78,6 +78,9 @@ class Program {
   /// Whether whole packets of an array can be moved as vectors.
   [[nodiscard]] bool is_aligned(const AnyArray& array) const;
   void add_to_key(const InputNode& node);
+  /// Which of the first `count` inputs is this very node. A part that is one shares that input's arguments.
+  [[nodiscard]] std::optional<std::size_t> earlier_input(const Node& node, std::size_t count) const;
+  void bind_input(ArgumentWriter& arguments, const InputNode& node, std::size_t position) const;
 
   Shape shape_;
   std::string key_;

@@ -61,6 +61,7 @@ class Program::Renderer {
       const Substitutions operand = add_input(name, *node);
       add_number_functions(operand, node->type);
       operand_files_.emplace_back("operands/load_tile.cl", operand);
+      ++inputs_done_;
     }
     for (const auto& [name, output] : program_.outputs_) add_output(name, output);
 
@@ -118,9 +119,22 @@ class Program::Renderer {
     return pointer;
   }
 
+  void add_part(const std::string& name, const Node& node) {
+    const auto earlier = program_.earlier_input(node, inputs_done_);
+    if (!earlier) {
+      add_input(name, *node);
+      return;
+    }
+    Substitutions operand = describe(name, node->type);
+    operand["original"] = program_.inputs_[*earlier].first;
+    operand_files_.emplace_back("types/storage.cl", operand);
+    operand_files_.emplace_back("operands/alias.cl", operand);
+  }
+
   Substitutions add_input(const std::string& name, const InputNode& node) {
-    for (const auto& part : node.parts) add_input(name + "_" + part.name, *part.node);
+    for (const auto& part : node.parts) add_part(name + "_" + part.name, part.node);
     Substitutions operand = describe(name, node.type);
+    for (const auto& [constant, value] : node.constants) operand[constant] = std::to_string(value);
     if (node.array) {
       add_array_field("const global " + operand["bits"] + "*", name + "_data");
       operand["aligned"] = flag(program_.is_aligned(*node.array));
@@ -138,11 +152,12 @@ class Program::Renderer {
   /// Writes the user's function, and returns the arguments of a call to it.
   std::string add_expression(const std::string& name, const InputNode& node, const Expression& expression) {
     const InputNode& source = *node.part("source");
-    std::string parameters = "ulong i";
+    std::string parameters = "const ulong i";
     std::string arguments = "i";
     const auto pass = [&](const std::string& type, const std::string& parameter, const std::string& value) {
       if (!facts_.fp64 && type.find("double") != std::string::npos) require_fp64(expression);
-      add_to_list(parameters, type + " " + parameter);
+      // Const, so that "x = 3" is an error rather than true.
+      add_to_list(parameters, type + " const " + parameter);
       add_to_list(arguments, value);
     };
     if (!source.is_positions()) pass(visible_name(source.type), "x", name + "_source_decode(x)");
@@ -196,6 +211,7 @@ class Program::Renderer {
   const Program& program_;
   const DeviceFacts& facts_;
   Source source_;
+  std::size_t inputs_done_ = 0;
   std::string parameters_;
   std::string fields_;
   std::string initialisers_;

@@ -42,7 +42,7 @@ void Call::reads(const Node& input, const char* argument) {
 
 void Call::read_node(const InputNode& node, const char* argument, bool is_elementwise) {
   if (node.array) read_array(*node.array, argument, is_elementwise);
-  if (node.gather && std::ranges::count(gathers_, &node) == 0) gathers_.push_back(&node);
+  if (node.checked_ids && std::ranges::count(gathers_, &node) == 0) gathers_.push_back(&node);
   for (const auto& part : node.parts) {
     read_node(*part.node, argument, is_elementwise && part.name == std::string_view("source"));
   }
@@ -134,6 +134,10 @@ Buffer Call::scratch(std::uint64_t bytes, Contents contents) {
   return memory;
 }
 
+AnyArray Call::scratch_array(Type type, std::uint64_t size) {
+  return Access::make<AnyArray>(owner_, scratch(bytes_of(type, size)), type, size);
+}
+
 const Buffer& Call::fault() {
   static const Buffer none;
   while (faults_.size() > 1) {
@@ -153,7 +157,12 @@ Buffer Call::new_fault() {
 cl_kernel Call::find_kernel(const Program& program, const char* name) {
   auto found = queue_.programs.find(program.key());
   if (found == queue_.programs.end()) {
-    Kernels kernels(program.build(*queue_.context, path()));
+    Program experiment = program;
+    for (std::size_t at = 0; (at = queue_.tuning_overrides.find("X_", at)) != std::string::npos; ++at) {
+      const std::string item = queue_.tuning_overrides.substr(at, queue_.tuning_overrides.find(',', at) - at);
+      experiment.define(item.substr(0, item.find('=')), item.substr(item.find('=') + 1));
+    }
+    Kernels kernels(experiment.build(*queue_.context, path()));
     if (queue_.programs.size() >= max_cached_programs) queue_.programs.clear();
     found = queue_.programs.emplace(program.key(), std::move(kernels)).first;
   }
@@ -166,7 +175,7 @@ void Call::submit(const char* function, Enqueue enqueue_command) {
   std::vector<cl_event> events(waits_.size());
   std::ranges::transform(waits_, events.begin(), &EventHandle::get);
   cl_event event = nullptr;
-  check(enqueue_command(static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data(), &event), function);
+  check(enqueue_command(static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data(), ends_with_marker() ? nullptr : &event), function);
   latest_ = EventHandle(event);
   waits_.clear();
 }
@@ -181,6 +190,11 @@ void Call::enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_siz
 AnyArray Call::finish(const AnyArray& result) {
   if (!finished_) {
     fault();
+    if (ends_with_marker()) {
+      cl_event marker = nullptr;
+      check(clEnqueueMarkerWithWaitList(queue_.handle.get(), 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
+      latest_ = EventHandle(marker);
+    }
     if (!queue_.in_order) {
       for (const Buffer& memory : pooled_) memory->add_user(latest_);
     }

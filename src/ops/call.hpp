@@ -36,12 +36,13 @@ class Call {
   /// Declare all inputs, then all outputs, before any launch. Each throws UsageError naming `argument`.
   void reads(const Node& input, const char* argument);
   void writes(const AnyArray& output, const char* argument, Use use = Use::overwrite);
-  /// The gathers among the inputs.
+  /// The gathers among the inputs whose ids must be in range.
   [[nodiscard]] const std::vector<const InputNode*>& gathers() const noexcept { return gathers_; }
 
   AnyArray new_result(Type type, std::uint64_t size);
   /// Lasts until the call ends. Its uses() count this one.
   Buffer scratch(std::uint64_t bytes, Contents contents = Contents::anything);
+  AnyArray scratch_array(Type type, std::uint64_t size);
   /// Says that the kernels start on scratch memory again, as a later call would. Returns uses().
   static std::uint32_t use_again(const Buffer& scratch) { return scratch->next_use(); }
 
@@ -70,6 +71,9 @@ class Call {
     bool is_elementwise;
     const char* argument;
   };
+
+  /// On NVIDIA's driver an event costs a launch 2 microseconds, and a marker half of that.
+  [[nodiscard]] bool ends_with_marker() const { return queue_.in_order && facts().compute_capability != 0; }
 
   void read_node(const InputNode& node, const char* argument, bool is_elementwise);
   void read_array(const AnyArray& array, const char* argument, bool is_elementwise);

@@ -39,10 +39,10 @@ void scan_natively(Call& call, const Scan& scan) {
   if (call.path() == Path::nvidia) {
     const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, program.shape().tile()), 1);
     const Buffer board = look_back_board(call, tiles, size);
-    call.launch(program, "scan_tiles", tiles, n, scan.initial, scan.exclusive, board, board->uses());
+    call.launch(program, "scan_tiles", tiles, n, scan.initial, scan.exclusive, board, board->uses(), prefetch_distance(call, *scan.terms));
     return;
   }
-  const Chunks chunks = split(call, n, program.shape().tile(), group_limit(call, call.tuning().scan));
+  const Chunks chunks = split(call, n, program.shape(), call.tuning().scan);
   const Buffer totals = call.scratch(chunks.count * size);
   if (chunks.count > 1) call.launch(program, "reduce", chunks.count - 1, n, chunks.length, totals, Buffer());
   call.launch(program, "scan_chunks", chunks.count, n, chunks.length, totals, scan.initial, scan.exclusive);

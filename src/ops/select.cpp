@@ -94,7 +94,7 @@ Highest select_in_one_pass(Call& call, Program& program, const Select& select) {
   const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, program.shape().tile()), 1);
   Highest highest = make_highest(call, select, tiles);
   const Buffer board = look_back_board(call, tiles, is_long ? 8 : 4);
-  call.launch(program, "select_tiles", tiles, n, select.capacity, board, board->uses(), highest.totals);
+  call.launch(program, "select_tiles", tiles, n, select.capacity, board, board->uses(), prefetch_distance(call, *select.terms), highest.totals);
   return highest;
 }
 

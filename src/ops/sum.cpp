@@ -18,7 +18,7 @@ void sum_exactly(Call& call, const Node& terms, const Output& result) {
   Program program = exact_sum_program(call, terms, false);
   program.output("result", result);
   const Chunks chunks =
-      split(call, terms->size, program.shape().tile(), group_limit(call, call.tuning().exact_sum));
+      split(call, terms->size, program.shape(), call.tuning().exact_sum);
   const Buffer sums = call.scratch(8 * (limb_count(terms->type) + 1), Contents::zeros);
   call.launch(program, "exact_sum", chunks.count, terms->size, chunks.length, sums);
   if (call.path() != Path::nvidia) call.launch(program, "finish_exact_sum", 1, sums);

@@ -44,7 +44,7 @@ Program exact_sum_program(const Call& call, const Node& terms, bool for_scan) {
 }
 
 void run_reduce(Call& call, const Program& program, std::uint64_t n, std::size_t total_size) {
-  const Chunks chunks = split(call, n, program.shape().tile(), group_limit(call, call.tuning().reduce));
+  const Chunks chunks = split(call, n, program.shape(), call.tuning().reduce);
   const Buffer totals = call.scratch(chunks.count * total_size);
   const Buffer ticket = call.path() == Path::nvidia ? call.scratch(sizeof(std::uint32_t), Contents::zeros) : nullptr;
   call.launch(program, "reduce", chunks.count, n, chunks.length, totals, ticket);

@@ -20,7 +20,7 @@ Shape shape_for(const Call& call, const KernelTuning& kernel, std::size_t widest
               .registers = static_cast<unsigned>(kernel.registers)};
 
   const auto local_bytes = [&] {
-    return shape.group * (need.per_work_item + shape.rows * need.per_packet + shape.items() * need.per_item);
+    return need.per_group + shape.group * (need.per_work_item + shape.rows * need.per_packet + shape.items() * need.per_item);
   };
   const unsigned min_group = call.path() == Path::nvidia ? 32 : 1;
   while (local_bytes() > call.tuning().local_bytes && (shape.rows > 1 || shape.group > min_group)) {
@@ -42,30 +42,39 @@ Chunks split(const Call& call, std::uint64_t n, std::uint64_t tile, std::uint64_
   return {length, std::max<std::uint64_t>(divide_up(n, length), 1)};
 }
 
+Chunks split(const Call& call, std::uint64_t n, const Shape& shape, const KernelTuning& kernel) {
+  // Short inputs still get a group for each compute unit.
+  const std::uint64_t worthwhile = std::max<std::uint64_t>(n / (shape.tile() * kernel.min_tiles), call.facts().device.compute_units);
+  return split(call, n, shape.tile(), std::min(group_limit(call, kernel), worthwhile));
+}
+
 Buffer look_back_board(Call& call, std::uint64_t tiles, std::size_t carry_size) {
   constexpr std::uint64_t levels = 7;
   const std::uint64_t entries = tiles + tiles / 31 + 32 * levels;
   return call.scratch(entries * carry_size * 2, Contents::stamped);
 }
 
+std::uint32_t prefetch_distance(const Call& call, const InputNode& input) {
+  return static_cast<std::uint32_t>(call.tuning().prefetch_bytes / 1024 * 1024 / input.widest());
+}
+
 Buffer status_pair(Call& call) { return call.scratch(sizeof(std::uint32_t) * 4 * 2, Contents::alternating); }
+
+void check_indices(Call& call, const Node& index, IndexRange range, FaultKind kind) {
+  Program program(shape_for(call, call.tuning().reduce, index->widest()));
+  program.input("index", index).file("blocks/check_ids.cl");
+  const Chunks chunks = split(call, index->size, program.shape(), call.tuning().reduce);
+  const Buffer earlier = call.fault();
+  const Buffer statuses = status_pair(call);
+  const std::uint32_t turn = statuses->uses() % 2;
+  call.launch(program, "check_ids", chunks.count, index->size, chunks.length, range.count, range.base, statuses, turn);
+  call.launch(program, "report_ids", 1, static_cast<std::uint32_t>(kind), index->size, range.count, range.base,
+              statuses, turn, earlier, call.new_fault());
+}
 
 void check_ids(Call& call) {
   for (const InputNode* gather : call.gathers()) {
-    if (!gather->gather || gather->gather->out_of_range == OutOfRange::drop) continue;
-    const Node& ids = gather->parts[1].node;
-    const std::uint64_t limit = gather->part("values")->size;
-    const auto base = static_cast<std::uint32_t>(gather->gather->base);
-
-    Program program(shape_for(call, call.tuning().reduce, ids->widest()));
-    program.input("index", ids).file("blocks/check_ids.cl");
-    const Chunks chunks = split(call, ids->size, program.shape().tile(), group_limit(call, call.tuning().reduce));
-    const Buffer earlier = call.fault();
-    const Buffer statuses = status_pair(call);
-    const std::uint32_t turn = statuses->uses() % 2;
-    call.launch(program, "check_ids", chunks.count, ids->size, chunks.length, limit, base, statuses, turn);
-    call.launch(program, "report_ids", 1, static_cast<std::uint32_t>(FaultKind::id), ids->size, limit, base,
-                statuses, turn, earlier, call.new_fault());
+    if (gather->checked_ids) check_indices(call, gather->part("ids"), *gather->checked_ids, FaultKind::id);
   }
 }
 

@@ -4,11 +4,13 @@
 #include <cstdint>
 
 #include "ops/call.hpp"
+#include "runtime/fault.hpp"
 
 namespace cltally::detail {
 
 /// Local memory that a kernel needs, in bytes.
 struct LocalNeed {
+  std::uint64_t per_group = 0;
   std::uint64_t per_work_item = 0;
   std::uint64_t per_packet = 0;
   std::uint64_t per_item = 0;
@@ -26,12 +28,19 @@ struct Chunks {
 
 std::uint64_t group_limit(const Call& call, const KernelTuning& kernel);
 Chunks split(const Call& call, std::uint64_t n, std::uint64_t tile, std::uint64_t max_count);
+Chunks split(const Call& call, std::uint64_t n, const Shape& shape, const KernelTuning& kernel);
 
 /// See kernels/blocks/look_back.cl.
 Buffer look_back_board(Call& call, std::uint64_t tiles, std::size_t carry_size);
 
+/// How many elements ahead of its own tile a single-pass group prefetches.
+std::uint32_t prefetch_distance(const Call& call, const InputNode& input);
+
 /// See Status in kernels/blocks/fault.cl. This use's turn is uses() % 2.
 Buffer status_pair(Call& call);
+
+/// Makes the first index outside the range the call's fault.
+void check_indices(Call& call, const Node& index, IndexRange range, FaultKind kind);
 
 /// Range-checks the ids of the call's gathers. Call it once the arguments are declared.
 void check_ids(Call& call);

@@ -30,6 +30,14 @@ struct Access {
     return event;
   }
 
+  /// The same memory as scalars.
+  static AnyArray flattened(AnyArray array) {
+    array.size_ *= array.type_.lanes();
+    array.offset_ *= array.type_.lanes();
+    array.type_ = array.type_.scalar();
+    return array;
+  }
+
   /// `array` as the result of a call.
   static AnyArray stamped(AnyArray array, Event event, std::shared_ptr<Memory> fault) {
     array.event_ = std::move(event);

@@ -1,5 +1,6 @@
 // Conversions of single values on the host.
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -40,7 +41,10 @@ Value from_integer(Integer value, Type to) {
 
 Value from_real(double value, Type to) {
   if (to.is_float()) return rounded(value, to.scalar());
-  if (value != std::trunc(value) || value < -0x1p63 || value >= 0x1p64) does_not_fit(std::to_string(value), to);
+  if (value != std::trunc(value) || value < -0x1p63 || value >= 0x1p64) {
+    char text[32];
+    does_not_fit({text, std::to_chars(std::begin(text), std::end(text), value).ptr}, to);
+  }
   return value < 0 ? from_integer(static_cast<std::int64_t>(value), to)
                    : from_integer(static_cast<std::uint64_t>(value), to);
 }

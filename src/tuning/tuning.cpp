@@ -17,6 +17,7 @@ constexpr Tuning nvidia_tuning = {
     .select = {.group = 256, .rows = 8},
     .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
+    .partition = {.group = 512, .rows = 4, .groups_per_unit = 4},
 };
 
 /// Measured on an H100 too, with sizes that any GPU should accept.
@@ -28,6 +29,7 @@ constexpr Tuning portable_tuning = {
     .select = {.group = 256, .rows = 4, .groups_per_unit = 8},
     .bincount = {.group = 256, .rows = 4, .groups_per_unit = 4},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
+    .partition = {.group = 256, .rows = 4, .groups_per_unit = 4},
 };
 
 /// Measured with PoCL.
@@ -39,6 +41,7 @@ constexpr Tuning cpu_tuning = {
     .select = {.groups_per_unit = 4},
     .bincount = {.groups_per_unit = 1},
     .finish_bins = {.groups_per_unit = 4},
+    .partition = {},
     .packet_bytes = 128,
     .min_chunk = 16U << 10U,
     .min_mark_bytes = 64U << 10U,
@@ -47,18 +50,20 @@ constexpr Tuning cpu_tuning = {
 const std::map<std::string_view, KernelTuning Tuning::*> kernel_fields = {
     {"reduce", &Tuning::reduce},         {"exact_sum", &Tuning::exact_sum}, {"scan", &Tuning::scan},
     {"exact_scan", &Tuning::exact_scan}, {"select", &Tuning::select},       {"bincount", &Tuning::bincount},
-    {"finish_bins", &Tuning::finish_bins}};
+    {"finish_bins", &Tuning::finish_bins}, {"partition", &Tuning::partition}};
 
 const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers = {
     {"group", &KernelTuning::group},
     {"rows", &KernelTuning::rows},
     {"groups_per_unit", &KernelTuning::groups_per_unit},
+    {"min_tiles", &KernelTuning::min_tiles},
     {"registers", &KernelTuning::registers}};
 
 const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"min_chunk", &Tuning::min_chunk},       {"block", &Tuning::block},
     {"local_bytes", &Tuning::local_bytes},   {"max_slices", &Tuning::max_slices},
     {"max_windows", &Tuning::max_windows},   {"window_bytes", &Tuning::window_bytes},
+    {"prefetch_bytes", &Tuning::prefetch_bytes}, {"min_task", &Tuning::min_task},
     {"min_store_bytes", &Tuning::min_store_bytes}};
 
 /// For tests: small inputs then cross every tile, round and change of strategy.
@@ -73,6 +78,8 @@ void shrink(Tuning& tuning, Path path) {
   tuning.local_bytes = 8U << 10U;
   tuning.min_mark_bytes = 64;
   tuning.max_slices = 2;
+  tuning.min_partition = 1U << 10U;
+  tuning.min_task = 1U << 10U;
   tuning.max_windows = 2;
   tuning.window_bytes = 256;
   tuning.min_store_bytes = 4U << 10U;
@@ -109,7 +116,7 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
     overrides.remove_prefix(std::min(setting.size() + 1, overrides.size()));
     if (setting == "tiny") {
       shrink(tuning, path);
-    } else {
+    } else if (!setting.starts_with("X_")) {
       override_number(tuning, setting);
     }
   }
@@ -117,7 +124,7 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   // The rest is for kernels' small variables and the driver's own use.
   constexpr std::uint64_t reserve = 1024;
   tuning.local_bytes = std::min(std::max(tuning.local_bytes, 4 * reserve), facts.local_bytes) - reserve;
-  tuning.block = std::bit_floor(std::min<std::uint64_t>(tuning.block, 4096));
+  tuning.block = std::bit_floor(std::clamp<std::uint64_t>(tuning.block, 16, 4096));
   const std::uint64_t fewest = path == Path::nvidia ? 32 : 1;
   const std::uint64_t most = path == Path::cpu ? 1 : std::min<std::uint64_t>(facts.max_group, 1024);
   for (const auto& [name, field] : kernel_fields) {

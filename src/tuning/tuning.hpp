@@ -15,6 +15,8 @@ struct KernelTuning {
   std::uint64_t rows = 1;
   /// Groups to launch for each compute unit, where a group loops over a chunk.
   std::uint64_t groups_per_unit = 1;
+  /// The fewest tiles worth a group's start and end.
+  std::uint64_t min_tiles = 1;
   /// See Shape.
   std::uint64_t registers = 0;
 };
@@ -27,8 +29,11 @@ struct Tuning {
   KernelTuning select;
   KernelTuning bincount;
   KernelTuning finish_bins;
+  KernelTuning partition;
 
   std::uint64_t packet_bytes = 16;
+  /// How far ahead single-pass kernels prefetch. It should be well within the L2 cache.
+  std::uint64_t prefetch_bytes = 0;
   /// The fewest elements worth a group of their own.
   std::uint64_t min_chunk = 1;
   /// Elements that a CPU kernel takes at a time.
@@ -37,8 +42,12 @@ struct Tuning {
   /// A select's bits may always take this much, however short the input.
   std::uint64_t min_mark_bytes = 16U << 10U;
 
-  /// Beyond this many slices of the bins, local bins become a cache.
-  std::uint64_t max_slices = 4;
+  /// Beyond this many slices of the bins, the input is partitioned or local bins become a cache.
+  std::uint64_t max_slices = 3;
+  /// The fewest elements worth partitioning.
+  std::uint64_t min_partition = 1U << 20U;
+  /// After a partition, a bucket is shared between groups only if each gets this many elements.
+  std::uint64_t min_task = 128U << 10U;
   std::uint64_t max_windows = 8;
   /// What a CPU's private bins may take for the sake of more windows.
   std::uint64_t window_bytes = 256U << 10U;

@@ -1,0 +1,52 @@
+#pragma once
+// From a bin of the store to its value in the output. `existing` is what the output held, if it is added to.
+#include "blocks/bin_store.cl"
+
+#if EXACT
+#include "blocks/rounder.cl"
+
+// `bin` counts from the start of the output.
+INLINE result_t bin_value(const Operands* op, Bin bin, Rounder rounder, uint end_limb, uint nonfinite) {
+  if (nonfinite != 0) return result_from_nonfinite(nonfinite);
+#if MEAN
+  count_t count;
+  count_load(op, bin / COLUMNS, &count);
+  return count == 0 ? EMPTY_MEAN : rounded_quotient(rounder, end_limb, count);
+#else
+  return rounded(rounder, end_limb);
+#endif
+}
+
+INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, Bin bin, Status status, result_t existing) {
+  uint nonfinite = result_nonfinite(existing);
+  if (status.nonfinite != 0) {
+    nonfinite |= *store_flags(store, bin);
+    *store_flags(store, bin) = 0;
+  }
+  const LimbRange stored = {~status.first_limb, status.end_limb};
+  const Digits added = digits_of_result(existing);
+  LimbRange range = stored;
+  include_digits(&range, added);
+
+  Rounder rounder = start_rounding();
+  // Reading four planes at a time keeps several loads in flight.
+  uint limb = min(range.first, range.end);
+  for (; limb < range.end; limb += 4) {
+    long values[4];
+    UNROLLED for (uint k = 0; k < 4; ++k) {
+      values[k] = limb + k >= stored.first && limb + k < stored.end ? *store_word(store, limb + k, bin) : 0;
+    }
+    UNROLLED for (uint k = 0; k < 4; ++k) {
+      if (values[k] != 0) *store_word(store, limb + k, bin) = 0;
+      feed(&rounder, limb + k, values[k] + digit_in(added, limb + k));
+    }
+  }
+  return bin_value(op, first_bin + bin, rounder, limb, nonfinite);
+}
+#else
+INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, Bin bin, Status status, result_t existing) {
+  const ulong sum = store->words[bin];
+  store->words[bin] = 0;
+  return (result_t)(sum + existing);
+}
+#endif

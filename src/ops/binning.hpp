@@ -1,0 +1,47 @@
+// The arguments that bincount, scatter, histogram and plans have in common, checked and made plain.
+#pragma once
+
+#include <optional>
+
+#include "cltally/bincount.hpp"
+#include "ops/call.hpp"
+
+namespace cltally::detail {
+
+/// An index with rows of values, as the user gave them.
+struct BinnedRows {
+  Node index;
+  /// Null if there are none.
+  Node values;
+  /// For messages.
+  const char* values_name;
+  std::uint64_t columns;
+  const std::optional<AnyArray>& rows;
+};
+
+struct Binning {
+  /// Of the chosen rows alone.
+  Node index;
+  /// Scalars, `columns` for each index.
+  Node values;
+  /// The lanes of a vector count as columns.
+  std::uint64_t columns;
+  unsigned lanes;
+};
+
+Binning make_binning(const BinnedRows& given);
+
+/// The number of bins: as given, else as many as `out` has room for, else enough for the largest index.
+/// Throws if they disagree, or if so many results of type `type` cannot fit on the device.
+std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::optional<std::uint64_t>& bins, int base,
+                         const AnyArray* out, Type type, const WaitList& after);
+
+/// Declares the arguments to the call and checks their ids. Returns `out`, or else a new result.
+AnyArray begin_binning(Call& call, const Binning& binning, const char* values_name, const AnyArray* out, bool add,
+                       Type type, std::uint64_t bins);
+
+/// bincount and bincount_into, where `weights` and `out` may be null.
+AnyArray run_bincount(const Queue& queue, const Node& index, const Node& weights, const AnyArray* out,
+                      BincountOptions options);
+
+}  // namespace cltally::detail

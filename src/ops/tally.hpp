@@ -1,0 +1,60 @@
+// Adding terms into bins: the work behind bincount, histogram, mean and plans.
+#pragma once
+
+#include <optional>
+
+#include "ops/totals.hpp"
+
+namespace cltally::detail {
+
+struct Mean {
+  /// How many terms each row of bins has.
+  Node counts;
+  /// Bins in a row.
+  std::uint64_t columns;
+  /// The bits of an empty bin's result.
+  std::uint64_t empty;
+};
+
+struct Tally {
+  Node index;
+  /// `range.count` is the number of rows of bins.
+  IndexRange range;
+  /// Whether a bad index becomes the call's fault. It is skipped either way.
+  bool reports = true;
+  /// Scalars, `columns` for each index. Null counts the indices.
+  Node terms{};
+  std::uint64_t columns = 1;
+  /// Scalars, `columns` for each row of bins.
+  AnyArray result;
+  bool add = false;
+  std::optional<Mean> mean{};
+
+  /// Whether sums need limbs, rather than wrap in one word.
+  [[nodiscard]] bool is_exact() const { return result.type().is_float(); }
+  [[nodiscard]] Node terms_or_ones() const { return terms ? terms : ones_node(index->size * columns); }
+  [[nodiscard]] bool has_wide_terms() const { return is_exact() && terms && terms->type.size() == 8; }
+};
+
+/// Chooses a strategy and launches it.
+void run_tally(Call& call, const Tally& tally);
+
+/// Groups add chunks of the input to local or private bins. It suits few bins, and works for any number.
+void tally_directly(Call& call, const Tally& tally);
+
+/// The same tally with one column, and an index for each term. Bad indices are checked here, if at all.
+Tally flattened(Call& call, const Tally& tally);
+
+/// The 64-bit words that a bin takes in the store. See kernels/blocks/bin_store.cl.
+std::uint64_t store_planes(const Tally& tally);
+/// The most that the store may take. Bins beyond it are done in further rounds.
+std::uint64_t store_budget(const Call& call, const Tally& tally);
+
+/// How many bins fit in a group's local memory. See kernels/gpu/local_bins.cl.
+std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached = false);
+
+/// The operands and constants of every program that adds to bins. The tally has one column.
+Program bins_program(const Call& call, const Tally& tally);
+void define_local_bins(const Call& call, Program& program, const Tally& tally, bool cached, std::uint64_t max_windows);
+
+}  // namespace cltally::detail

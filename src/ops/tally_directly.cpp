@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include "ops/tally.hpp"
+#include "runtime/support.hpp"
+
+namespace cltally::detail {
+namespace {
+
+/// Adds terms into the store and rounds it into the result, in rounds of as many bins as the store holds.
+class DirectTally {
+ public:
+  DirectTally(Call& call, const Tally& tally)
+      : call_(call),
+        tuning_(call.tuning()),
+        tally_(tally),
+        n_(tally.index->size),
+        bins_(tally.range.count),
+        round_bins_(bins_per_round()) {}
+
+  void run() {
+    const Program program = make_program();
+    store_ = call_.scratch(round_bins_ * store_planes(tally_) * 8, Contents::zeros);
+    statuses_ = status_pair(call_);
+    if (call_.path() == Path::cpu) private_words_ = call_.scratch(workers(round_bins_) * private_stride() * 8);
+
+    std::uint64_t first_bin = 0;
+    do {
+      if (first_bin != 0) Call::use_again(statuses_);
+      run_round(program, first_bin, std::min(round_bins_, bins_ - first_bin));
+      first_bin += round_bins_;
+    } while (first_bin < bins_);
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t turn() const { return statuses_->uses() % 2; }
+  [[nodiscard]] bool is_cached() const { return round_bins_ > tuning_.max_slices * local_slots(call_, tally_); }
+
+  /// A CPU's work-items each have bins of their own, which only enough input pays for.
+  [[nodiscard]] std::uint64_t workers(std::uint64_t bins) const {
+    return std::clamp<std::uint64_t>(n_ / (bins + 1), 1, group_limit(call_, tuning_.bincount));
+  }
+
+  [[nodiscard]] std::uint64_t private_parts() const { return tally_.has_wide_terms() ? 2 : 1; }
+
+  [[nodiscard]] std::uint64_t private_windows() const {
+    if (!tally_.terms || !tally_.terms->type.is_float()) return 1;
+    return std::clamp<std::uint64_t>(tuning_.window_bytes / (8 * private_parts() * round_bins_), 1, tuning_.max_windows);
+  }
+
+  /// With a gap, so that no two work-items share a cache line.
+  [[nodiscard]] std::uint64_t private_stride() const {
+    return round_up((round_bins_ * private_windows() + 1) * private_parts(), 16) + 16;
+  }
+
+  [[nodiscard]] std::uint64_t bins_per_round() const {
+    const std::uint64_t own_words = call_.path() == Path::cpu ? workers(bins_) * private_parts() : 0;
+    const std::uint64_t fitting = store_budget(call_, tally_) / (8 * (store_planes(tally_) + own_words));
+    return bins_ == 0 ? 1 : divide_up(bins_, divide_up(bins_, std::clamp<std::uint64_t>(fitting, 1, 1U << 30U)));
+  }
+
+  [[nodiscard]] Program make_program() const {
+    Program program = bins_program(call_, tally_);
+    if (call_.path() == Path::cpu) return program.define("BLOCK", tuning_.block).file("cpu/bincount.cl");
+    define_local_bins(call_, program, tally_, is_cached(), tuning_.max_windows);
+    return program.file("gpu/bincount.cl");
+  }
+
+  void add_segment(const Program& program, std::uint64_t first, std::uint64_t end, std::uint64_t first_bin,
+                   std::uint64_t bins) {
+    const std::uint64_t tile = program.shape().tile();
+    if (call_.path() == Path::cpu) {
+      const Chunks chunks = split(call_, end - first, tile, workers(round_bins_));
+      call_.launch(program, "add_to_bins", chunks.count, first, end, chunks.length, bins_, tally_.range.base, first_bin,
+                   bins, static_cast<std::uint32_t>(private_windows()), store_, statuses_, turn(), private_words_,
+                   private_stride());
+      return;
+    }
+    const std::uint64_t slices = is_cached() ? 1 : divide_up(round_bins_, local_slots(call_, tally_));
+    const std::uint64_t most = std::max<std::uint64_t>(group_limit(call_, tuning_.bincount) / slices, 1);
+    const Chunks chunks = split(call_, end - first, tile, most);
+    call_.launch(program, "add_to_bins", chunks.count * slices, first, end, chunks.length, bins_, tally_.range.base,
+                 first_bin, bins, static_cast<std::uint32_t>(slices), store_, statuses_, turn());
+  }
+
+  void run_round(const Program& program, std::uint64_t first_bin, std::uint64_t bins) {
+    const Chunks parts = split(call_, bins, program.shape().group, group_limit(call_, tuning_.finish_bins));
+    const bool is_carried = tally_.is_exact() && n_ > tuning_.segment;
+    for (std::uint64_t first = 0; first < n_; first += tuning_.segment) {
+      if (is_carried && first != 0) {
+        call_.launch(program, "carry_bins", parts.count, bins, parts.length, store_, statuses_, turn());
+      }
+      add_segment(program, first, std::min(first + tuning_.segment, n_), first_bin, bins);
+    }
+
+    // The first round sees every index, so it is the one to report a bad one.
+    const bool reports = first_bin == 0 && tally_.reports;
+    const Buffer earlier = call_.fault();
+    call_.launch(program, "finish_bins", parts.count, n_, bins_, tally_.range.base, first_bin, bins, parts.length,
+                 tally_.add, is_carried, store_, statuses_, turn(),
+                 static_cast<std::uint32_t>(reports ? FaultKind::index : FaultKind::none), earlier,
+                 reports ? call_.new_fault() : nullptr);
+  }
+
+  Call& call_;
+  const Tuning& tuning_;
+  const Tally& tally_;
+  const std::uint64_t n_;
+  const std::uint64_t bins_;
+  const std::uint64_t round_bins_;
+  Buffer store_;
+  Buffer statuses_;
+  Buffer private_words_;
+};
+
+}  // namespace
+
+void tally_directly(Call& call, const Tally& tally) { DirectTally(call, tally).run(); }
+
+}  // namespace cltally::detail
