@@ -30,14 +30,14 @@ KERNEL scan_wide_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global C
   const Operands op = OPERANDS;
   local ChunkCarry carry;
   local TileScanSpace space;
-  if (!is_wide[group_id()]) return;
+  RETURN_IF_IDLE(!is_wide[group_id()]);
   find_carry(chunks, chunk, (result_t)initial, &carry);
 
   uint nonfinite = carry.nonfinite;
   const uint end_limb = clamp(carry.ceiling / 32 + 1, (uint)FIRST_CARRY_LIMB, (uint)END_CARRY_LIMB);
   const uint first_limb = min(carry.lowest / 32, end_limb);
 
-  const ulong end = chunk_end(group_id(), chunk, n);
+  const ulong end = is_wide[group_id()] ? chunk_end(group_id(), chunk, n) : 0;
   for (ulong start = group_id() * chunk; start < end; start += TILE) {
     term_t x[PACKET];
     term_load_tile(&op, start, end, x);

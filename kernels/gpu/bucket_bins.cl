@@ -59,15 +59,17 @@ KERNEL add_buckets(OPERAND_PARAMETERS, uint base, ulong first_bin, ulong plane_s
   const Task task = tasks[min(group_id(), layout->task_count - 1)];
   const uint first_own = task.bucket * BUCKET_BINS;
   const uint first_stored = first_own - (uint)first_bin;
-  if (group_id() >= layout->task_count || first_stored >= plane_size) return;
+  const bool idle = group_id() >= layout->task_count || first_stored >= plane_size;
+  RETURN_IF_IDLE(idle);
 
   Store store = open_store(words, plane_size);
   const bool in_order = layout->in_order;
-  const ulong end = (ulong)task.end * ROW;
+  const ulong end = (ulong)(idle ? task.begin : task.end) * ROW;
+  const uint own_count = idle ? 0 : min((uint)plane_size - first_stored, (uint)BUCKET_BINS);
   uint own[ITEMS];
   term_t x[ITEMS];
   if (EXACT) load_task_tile(&op, in_order, (ulong)task.begin * ROW, end, base, first_own, own, x);
-  const LocalBins bins = open_bins(&space, first_stored, min((uint)plane_size - first_stored, (uint)BUCKET_BINS), x);
+  const LocalBins bins = open_bins(&space, first_stored, own_count, x);
   for (ulong start = (ulong)task.begin * ROW; start < end; start += TILE) {
     load_task_tile(&op, in_order, start, end, base, first_own, own, x);
     add_items(&bins, own, x, &store);
@@ -80,7 +82,7 @@ KERNEL add_buckets(OPERAND_PARAMETERS, uint base, ulong first_bin, ulong plane_s
   global Status* status = statuses + turn * MAX_BUCKETS + task.bucket;
   if (task.is_shared || space.has_strays) {
     empty_bins(&bins, &store);
-    if (local_id() == 0) atomic_max(&status->end_limb, 1);
+    if (local_id() == 0 && !idle) atomic_max(&status->end_limb, 1);
   } else if (!(add && is_fault(fault))) {
     for (uint slot = local_id(); slot < bins.count; slot += GROUP) {
       global result_t* out = result_at(&op, first_own + slot);

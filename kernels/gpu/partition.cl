@@ -130,9 +130,10 @@ KERNEL move_to_buckets(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, u
     uint bins[TILE];
     term_t terms[TILE];
   } sorted;
-  if (layout->in_order) return;
+  RETURN_IF_IDLE(layout->in_order);
   global uint* cursors = other_cursors != 0 ? other_cursors : layout->cursors;
   const ulong start = (ulong)group_id() * TILE;
+  if (layout->in_order) n = start;
 
   Bin bins[ITEMS];
   uint unused = 0;

@@ -3,7 +3,7 @@ ${renames}
 #line 1 "${name}_definitions"
 ${definitions}
 #line resume
-static inline __attribute__((always_inline)) ${result} ${name}_expression(${parameters}) {
+CLTALLY_INLINE ${result} ${name}_expression(${parameters}) {
   return (
 #line 1 "${name}_expression"
 ${text}

@@ -1,6 +1,5 @@
 #pragma once
-// Private arrays stay in registers only if calls are inlined and loops unrolled.
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE CLTALLY_INLINE
 #define UNROLLED _Pragma("unroll")
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -15,6 +14,11 @@ INLINE uint group_count(void) { return (uint)get_num_groups(0); }
 INLINE void local_barrier(void) {
   if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE);
 }
+
+// PoCL miscompiles some kernels that return ahead of a barrier, even if the whole group does. So this is
+// only a short cut: what follows must also do nothing for an idle group.
+#define RETURN_IF_IDLE(idle) \
+  if ((NVIDIA || GROUP == 1) && (idle)) return
 
 INLINE uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }
 

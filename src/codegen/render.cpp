@@ -42,7 +42,7 @@ Substitutions describe(const std::string& name, Type type) {
 std::string build_options(const DeviceFacts& facts, const Shape& shape) {
   std::string options = "-cl-std=CL1.2 -w";
   if (facts.exact_divide) options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (facts.simulator) options += " -cl-opt-disable";
+  if (facts.simulator) options += " -cl-opt-disable -DCLTALLY_SIMULATED";
   if (facts.compute_capability != 0 && shape.registers != 0) {
     options += " -cl-nv-maxrregcount=" + std::to_string(shape.registers);
   }
