@@ -74,13 +74,14 @@ Node gather_node(const Node& values, const Node& ids, const GatherOptions& optio
   require_indices(ids->type, options.base, "ids");
   const IndexRange range = {values->size / columns, static_cast<std::uint32_t>(options.base)};
   const std::uint64_t size = ids->size * columns;
-  return make_node({.file = columns == 1 ? "operands/gather.cl" : "operands/gather_rows.cl",
-                    .type = values->type,
-                    .size = size,
-                    .parts = {{"values", values}, {"ids", ids}},
-                    .arguments = {{"limit", Value(range.count)}, {"base", Value(range.base)}},
-                    .constants = {{"columns", columns}, {"is_long", columns > 1 && size > UINT32_MAX}},
-                    .checked_ids = options.out_of_range == OutOfRange::error ? std::optional(range) : std::nullopt});
+  return make_node(
+      {.file = columns == 1 ? "operands/gather.cl" : "operands/gather_rows.cl",
+       .type = values->type,
+       .size = size,
+       .parts = {{"values", values}, {"ids", ids}},
+       .arguments = {{"limit", Value(range.count)}, {"base", Value(range.base)}},
+       .constants = {{"columns", columns}, {"is_long", columns > 1 && size > UINT32_MAX}},
+       .checked_ids = options.out_of_range == OutOfRange::error ? std::optional(range) : std::nullopt});
 }
 
 AnyArray flat_array(const AnyArray& array) { return Access::flattened(array); }
@@ -125,7 +126,8 @@ Type AnyInput::type() const noexcept { return node_->type; }
 std::uint64_t AnyInput::size() const noexcept { return node_->size; }
 
 void AnyInput::require_type(Type type) const {
-  if (type != node_->type) throw UsageError("input: it yields " + node_->type.name() + ", not " + type.name());
+  if (type != node_->type)
+    throw UsageError("input: it yields " + node_->type.name() + ", not " + type.name());
 }
 
 AnyInput gather(const AnyArray& values, const AnyArray& ids, const GatherOptions& options) {

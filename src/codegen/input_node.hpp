@@ -59,7 +59,8 @@ Node lane_node(const Node& source, unsigned lane);
 Node ones_node(std::uint64_t size);
 Node positions_node(Type type, std::uint64_t size);
 /// `values` has rows of `columns` elements, and each id picks a whole row.
-Node gather_node(const Node& values, const Node& ids, const GatherOptions& options, std::uint64_t columns = 1);
+Node gather_node(const Node& values, const Node& ids, const GatherOptions& options,
+                 std::uint64_t columns = 1);
 /// The lanes of all elements, one after another.
 Node flat_node(const Node& source);
 AnyArray flat_array(const AnyArray& array);

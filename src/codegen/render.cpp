@@ -77,7 +77,8 @@ class Program::Renderer {
       define("OPERAND_PARAMETERS", parameters_);
       define("OPERANDS", "{" + initialisers_ + "}");
     }
-    for (const char* file : {"platform/basics.cl", "types/places.cl", "blocks/tile.cl"}) source_.add_file(file);
+    for (const char* file : {"platform/basics.cl", "types/places.cl", "blocks/tile.cl"})
+      source_.add_file(file);
     for (const auto& [file, substitutions] : operand_files_) source_.add_file(file, substitutions);
     for (const auto& [file, operand] : program_.files_) {
       source_.add_file(file, {{"name", operand}, {"NAME", upper_case(operand)}});
@@ -142,7 +143,8 @@ class Program::Renderer {
     if (node.expression) {
       operand["arguments"] = add_expression(name, node, *node.expression);
     } else {
-      for (const Argument& argument : node.arguments) add_argument_field(name + "_" + argument.name, argument);
+      for (const Argument& argument : node.arguments)
+        add_argument_field(name + "_" + argument.name, argument);
     }
     operand_files_.emplace_back("types/storage.cl", operand);
     operand_files_.emplace_back(node.file, operand);
@@ -172,7 +174,8 @@ class Program::Renderer {
     std::string renames;
     std::string undo;
     for (const std::string& symbol : declared.symbols) {
-      renames.append("#define ").append(symbol).append(" ").append(symbol_prefix(name)).append(symbol) += '\n';
+      renames.append("#define ").append(symbol).append(" ").append(symbol_prefix(name)).append(symbol) +=
+          '\n';
       undo.append("#undef ").append(symbol) += '\n';
     }
     for (const std::string& macro : declared.macros) undo.append("#undef ").append(macro) += '\n';
@@ -189,8 +192,8 @@ class Program::Renderer {
   }
 
   [[noreturn]] void require_fp64(const Expression& expression) const {
-    throw DeviceError("the expression \"" + expression.text + "\" needs doubles, which " + facts_.device.name +
-                      " lacks");
+    throw DeviceError("the expression \"" + expression.text + "\" needs doubles, which " +
+                      facts_.device.name + " lacks");
   }
 
   void add_output(const std::string& name, const Output& output) {
@@ -226,7 +229,8 @@ ProgramHandle Program::build(Context& context, Path path) const {
     return context.program(source, build_options(context.facts(), shape_));
   } catch (const BuildFailure& failure) {
     if (renderer.expressions().empty()) {
-      throw DeviceError(context.facts().device.name + " cannot compile cltally's kernels:\n" + failure.what());
+      throw DeviceError(context.facts().device.name + " cannot compile cltally's kernels:\n" +
+                        failure.what());
     }
     throw CompileError(explain_failure(failure.what(), renderer.expressions()));
   }

@@ -76,7 +76,8 @@ void require_valid(const Expression& expression) {
       throw UsageError("argument \"" + argument.name + "\": its name is not a C identifier");
     }
     if (!taken.insert(argument.name).second) {
-      throw UsageError("argument \"" + argument.name + "\": the name is taken, by another argument or by x, i or id");
+      throw UsageError("argument \"" + argument.name +
+                       "\": the name is taken, by another argument or by x, i or id");
     }
   }
 }
@@ -107,7 +108,8 @@ DeclaredNames names_declared_in(const std::string& definitions) {
     if (is_symbol || is_enumerator) names.symbols.emplace_back(token);
   }
   // A macro that declares things looks like a function here.
-  std::erase_if(names.symbols, [&](const std::string& name) { return std::ranges::count(names.macros, name) != 0; });
+  std::erase_if(names.symbols,
+                [&](const std::string& name) { return std::ranges::count(names.macros, name) != 0; });
   return names;
 }
 
@@ -117,7 +119,8 @@ std::string explain_failure(const std::string& log, const std::vector<NamedExpre
   std::vector<std::string> errors;
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
-    if (line.find("error:") != std::string::npos || line.find("error  ") != std::string::npos) errors.push_back(line);
+    if (line.find("error:") != std::string::npos || line.find("error  ") != std::string::npos)
+      errors.push_back(line);
   }
 
   const auto quoted = [](const Expression& expression, bool with_definitions) {
@@ -136,7 +139,8 @@ std::string explain_failure(const std::string& log, const std::vector<NamedExpre
   }
   if (blamed.empty()) {
     std::set<std::string> suspects;
-    for (const auto& each : expressions) suspects.insert(quoted(*each.expression, !each.expression->definitions.empty()));
+    for (const auto& each : expressions)
+      suspects.insert(quoted(*each.expression, !each.expression->definitions.empty()));
     for (const std::string& suspect : suspects) blamed += (blamed.empty() ? "" : " or ") + suspect;
   }
   return blamed + " does not compile: " + message;

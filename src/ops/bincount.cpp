@@ -31,16 +31,18 @@ AnyArray bincount(const Queue& queue, const AnyInput& index, const BincountOptio
   return detail::run_bincount(queue, node_of(index), nullptr, nullptr, options);
 }
 
-AnyArray bincount(const Queue& queue, const AnyInput& index, const AnyInput& weights, const BincountOptions& options) {
+AnyArray bincount(const Queue& queue, const AnyInput& index, const AnyInput& weights,
+                  const BincountOptions& options) {
   return detail::run_bincount(queue, node_of(index), node_of(weights), nullptr, options);
 }
 
-AnyArray bincount_into(const Queue& queue, const AnyInput& index, const AnyArray& out, const BincountOptions& options) {
+AnyArray bincount_into(const Queue& queue, const AnyInput& index, const AnyArray& out,
+                       const BincountOptions& options) {
   return detail::run_bincount(queue, node_of(index), nullptr, &out, options);
 }
 
-AnyArray bincount_into(const Queue& queue, const AnyInput& index, const AnyInput& weights, const AnyArray& out,
-                       const BincountOptions& options) {
+AnyArray bincount_into(const Queue& queue, const AnyInput& index, const AnyInput& weights,
+                       const AnyArray& out, const BincountOptions& options) {
   return detail::run_bincount(queue, node_of(index), node_of(weights), &out, options);
 }
 

@@ -33,12 +33,12 @@ Binning make_binning(const BinnedRows& given);
 
 /// The number of bins: as given, else as many as `out` has room for, else enough for the largest index.
 /// Throws if they disagree, or if so many results of type `type` cannot fit on the device.
-std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::optional<std::uint64_t>& bins, int base,
-                         const AnyArray* out, Type type, const WaitList& after);
+std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::optional<std::uint64_t>& bins,
+                         int base, const AnyArray* out, Type type, const WaitList& after);
 
 /// Declares the arguments to the call and checks their ids. Returns `out`, or else a new result.
-AnyArray begin_binning(Call& call, const Binning& binning, const char* values_name, const AnyArray* out, bool add,
-                       Type type, std::uint64_t bins);
+AnyArray begin_binning(Call& call, const Binning& binning, const char* values_name, const AnyArray* out,
+                       bool add, Type type, std::uint64_t bins);
 
 /// bincount and bincount_into, where `weights` and `out` may be null.
 AnyArray run_bincount(const Queue& queue, const Node& index, const Node& weights, const AnyArray* out,

@@ -27,8 +27,11 @@ Program partition_program(const Call& call, const Tally& tally, bool of_position
   const LocalNeed need = {.per_group = 8 * max_buckets(call),
                           .per_work_item = call.path() == Path::nvidia ? 0U : 5U,
                           .per_item = std::max<std::uint64_t>(payload->type.size(), 4)};
-  Program program(shape_for(call, call.tuning().partition, std::max(tally.index->widest(), payload->widest()), need));
-  program.input("index", tally.index).input("term", payload).define("MOVES_TERMS", of_positions || tally.terms);
+  Program program(
+      shape_for(call, call.tuning().partition, std::max(tally.index->widest(), payload->widest()), need));
+  program.input("index", tally.index)
+      .input("term", payload)
+      .define("MOVES_TERMS", of_positions || tally.terms);
   program.define("WIDE_BINS", tally.index->type.size() == 8).define("BUCKET", bucket_rows(call, tally));
   return program.define("MAX_BUCKETS", max_buckets(call)).file("gpu/partition.cl");
 }
@@ -43,14 +46,16 @@ Partition move_to_buckets(Call& call, const Tally& tally, const BucketLayout& la
   const std::uint32_t buckets = bucket_count(call, tally);
   const std::uint64_t room = n + buckets * task_alignment;
   Partition partition = {layout, new_array(call, Scalar::u16, room, lifetime), std::nullopt, of_positions};
-  if (of_positions || tally.terms) partition.payload = new_array(call, payload_of(tally, of_positions)->type, room, lifetime);
+  if (of_positions || tally.terms)
+    partition.payload = new_array(call, payload_of(tally, of_positions)->type, room, lifetime);
 
   const Program program = partition_program(call, tally, of_positions);
   const Buffer& record = Access::memory(layout.record);
   if (cursors) call.launch(program, "copy_cursors", 1, buckets, record, cursors);
-  call.launch(program, "move_to_buckets", divide_up(n, program.shape().tile()), n, tally.range.count, tally.range.base,
-              buckets, record, cursors, Access::memory(partition.bins),
-              partition.payload ? Access::memory(*partition.payload) : nullptr, prefetch_distance(call, *tally.index) / 2);
+  call.launch(program, "move_to_buckets", divide_up(n, program.shape().tile()), n, tally.range.count,
+              tally.range.base, buckets, record, cursors, Access::memory(partition.bins),
+              partition.payload ? Access::memory(*partition.payload) : nullptr,
+              prefetch_distance(call, *tally.index) / 2);
   return partition;
 }
 
@@ -62,30 +67,35 @@ std::uint64_t bucket_rows(const Call& call, const Tally& tally) {
   return rows > 1024 ? rows / 32 * 32 : rows;
 }
 
-bool has_long_rows(const Tally& tally) { return tally.terms && tally.columns * tally.terms->type.size() >= 32; }
+bool has_long_rows(const Tally& tally) {
+  return tally.terms && tally.columns * tally.terms->type.size() >= 32;
+}
 
 bool suits_buckets(const Call& call, const Tally& tally) {
   const Tuning& tuning = call.tuning();
   const std::uint64_t elements = tally.index->size * tally.columns;
   const std::uint64_t slots = local_slots(call, tally);
-  return call.path() != Path::cpu && tally.result.size() > tuning.max_slices * slots && tally.columns <= slots &&
-         tally.range.count <= max_buckets(call) * bucket_rows(call, tally) && elements >= tuning.min_partition &&
-         elements <= tuning.segment && (elements + max_buckets(call) * task_alignment) * 8 <= call.facts().max_allocation;
+  return call.path() != Path::cpu && tally.result.size() > tuning.max_slices * slots &&
+         tally.columns <= slots && tally.range.count <= max_buckets(call) * bucket_rows(call, tally) &&
+         elements >= tuning.min_partition && elements <= tuning.segment &&
+         (elements + max_buckets(call) * task_alignment) * 8 <= call.facts().max_allocation;
 }
 
 BucketLayout lay_out_buckets(Call& call, const Tally& tally, bool of_positions, Lifetime lifetime) {
   const std::uint64_t n = tally.index->size;
   const std::uint32_t buckets = bucket_count(call, tally);
-  const std::uint64_t task_length =
-      std::max({divide_up(n, 2 * group_limit(call, call.tuning().bincount)), call.tuning().min_task / tally.columns, task_alignment});
+  const std::uint64_t task_length = std::max({divide_up(n, 2 * group_limit(call, call.tuning().bincount)),
+                                              call.tuning().min_task / tally.columns, task_alignment});
   const std::uint64_t max_tasks = buckets + n / task_length;
   const std::uint64_t record_size = 4 * (4 + max_buckets(call)) + task_size * max_tasks;
-  BucketLayout layout = {bucket_rows(call, tally), max_tasks, new_array(call, Scalar::u8, record_size, lifetime)};
+  BucketLayout layout = {bucket_rows(call, tally), max_tasks,
+                         new_array(call, Scalar::u8, record_size, lifetime)};
 
   const Program program = partition_program(call, tally, of_positions);
   const Chunks chunks = split(call, n, program.shape(), call.tuning().partition);
   const Buffer census = call.scratch(4 * (2 + max_buckets(call)), Contents::zeros);
-  call.launch(program, "count_buckets", chunks.count, n, chunks.length, tally.range.count, tally.range.base, buckets, census);
+  call.launch(program, "count_buckets", chunks.count, n, chunks.length, tally.range.count, tally.range.base,
+              buckets, census);
   const Buffer earlier = call.fault();
   call.launch(program, "plan_buckets", 1, n, tally.range.count, tally.range.base, buckets,
               static_cast<std::uint32_t>(task_length), census, Access::memory(layout.record),
@@ -95,8 +105,10 @@ BucketLayout lay_out_buckets(Call& call, const Tally& tally, bool of_positions, 
 }
 
 Partition partition_terms(Call& call, const Tally& tally, const BucketLayout* kept) {
-  if (kept != nullptr) return move_to_buckets(call, tally, *kept, false, Lifetime::call, call.scratch(4 * max_buckets(call)));
-  return move_to_buckets(call, tally, lay_out_buckets(call, tally, false, Lifetime::call), false, Lifetime::call, nullptr);
+  if (kept != nullptr)
+    return move_to_buckets(call, tally, *kept, false, Lifetime::call, call.scratch(4 * max_buckets(call)));
+  return move_to_buckets(call, tally, lay_out_buckets(call, tally, false, Lifetime::call), false,
+                         Lifetime::call, nullptr);
 }
 
 Partition partition_rows(Call& call, const Tally& tally, Lifetime lifetime) {
@@ -112,7 +124,8 @@ void add_buckets(Call& call, const Tally& tally, const Partition& partition) {
   Node moved_terms = partition.payload ? node_of(*partition.payload) : flat.terms_or_ones();
   if (tally.columns > 1) moved_index = spread_node(moved_index, {layout.bucket_rows, 0}, tally.columns);
   if (partition.holds_positions) {
-    moved_terms = gather_node(tally.terms_or_ones(), moved_terms, {.out_of_range = OutOfRange::drop}, tally.columns);
+    moved_terms =
+        gather_node(tally.terms_or_ones(), moved_terms, {.out_of_range = OutOfRange::drop}, tally.columns);
   }
 
   Program program = bins_program(call, flat);
@@ -124,11 +137,13 @@ void add_buckets(Call& call, const Tally& tally, const Partition& partition) {
   const std::uint64_t bins = tally.result.size();
   const std::uint64_t bucket_bins = layout.bucket_rows * tally.columns;
   const std::uint64_t buckets = divide_up(bins, bucket_bins);
-  const std::uint64_t fitting = std::max<std::uint64_t>(store_budget(call, tally) / (8 * store_planes(tally) * bucket_bins), 1);
+  const std::uint64_t fitting =
+      std::max<std::uint64_t>(store_budget(call, tally) / (8 * store_planes(tally) * bucket_bins), 1);
   const std::uint64_t round_buckets = divide_up(buckets, divide_up(buckets, fitting));
   const std::uint64_t round_bins = std::min(round_buckets * bucket_bins, bins);
-  const std::uint64_t parts = std::clamp<std::uint64_t>(group_limit(call, call.tuning().finish_bins) / round_buckets, 1,
-                                                        divide_up(bucket_bins, program.shape().group));
+  const std::uint64_t parts =
+      std::clamp<std::uint64_t>(group_limit(call, call.tuning().finish_bins) / round_buckets, 1,
+                                divide_up(bucket_bins, program.shape().group));
 
   const Buffer store = call.scratch(8 * store_planes(tally) * round_bins, Contents::zeros);
   const Buffer statuses = call.scratch(2 * status_size * max_buckets(call), Contents::alternating);

@@ -19,7 +19,8 @@ constexpr std::uint64_t max_length = std::uint64_t{1} << 39U;
 
 Call::Call(const Queue& queue, const WaitList& after)
     : owner_(queue), queue_(*Access::state(queue)), lock_(queue_.mutex) {
-  if (!queue_.tuning) queue_.tuning = std::make_shared<Tuning>(tuning_for(facts(), path(), queue_.tuning_overrides));
+  if (!queue_.tuning)
+    queue_.tuning = std::make_shared<Tuning>(tuning_for(facts(), path(), queue_.tuning_overrides));
   for (const Event& event : after) {
     const auto& state = Access::state(event);
     if (state && info<cl_context>(clGetEventInfo, state->handle.get(), CL_EVENT_CONTEXT) != queue.context()) {
@@ -36,7 +37,8 @@ Call::~Call() {
 }
 
 void Call::reads(const Node& input, const char* argument) {
-  if (input->size > max_length) refuse(argument, "its " + std::to_string(input->size) + " elements are more than 2^39");
+  if (input->size > max_length)
+    refuse(argument, "its " + std::to_string(input->size) + " elements are more than 2^39");
   read_node(*input, argument, true);
 }
 
@@ -47,7 +49,8 @@ void Call::read_node(const InputNode& node, const char* argument, bool is_elemen
     read_node(*part.node, argument, is_elementwise && part.name == std::string_view("source"));
   }
   for (const Argument& named : node.arguments) {
-    if (const auto* array = std::get_if<AnyArray>(&named.value)) read_array(*array, named.name.c_str(), false);
+    if (const auto* array = std::get_if<AnyArray>(&named.value))
+      read_array(*array, named.name.c_str(), false);
   }
 }
 
@@ -69,8 +72,8 @@ void Call::writes(const AnyArray& output, const char* argument, Use use) {
     const bool overlaps = own.start.root == other.start.root &&
                           std::max(own.start.start, other.start.start) <
                               std::min(own.start.start + own.bytes, other.start.start + other.bytes);
-    const bool in_place = use == Use::in_place && other.is_elementwise && own.start.start == other.start.start &&
-                          own.element_size == other.element_size;
+    const bool in_place = use == Use::in_place && other.is_elementwise &&
+                          own.start.start == other.start.start && own.element_size == other.element_size;
     if (overlaps && !in_place) refuse(argument, std::string("it overlaps ") + other.argument);
   }
   extents_.push_back(own);
@@ -78,7 +81,8 @@ void Call::writes(const AnyArray& output, const char* argument, Use use) {
 
 Call::Extent Call::use_array(const AnyArray& array, const char* argument, bool is_elementwise) {
   const Buffer& memory = Access::memory(array);
-  if (memory->context() != queue_.context->native()) refuse(argument, "its buffer belongs to another context");
+  if (memory->context() != queue_.context->native())
+    refuse(argument, "its buffer belongs to another context");
   wait_for(array.event());
   use_memory(memory);
   const std::size_t element_size = array.type().size();
@@ -128,7 +132,8 @@ Buffer Call::scratch(std::uint64_t bytes, Contents contents) {
   if (memory->next_use() == 1 && contents != Contents::anything) {
     submit("clEnqueueFillBuffer", [&](auto... events) {
       const cl_uint zero = 0;
-      return clEnqueueFillBuffer(queue_.handle.get(), memory->native(), &zero, sizeof zero, 0, memory->bytes(), events...);
+      return clEnqueueFillBuffer(queue_.handle.get(), memory->native(), &zero, sizeof zero, 0,
+                                 memory->bytes(), events...);
     });
   }
   return memory;
@@ -142,7 +147,8 @@ const Buffer& Call::fault() {
   static const Buffer none;
   while (faults_.size() > 1) {
     const Buffer merged = take(sizeof(Fault), Contents::anything);
-    launch(Program(Shape{}).file("blocks/merge_faults.cl"), "merge_faults", 1, faults_[0], faults_[1], merged);
+    launch(Program(Shape{}).file("blocks/merge_faults.cl"), "merge_faults", 1, faults_[0], faults_[1],
+           merged);
     faults_.erase(faults_.begin());
     faults_[0] = merged;
   }
@@ -175,7 +181,9 @@ void Call::submit(const char* function, Enqueue enqueue_command) {
   std::vector<cl_event> events(waits_.size());
   std::ranges::transform(waits_, events.begin(), &EventHandle::get);
   cl_event event = nullptr;
-  check(enqueue_command(static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data(), ends_with_marker() ? nullptr : &event), function);
+  check(enqueue_command(static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data(),
+                        ends_with_marker() ? nullptr : &event),
+        function);
   latest_ = EventHandle(event);
   waits_.clear();
 }
@@ -183,7 +191,8 @@ void Call::submit(const char* function, Enqueue enqueue_command) {
 void Call::enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_size) {
   const std::size_t work_items = groups * group_size;
   submit("clEnqueueNDRangeKernel", [&](auto... events) {
-    return clEnqueueNDRangeKernel(queue_.handle.get(), kernel, 1, nullptr, &work_items, &group_size, events...);
+    return clEnqueueNDRangeKernel(queue_.handle.get(), kernel, 1, nullptr, &work_items, &group_size,
+                                  events...);
   });
 }
 
@@ -192,7 +201,8 @@ AnyArray Call::finish(const AnyArray& result) {
     fault();
     if (ends_with_marker()) {
       cl_event marker = nullptr;
-      check(clEnqueueMarkerWithWaitList(queue_.handle.get(), 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
+      check(clEnqueueMarkerWithWaitList(queue_.handle.get(), 0, nullptr, &marker),
+            "clEnqueueMarkerWithWaitList");
       latest_ = EventHandle(marker);
     }
     if (!queue_.in_order) {

@@ -52,7 +52,8 @@ class Call {
   Buffer new_fault();
 
   template <class... Arguments>
-  void launch(const Program& program, const char* kernel_name, std::uint64_t groups, const Arguments&... extra) {
+  void launch(const Program& program, const char* kernel_name, std::uint64_t groups,
+              const Arguments&... extra) {
     cl_kernel kernel = find_kernel(program, kernel_name);
     ArgumentWriter arguments(kernel);
     program.bind_operands(arguments);

@@ -20,7 +20,8 @@ FutureExtremum<Value> find_extreme(const Queue& queue, const AnyInput& values, c
   call.reads(terms, "values");
   check_ids(call);
 
-  Program program(shape_for(call, call.tuning().reduce, terms->widest(), {.per_work_item = extreme_total_size}));
+  Program program(
+      shape_for(call, call.tuning().reduce, terms->widest(), {.per_work_item = extreme_total_size}));
   program.input("term", terms);
   const AnyArray record = add_extreme(call, program, "term", ranking);
   if (call.path() == Path::cpu) program.define("BLOCK", 4 * call.tuning().block);

@@ -33,13 +33,15 @@ LocalNeed tile_scan_need(const Call& call, std::uint64_t prefix_size) {
 void scan_natively(Call& call, const Scan& scan) {
   const std::uint64_t n = scan.terms->size;
   const std::size_t size = sum_size(scan.terms->type, scan.result.type());
-  Program program = scan.program(shape_for(call, call.tuning().scan, scan.widest(), tile_scan_need(call, size)));
+  Program program =
+      scan.program(shape_for(call, call.tuning().scan, scan.widest(), tile_scan_need(call, size)));
   program.file("monoids/sum.cl").file(call.path() == Path::cpu ? "cpu/scan.cl" : "gpu/scan.cl");
 
   if (call.path() == Path::nvidia) {
     const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, program.shape().tile()), 1);
     const Buffer board = look_back_board(call, tiles, size);
-    call.launch(program, "scan_tiles", tiles, n, scan.initial, scan.exclusive, board, board->uses(), prefetch_distance(call, *scan.terms));
+    call.launch(program, "scan_tiles", tiles, n, scan.initial, scan.exclusive, board, board->uses(),
+                prefetch_distance(call, *scan.terms));
     return;
   }
   const Chunks chunks = split(call, n, program.shape(), call.tuning().scan);
@@ -60,14 +62,17 @@ void scan_exactly(Call& call, const Scan& scan) {
   // A chunk's record stays under half a percent of the chunk.
   const std::uint64_t n = scan.terms->size;
   const std::uint64_t record_size = 8 * (limb_count(scan.terms->type) + 2);
-  const std::uint64_t affordable = std::max(n * scan.terms->type.size() / 200, call.tuning().min_mark_bytes) / record_size;
-  const Chunks chunks = split(call, n, std::max(sums.shape().tile(), narrow.shape().tile()),
-                              std::clamp<std::uint64_t>(affordable, 2, std::max<std::uint64_t>(group_limit(call, tuning), 2)));
+  const std::uint64_t affordable =
+      std::max(n * scan.terms->type.size() / 200, call.tuning().min_mark_bytes) / record_size;
+  const Chunks chunks =
+      split(call, n, std::max(sums.shape().tile(), narrow.shape().tile()),
+            std::clamp<std::uint64_t>(affordable, 2, std::max<std::uint64_t>(group_limit(call, tuning), 2)));
   const Buffer records = call.scratch(chunks.count * record_size);
   const Buffer is_wide = call.scratch(chunks.count * sizeof(std::uint32_t));
   call.launch(sums, "exact_sum", chunks.count, n, chunks.length, records);
   call.launch(narrow, "scan_narrow_chunks", chunks.count, n, chunks.length, records, scan.initial, is_wide);
-  call.launch(wide, "scan_wide_chunks", chunks.count, n, chunks.length, records, scan.initial, scan.exclusive, is_wide);
+  call.launch(wide, "scan_wide_chunks", chunks.count, n, chunks.length, records, scan.initial, scan.exclusive,
+              is_wide);
 }
 
 Value initial_as(Type type, const std::optional<Value>& initial) {
@@ -96,7 +101,8 @@ AnyArray run_scan(const Queue& queue, const AnyInput& values, const AnyArray* ou
   const AnyArray result = out != nullptr ? *out : call.new_result(type, values.size());
   check_ids(call);
 
-  const auto scan_lane = needs_limbs(call, values.type(), type, options.precision) ? scan_exactly : scan_natively;
+  const auto scan_lane =
+      needs_limbs(call, values.type(), type, options.precision) ? scan_exactly : scan_natively;
   const std::size_t lane_size = type.size() / type.lanes();
   for (unsigned lane = 0; lane < type.lanes(); ++lane) {
     std::uint64_t bits = 0;
@@ -113,7 +119,8 @@ AnyArray scan(const Queue& queue, const AnyInput& values, const ScanOptions& opt
   return detail::run_scan(queue, values, nullptr, options);
 }
 
-AnyArray scan_into(const Queue& queue, const AnyInput& values, const AnyArray& out, const ScanOptions& options) {
+AnyArray scan_into(const Queue& queue, const AnyInput& values, const AnyArray& out,
+                   const ScanOptions& options) {
   return detail::run_scan(queue, values, &out, options);
 }
 

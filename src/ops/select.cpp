@@ -33,13 +33,14 @@ std::uint64_t checked_capacity(const AnyInput& values, const SelectOptions& opti
     }
     if (!column.into) continue;
     if (column.into->type() != from.type()) {
-      throw UsageError("into: it holds " + column.into->type().name() + ", but its column is of " + from.type().name());
+      throw UsageError("into: it holds " + column.into->type().name() + ", but its column is of " +
+                       from.type().name());
     }
     room = std::min(room.value_or(UINT64_MAX), column.into->size());
   }
   if (options.capacity && room && *options.capacity > *room) {
-    throw UsageError("capacity: " + std::to_string(*options.capacity) + " is more than the " + std::to_string(*room) +
-                     " elements of into");
+    throw UsageError("capacity: " + std::to_string(*options.capacity) + " is more than the " +
+                     std::to_string(*room) + " elements of into");
   }
   return options.capacity.value_or(room.value_or(values.size()));
 }
@@ -47,8 +48,8 @@ std::uint64_t checked_capacity(const AnyInput& values, const SelectOptions& opti
 Shape select_shape(const Call& call, const Select& select) {
   LocalNeed need = {.per_work_item = 1, .per_item = sizeof(std::uint16_t)};
   if (call.path() == Path::nvidia) {
-    const std::uint64_t packed =
-        (select.has_column(true) ? select.terms->type.size() : 0) + (select.has_column(false) ? need.per_item : 0);
+    const std::uint64_t packed = (select.has_column(true) ? select.terms->type.size() : 0) +
+                                 (select.has_column(false) ? need.per_item : 0);
     // The ranks, 5 bytes a packet, share this memory.
     need.per_item = std::max<std::uint64_t>(packed, select.terms->widest() > 4 ? 5 : 2);
   } else {
@@ -67,7 +68,8 @@ std::vector<AnyArray> add_columns(Call& call, Program& program, const Select& se
     const Node from = column.from ? node_of(*column.from) : select.terms;
     const std::string output = "into" + std::to_string(arrays.size());
     const std::string input = column.from ? "from" + std::to_string(arrays.size()) : "term";
-    arrays.push_back(column.into ? *column.into : call.new_result(from->type, std::min(select.capacity, from->size)));
+    arrays.push_back(column.into ? *column.into
+                                 : call.new_result(from->type, std::min(select.capacity, from->size)));
     program.output(output, {arrays.back()});
     if (column.from) program.input(input, from);
     (column.from ? others : tested).append("DO(").append(output).append(", ").append(input).append(")");
@@ -94,7 +96,8 @@ Highest select_in_one_pass(Call& call, Program& program, const Select& select) {
   const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, program.shape().tile()), 1);
   Highest highest = make_highest(call, select, tiles);
   const Buffer board = look_back_board(call, tiles, is_long ? 8 : 4);
-  call.launch(program, "select_tiles", tiles, n, select.capacity, board, board->uses(), prefetch_distance(call, *select.terms), highest.totals);
+  call.launch(program, "select_tiles", tiles, n, select.capacity, board, board->uses(),
+              prefetch_distance(call, *select.terms), highest.totals);
   return highest;
 }
 
@@ -102,12 +105,15 @@ Highest select_by_marks(Call& call, Program& program, const Select& select) {
   program.file(call.path() == Path::cpu ? "cpu/select.cl" : "gpu/select.cl");
   const std::uint64_t n = select.terms->size;
   const Shape& shape = program.shape();
-  const auto mark_bytes = [&](std::uint64_t elements) { return elements / shape.items() * divide_up(shape.items(), 8); };
+  const auto mark_bytes = [&](std::uint64_t elements) {
+    return elements / shape.items() * divide_up(shape.items(), 8);
+  };
 
   // Rounds keep the marks well under 1% of the input.
   const std::uint64_t budget = std::max(n * select.terms->type.size() / 200, call.tuning().min_mark_bytes);
   const std::uint64_t rounds = std::max<std::uint64_t>(divide_up(mark_bytes(n), budget), 1);
-  const Chunks round = split(call, divide_up(n, rounds), shape.tile(), group_limit(call, call.tuning().select));
+  const Chunks round =
+      split(call, divide_up(n, rounds), shape.tile(), group_limit(call, call.tuning().select));
   const std::uint64_t chunks = std::max<std::uint64_t>(divide_up(n, round.length), 1);
 
   Highest highest = make_highest(call, select, chunks);
@@ -117,7 +123,8 @@ Highest select_by_marks(Call& call, Program& program, const Select& select) {
     const std::uint64_t groups = std::min(round.count, chunks - first);
     const auto first_chunk = static_cast<std::uint32_t>(first);
     call.launch(program, "mark_chunks", groups, n, round.length, first_chunk, marks, counts, highest.totals);
-    call.launch(program, "write_chunks", groups, n, round.length, first_chunk, marks, counts, select.capacity);
+    call.launch(program, "write_chunks", groups, n, round.length, first_chunk, marks, counts,
+                select.capacity);
   }
   return highest;
 }
@@ -149,11 +156,14 @@ Outcome run_select(const Queue& queue, const AnyInput& values, const Node& key, 
   std::vector<AnyArray> arrays = add_columns(call, program, select);
   std::optional<AnyArray> record;
   program.define("WITH_ARGMAX", key != nullptr);
-  if (key) record = add_extreme(call, program.input("key", key), "key", {.seek_lowest = false, .zeros_tie = true});
+  if (key)
+    record = add_extreme(call, program.input("key", key), "key", {.seek_lowest = false, .zeros_tie = true});
 
   check_ids(call);
-  const Highest highest = (call.path() == Path::nvidia ? select_in_one_pass : select_by_marks)(call, program, select);
-  if (key) call.launch(program, "finish_reduce", 1, highest.totals, static_cast<std::uint32_t>(highest.count));
+  const Highest highest =
+      (call.path() == Path::nvidia ? select_in_one_pass : select_by_marks)(call, program, select);
+  if (key)
+    call.launch(program, "finish_reduce", 1, highest.totals, static_cast<std::uint32_t>(highest.count));
 
   for (AnyArray& array : arrays) array = call.finish(array);
   auto count = Futures::make(call.finish(needed), [](const AnyArray& array) {
@@ -172,12 +182,14 @@ std::uint64_t Selection::count() const { return std::min(needed(), capacity_); }
 
 AnyArray Selection::kept(std::size_t column) const {
   if (column >= columns_.size()) {
-    throw UsageError("column: there is no column " + std::to_string(column) + " among " + std::to_string(columns_.size()));
+    throw UsageError("column: there is no column " + std::to_string(column) + " among " +
+                     std::to_string(columns_.size()));
   }
   return columns_[column].slice(0, count());
 }
 
-Selection select(const Queue& queue, const AnyInput& values, const Expression& where, const SelectOptions& options) {
+Selection select(const Queue& queue, const AnyInput& values, const Expression& where,
+                 const SelectOptions& options) {
   return detail::run_select(queue, values, nullptr, where, options).selection;
 }
 
@@ -185,7 +197,8 @@ ArgmaxAndSelection<Value> argmax_and_select(const Queue& queue, const AnyInput& 
                                             const Expression& key, const Expression& where,
                                             const SelectOptions& options) {
   detail::require_ordered(key_type, "key");
-  auto outcome = detail::run_select(queue, values, detail::node_of(transform(values, key_type, key)), where, options);
+  auto outcome =
+      detail::run_select(queue, values, detail::node_of(transform(values, key_type, key)), where, options);
   return {std::move(outcome.highest).value(), std::move(outcome.selection)};
 }
 

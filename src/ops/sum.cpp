@@ -17,8 +17,7 @@ void sum_natively(Call& call, const Node& terms, const Output& result) {
 void sum_exactly(Call& call, const Node& terms, const Output& result) {
   Program program = exact_sum_program(call, terms, false);
   program.output("result", result);
-  const Chunks chunks =
-      split(call, terms->size, program.shape(), call.tuning().exact_sum);
+  const Chunks chunks = split(call, terms->size, program.shape(), call.tuning().exact_sum);
   const Buffer sums = call.scratch(8 * (limb_count(terms->type) + 1), Contents::zeros);
   call.launch(program, "exact_sum", chunks.count, terms->size, chunks.length, sums);
   if (call.path() != Path::nvidia) call.launch(program, "finish_exact_sum", 1, sums);
@@ -42,7 +41,8 @@ Future<Value> sum(const Queue& queue, const AnyInput& values, const SumOptions& 
   check_ids(call);
 
   const AnyArray result = call.new_result(type, 1);
-  const auto sum_lane = needs_limbs(call, values.type(), type, options.precision) ? sum_exactly : sum_natively;
+  const auto sum_lane =
+      needs_limbs(call, values.type(), type, options.precision) ? sum_exactly : sum_natively;
   for (unsigned lane = 0; lane < type.lanes(); ++lane) sum_lane(call, lane_node(terms, lane), {result, lane});
   return Futures::make(call.finish(result), read_value);
 }

@@ -45,7 +45,8 @@ std::uint64_t store_planes(const Tally& tally) {
 
 std::uint64_t store_budget(const Call& call, const Tally& tally) {
   const std::uint64_t term_bytes = tally.terms ? tally.terms->size * tally.terms->type.size() : 0;
-  const std::uint64_t linear = tally.index->size * tally.index->type.size() + term_bytes + 16 * tally.result.size();
+  const std::uint64_t linear =
+      tally.index->size * tally.index->type.size() + term_bytes + 16 * tally.result.size();
   return std::min({std::max(call.tuning().min_store_bytes, linear), call.facts().max_allocation,
                    call.facts().device.memory_bytes / 4});
 }
@@ -67,7 +68,8 @@ Program bins_program(const Call& call, const Tally& tally) {
   return program;
 }
 
-void define_local_bins(const Call& call, Program& program, const Tally& tally, bool cached, std::uint64_t max_windows) {
+void define_local_bins(const Call& call, Program& program, const Tally& tally, bool cached,
+                       std::uint64_t max_windows) {
   program.define("WORDS", local_words(tally)).define("SLOTS", local_slots(call, tally, cached));
   program.define("CACHED", cached).define("WINDOW_LIMIT", max_windows);
 }

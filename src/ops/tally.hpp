@@ -55,6 +55,7 @@ std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached = fa
 
 /// The operands and constants of every program that adds to bins. The tally has one column.
 Program bins_program(const Call& call, const Tally& tally);
-void define_local_bins(const Call& call, Program& program, const Tally& tally, bool cached, std::uint64_t max_windows);
+void define_local_bins(const Call& call, Program& program, const Tally& tally, bool cached,
+                       std::uint64_t max_windows);
 
 }  // namespace cltally::detail

@@ -21,7 +21,8 @@ class DirectTally {
     const Program program = make_program();
     store_ = call_.scratch(round_bins_ * store_planes(tally_) * 8, Contents::zeros);
     statuses_ = status_pair(call_);
-    if (call_.path() == Path::cpu) private_words_ = call_.scratch(workers(round_bins_) * private_stride() * 8);
+    if (call_.path() == Path::cpu)
+      private_words_ = call_.scratch(workers(round_bins_) * private_stride() * 8);
 
     std::uint64_t first_bin = 0;
     do {
@@ -33,7 +34,9 @@ class DirectTally {
 
  private:
   [[nodiscard]] std::uint32_t turn() const { return statuses_->uses() % 2; }
-  [[nodiscard]] bool is_cached() const { return round_bins_ > tuning_.max_slices * local_slots(call_, tally_); }
+  [[nodiscard]] bool is_cached() const {
+    return round_bins_ > tuning_.max_slices * local_slots(call_, tally_);
+  }
 
   /// A CPU's work-items each have bins of their own, which only enough input pays for.
   [[nodiscard]] std::uint64_t workers(std::uint64_t bins) const {
@@ -44,7 +47,8 @@ class DirectTally {
 
   [[nodiscard]] std::uint64_t private_windows() const {
     if (!tally_.terms || !tally_.terms->type.is_float()) return 1;
-    return std::clamp<std::uint64_t>(tuning_.window_bytes / (8 * private_parts() * round_bins_), 1, tuning_.max_windows);
+    return std::clamp<std::uint64_t>(tuning_.window_bytes / (8 * private_parts() * round_bins_), 1,
+                                     tuning_.max_windows);
   }
 
   /// With a gap, so that no two work-items share a cache line.
@@ -55,7 +59,8 @@ class DirectTally {
   [[nodiscard]] std::uint64_t bins_per_round() const {
     const std::uint64_t own_words = call_.path() == Path::cpu ? workers(bins_) * private_parts() : 0;
     const std::uint64_t fitting = store_budget(call_, tally_) / (8 * (store_planes(tally_) + own_words));
-    return bins_ == 0 ? 1 : divide_up(bins_, divide_up(bins_, std::clamp<std::uint64_t>(fitting, 1, 1U << 30U)));
+    return bins_ == 0 ? 1
+                      : divide_up(bins_, divide_up(bins_, std::clamp<std::uint64_t>(fitting, 1, 1U << 30U)));
   }
 
   [[nodiscard]] Program make_program() const {
@@ -70,16 +75,17 @@ class DirectTally {
     const std::uint64_t tile = program.shape().tile();
     if (call_.path() == Path::cpu) {
       const Chunks chunks = split(call_, end - first, tile, workers(round_bins_));
-      call_.launch(program, "add_to_bins", chunks.count, first, end, chunks.length, bins_, tally_.range.base, first_bin,
-                   bins, static_cast<std::uint32_t>(private_windows()), store_, statuses_, turn(), private_words_,
-                   private_stride());
+      call_.launch(program, "add_to_bins", chunks.count, first, end, chunks.length, bins_, tally_.range.base,
+                   first_bin, bins, static_cast<std::uint32_t>(private_windows()), store_, statuses_, turn(),
+                   private_words_, private_stride());
       return;
     }
     const std::uint64_t slices = is_cached() ? 1 : divide_up(round_bins_, local_slots(call_, tally_));
     const std::uint64_t most = std::max<std::uint64_t>(group_limit(call_, tuning_.bincount) / slices, 1);
     const Chunks chunks = split(call_, end - first, tile, most);
-    call_.launch(program, "add_to_bins", chunks.count * slices, first, end, chunks.length, bins_, tally_.range.base,
-                 first_bin, bins, static_cast<std::uint32_t>(slices), store_, statuses_, turn());
+    call_.launch(program, "add_to_bins", chunks.count * slices, first, end, chunks.length, bins_,
+                 tally_.range.base, first_bin, bins, static_cast<std::uint32_t>(slices), store_, statuses_,
+                 turn());
   }
 
   void run_round(const Program& program, std::uint64_t first_bin, std::uint64_t bins) {
@@ -95,8 +101,8 @@ class DirectTally {
     // The first round sees every index, so it is the one to report a bad one.
     const bool reports = first_bin == 0 && tally_.reports;
     const Buffer earlier = call_.fault();
-    call_.launch(program, "finish_bins", parts.count, n_, bins_, tally_.range.base, first_bin, bins, parts.length,
-                 tally_.add, is_carried, store_, statuses_, turn(),
+    call_.launch(program, "finish_bins", parts.count, n_, bins_, tally_.range.base, first_bin, bins,
+                 parts.length, tally_.add, is_carried, store_, statuses_, turn(),
                  static_cast<std::uint32_t>(reports ? FaultKind::index : FaultKind::none), earlier,
                  reports ? call_.new_fault() : nullptr);
   }

@@ -46,7 +46,8 @@ Program exact_sum_program(const Call& call, const Node& terms, bool for_scan) {
 void run_reduce(Call& call, const Program& program, std::uint64_t n, std::size_t total_size) {
   const Chunks chunks = split(call, n, program.shape(), call.tuning().reduce);
   const Buffer totals = call.scratch(chunks.count * total_size);
-  const Buffer ticket = call.path() == Path::nvidia ? call.scratch(sizeof(std::uint32_t), Contents::zeros) : nullptr;
+  const Buffer ticket =
+      call.path() == Path::nvidia ? call.scratch(sizeof(std::uint32_t), Contents::zeros) : nullptr;
   call.launch(program, "reduce", chunks.count, n, chunks.length, totals, ticket);
   if (!ticket) call.launch(program, "finish_reduce", 1, totals, static_cast<std::uint32_t>(chunks.count));
 }

@@ -20,11 +20,13 @@ Shape shape_for(const Call& call, const KernelTuning& kernel, std::size_t widest
               .registers = static_cast<unsigned>(kernel.registers)};
 
   const auto local_bytes = [&] {
-    return need.per_group + shape.group * (need.per_work_item + shape.rows * need.per_packet + shape.items() * need.per_item);
+    return need.per_group +
+           shape.group * (need.per_work_item + shape.rows * need.per_packet + shape.items() * need.per_item);
   };
   const unsigned min_group = call.path() == Path::nvidia ? 32 : 1;
   while (local_bytes() > call.tuning().local_bytes && (shape.rows > 1 || shape.group > min_group)) {
-    const bool rows_matter = shape.rows > 1 && (need.per_packet + need.per_item != 0 || shape.group == min_group);
+    const bool rows_matter =
+        shape.rows > 1 && (need.per_packet + need.per_item != 0 || shape.group == min_group);
     (rows_matter ? shape.rows : shape.group) /= 2;
   }
   return shape;
@@ -44,7 +46,8 @@ Chunks split(const Call& call, std::uint64_t n, std::uint64_t tile, std::uint64_
 
 Chunks split(const Call& call, std::uint64_t n, const Shape& shape, const KernelTuning& kernel) {
   // Short inputs still get a group for each compute unit.
-  const std::uint64_t worthwhile = std::max<std::uint64_t>(n / (shape.tile() * kernel.min_tiles), call.facts().device.compute_units);
+  const std::uint64_t worthwhile =
+      std::max<std::uint64_t>(n / (shape.tile() * kernel.min_tiles), call.facts().device.compute_units);
   return split(call, n, shape.tile(), std::min(group_limit(call, kernel), worthwhile));
 }
 
@@ -67,9 +70,10 @@ void check_indices(Call& call, const Node& index, IndexRange range, FaultKind ki
   const Buffer earlier = call.fault();
   const Buffer statuses = status_pair(call);
   const std::uint32_t turn = statuses->uses() % 2;
-  call.launch(program, "check_ids", chunks.count, index->size, chunks.length, range.count, range.base, statuses, turn);
-  call.launch(program, "report_ids", 1, static_cast<std::uint32_t>(kind), index->size, range.count, range.base,
-              statuses, turn, earlier, call.new_fault());
+  call.launch(program, "check_ids", chunks.count, index->size, chunks.length, range.count, range.base,
+              statuses, turn);
+  call.launch(program, "report_ids", 1, static_cast<std::uint32_t>(kind), index->size, range.count,
+              range.base, statuses, turn, earlier, call.new_fault());
 }
 
 void check_ids(Call& call) {

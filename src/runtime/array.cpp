@@ -27,8 +27,9 @@ std::shared_ptr<Memory> view_of(const Queue& queue, Type type, cl_mem buffer, st
   if (memory->context() != queue.context()) throw UsageError("buffer: it belongs to another context");
   const std::uint64_t room = memory->bytes() / type.size();
   if (offset > room || size > room - offset) {
-    throw UsageError("buffer: it holds " + std::to_string(room) + " " + type.name() + " elements, too few for " +
-                     std::to_string(size) + " at offset " + std::to_string(offset));
+    throw UsageError("buffer: it holds " + std::to_string(room) + " " + type.name() +
+                     " elements, too few for " + std::to_string(size) + " at offset " +
+                     std::to_string(offset));
   }
   if (queue.device().kind == DeviceKind::cpu && memory->location().start % type.size() != 0) {
     throw UsageError("buffer: its host memory is not aligned for " + type.name());
@@ -103,7 +104,8 @@ void AnyArray::wait() const {
 void AnyArray::read(void* destination) const {
   if (destination == nullptr && !empty()) throw UsageError("destination: it is null");
   if (fault_ || empty()) wait();
-  if (!empty()) read_bytes(queue_, *memory_, event_, offset_ * type_.size(), size_ * type_.size(), destination);
+  if (!empty())
+    read_bytes(queue_, *memory_, event_, offset_ * type_.size(), size_ * type_.size(), destination);
 }
 
 void AnyArray::require_type(Type type) const {

@@ -40,8 +40,8 @@ Context::Context(ContextHandle handle, cl_device_id device)
 
 ProgramHandle Context::program(const std::string& source, const std::string& options) {
   const Device& device = facts_.device;
-  const std::string key = device.platform + '\n' + device.name + '\n' + device.driver + '\n' + options + '\n' +
-                          std::to_string(source.size()) + '\n' + source;
+  const std::string key = device.platform + '\n' + device.name + '\n' + device.driver + '\n' + options +
+                          '\n' + std::to_string(source.size()) + '\n' + source;
   const std::scoped_lock lock(mutex_);
   if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
 
@@ -80,7 +80,8 @@ ProgramHandle Context::from_source(const std::string& source, const std::string&
   status = clBuildProgram(program.get(), 1, &facts_.device.id, options.c_str(), nullptr, nullptr);
   // NVIDIA's driver reports a call to an undefined function as a bad binary.
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
-    throw BuildFailure(text_info(clGetProgramBuildInfo, program.get(), facts_.device.id, CL_PROGRAM_BUILD_LOG));
+    throw BuildFailure(
+        text_info(clGetProgramBuildInfo, program.get(), facts_.device.id, CL_PROGRAM_BUILD_LOG));
   }
   check(status, "clBuildProgram");
   return program;

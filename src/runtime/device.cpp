@@ -64,8 +64,8 @@ DeviceFacts facts_of(cl_device_id id) {
   device.id = id;
   device.name = text_info(clGetDeviceInfo, id, CL_DEVICE_NAME);
   device.vendor = text_info(clGetDeviceInfo, id, CL_DEVICE_VENDOR);
-  device.platform = text_info(clGetPlatformInfo, info<cl_platform_id>(clGetDeviceInfo, id, CL_DEVICE_PLATFORM),
-                              CL_PLATFORM_NAME);
+  device.platform = text_info(
+      clGetPlatformInfo, info<cl_platform_id>(clGetDeviceInfo, id, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
   device.driver = text_info(clGetDeviceInfo, id, CL_DRIVER_VERSION);
   device.kind = kind_of(id);
   device.compute_units = std::max(1U, info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS));
@@ -78,8 +78,8 @@ DeviceFacts facts_of(cl_device_id id) {
                         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   facts.simulator = contains(device.platform, "Oclgrind");
   if (contains(device.platform, "NVIDIA") && contains(extensions, "cl_nv_device_attribute_query")) {
-    facts.compute_capability =
-        10 * info<cl_uint>(clGetDeviceInfo, id, nvidia_major) + info<cl_uint>(clGetDeviceInfo, id, nvidia_minor);
+    facts.compute_capability = 10 * info<cl_uint>(clGetDeviceInfo, id, nvidia_major) +
+                               info<cl_uint>(clGetDeviceInfo, id, nvidia_minor);
   }
   facts.max_group = info<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   facts.local_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE);
@@ -103,8 +103,9 @@ Device choose_device(std::string wanted) {
     const Device& device = all[position];
     const bool matches = is_position       ? std::stoul(wanted) == position
                          : wanted == "gpu" ? device.kind == DeviceKind::gpu
-                         : wanted == "cpu" ? device.kind == DeviceKind::cpu
-                                           : contains(device.name, wanted) || contains(device.platform, wanted);
+                         : wanted == "cpu"
+                             ? device.kind == DeviceKind::cpu
+                             : contains(device.name, wanted) || contains(device.platform, wanted);
     if (matches) return device;
     choices += "\n  " + std::to_string(position) + ": " + device.name + " (" + device.platform + ")";
   }

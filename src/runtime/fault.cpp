@@ -12,9 +12,10 @@ void throw_if_any(const Fault& fault) {
   const std::string value = fault.is_signed != 0 ? std::to_string(fault.value)
                                                  : std::to_string(static_cast<std::uint64_t>(fault.value));
   const std::string things = is_id ? "values" : "bins";
-  const std::string range = fault.limit == 0 ? "there are no " + things
-                                             : "the " + things + " are numbered " + std::to_string(fault.base) +
-                                                   " to " + std::to_string(fault.base + fault.limit - 1);
+  const std::string range = fault.limit == 0
+                                ? "there are no " + things
+                                : "the " + things + " are numbered " + std::to_string(fault.base) + " to " +
+                                      std::to_string(fault.base + fault.limit - 1);
   throw IndexError((is_id ? "id " : "index ") + value + " at position " + std::to_string(fault.position) +
                        " is out of range: " + range,
                    fault.position, fault.value);

@@ -12,7 +12,8 @@
 namespace cltally::detail {
 namespace {
 
-BufferHandle create_buffer(const Context& context, cl_mem_flags flags, std::uint64_t bytes, const void* data) {
+BufferHandle create_buffer(const Context& context, cl_mem_flags flags, std::uint64_t bytes,
+                           const void* data) {
   cl_int status = CL_SUCCESS;
   BufferHandle buffer(clCreateBuffer(context.native(), flags, bytes, const_cast<void*>(data), &status));
   check(status, "clCreateBuffer");
@@ -72,7 +73,8 @@ std::unique_ptr<Memory> Memory::allocate(const Context& context, std::uint64_t b
 
 std::unique_ptr<Memory> Memory::over_host(const Context& context, std::uint64_t bytes, const void* data) {
   require_room(context, bytes);
-  return std::make_unique<Memory>(create_buffer(context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes, data));
+  return std::make_unique<Memory>(
+      create_buffer(context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes, data));
 }
 
 Memory::Memory(BufferHandle buffer)

@@ -58,7 +58,8 @@ void Pool::give_back(std::unique_ptr<Memory> memory) {
   const std::scoped_lock lock(mutex_);
   idle_bytes_ += memory->bytes();
   idle_.push_back(std::move(memory));
-  while (idle_.size() > max_idle_buffers || idle_bytes_ > context_->facts().device.memory_bytes / idle_share) {
+  while (idle_.size() > max_idle_buffers ||
+         idle_bytes_ > context_->facts().device.memory_bytes / idle_share) {
     idle_bytes_ -= idle_.front()->bytes();
     idle_.erase(idle_.begin());
   }

@@ -14,10 +14,10 @@ struct ScalarFacts {
 
 const ScalarFacts& facts_of(Scalar scalar) {
   static constexpr ScalarFacts table[] = {
-      {"char", 1, true, Scalar::i8},   {"uchar", 1, false, Scalar::u8},   {"short", 2, true, Scalar::i16},
-      {"ushort", 2, false, Scalar::u16}, {"int", 4, true, Scalar::i32},   {"uint", 4, false, Scalar::u32},
-      {"long", 8, true, Scalar::i64},  {"ulong", 8, false, Scalar::u64},  {"half", 2, true, Scalar::u16},
-      {"float", 4, true, Scalar::u32}, {"double", 8, true, Scalar::u64}};
+      {"char", 1, true, Scalar::i8},     {"uchar", 1, false, Scalar::u8},  {"short", 2, true, Scalar::i16},
+      {"ushort", 2, false, Scalar::u16}, {"int", 4, true, Scalar::i32},    {"uint", 4, false, Scalar::u32},
+      {"long", 8, true, Scalar::i64},    {"ulong", 8, false, Scalar::u64}, {"half", 2, true, Scalar::u16},
+      {"float", 4, true, Scalar::u32},   {"double", 8, true, Scalar::u64}};
   return table[static_cast<std::size_t>(scalar)];
 }
 

@@ -73,9 +73,11 @@ Half Half::from(double value) noexcept {
 float Half::to_float() const noexcept {
   const int exponent = (bits >> 10) & 31;
   const int fraction = bits & 1023;
-  float magnitude = std::ldexp(static_cast<float>(fraction + (exponent != 0 ? 1024 : 0)), std::max(exponent, 1) - 25);
+  float magnitude =
+      std::ldexp(static_cast<float>(fraction + (exponent != 0 ? 1024 : 0)), std::max(exponent, 1) - 25);
   if (exponent == 31) {
-    magnitude = fraction != 0 ? std::numeric_limits<float>::quiet_NaN() : std::numeric_limits<float>::infinity();
+    magnitude =
+        fraction != 0 ? std::numeric_limits<float>::quiet_NaN() : std::numeric_limits<float>::infinity();
   }
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }

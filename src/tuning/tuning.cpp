@@ -48,8 +48,8 @@ constexpr Tuning cpu_tuning = {
 };
 
 const std::map<std::string_view, KernelTuning Tuning::*> kernel_fields = {
-    {"reduce", &Tuning::reduce},         {"exact_sum", &Tuning::exact_sum}, {"scan", &Tuning::scan},
-    {"exact_scan", &Tuning::exact_scan}, {"select", &Tuning::select},       {"bincount", &Tuning::bincount},
+    {"reduce", &Tuning::reduce},           {"exact_sum", &Tuning::exact_sum}, {"scan", &Tuning::scan},
+    {"exact_scan", &Tuning::exact_scan},   {"select", &Tuning::select},       {"bincount", &Tuning::bincount},
     {"finish_bins", &Tuning::finish_bins}, {"partition", &Tuning::partition}};
 
 const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers = {
@@ -60,10 +60,14 @@ const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers =
     {"registers", &KernelTuning::registers}};
 
 const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
-    {"min_chunk", &Tuning::min_chunk},       {"block", &Tuning::block},
-    {"local_bytes", &Tuning::local_bytes},   {"max_slices", &Tuning::max_slices},
-    {"max_windows", &Tuning::max_windows},   {"window_bytes", &Tuning::window_bytes},
-    {"prefetch_bytes", &Tuning::prefetch_bytes}, {"min_task", &Tuning::min_task},
+    {"min_chunk", &Tuning::min_chunk},
+    {"block", &Tuning::block},
+    {"local_bytes", &Tuning::local_bytes},
+    {"max_slices", &Tuning::max_slices},
+    {"max_windows", &Tuning::max_windows},
+    {"window_bytes", &Tuning::window_bytes},
+    {"prefetch_bytes", &Tuning::prefetch_bytes},
+    {"min_task", &Tuning::min_task},
     {"min_store_bytes", &Tuning::min_store_bytes}};
 
 /// For tests: small inputs then cross every tile, round and change of strategy.
@@ -101,7 +105,8 @@ void override_number(Tuning& tuning, std::string_view setting) {
   std::uint32_t value = 0;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
   if (number == nullptr || parsed.ptr != text.data() + text.size() || value == 0) {
-    throw UsageError("CLTALLY_TUNING: \"" + std::string(setting) + "\" is not a known name with a positive number");
+    throw UsageError("CLTALLY_TUNING: \"" + std::string(setting) +
+                     "\" is not a known name with a positive number");
   }
   *number = value;
 }

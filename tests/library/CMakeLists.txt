@@ -23,26 +23,8 @@ target_link_libraries(cltally_test_support
   PUBLIC cltally::cltally OpenCL::OpenCL GTest::gtest Threads::Threads
   PRIVATE "${MPFR_LIBRARY}" "${GMP_LIBRARY}")
 
-add_executable(cltally_tests
-  main.cpp
-  oracle_test.cpp
-  type_test.cpp
-  jobs_test.cpp
-  sum_test.cpp
-  scan_test.cpp
-  extreme_test.cpp
-  select_test.cpp
-  bincount_test.cpp
-  indices_test.cpp
-  input_test.cpp
-  views_test.cpp
-  sizes_test.cpp
-  properties_test.cpp
-  simulated_test.cpp
-  misuse_test.cpp
-  queue_test.cpp
-  memory_test.cpp
-  process_test.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(cltally_tests main.cpp ${test_sources})
 target_link_libraries(cltally_tests PRIVATE cltally_test_support rapidcheck)
 # The long loops are in the support library. Optimising the test bodies would only slow the build.
 target_compile_options(cltally_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)

@@ -1,0 +1,65 @@
+// Counts or sums of weights by the value of one to three coordinates.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cltally/input.hpp"
+
+namespace cltally {
+
+namespace detail {
+struct EdgesState;
+}
+
+/// Bin b takes `values()[b] <= x < values()[b + 1]`, and the last bin its upper edge too. The comparison
+/// is exact for every type of x. Keep an Edges between calls: it holds its table on the device.
+class Edges {
+ public:
+  /// Throws UsageError unless there are two or more, none is NaN and none is below the one before.
+  explicit Edges(std::vector<double> values);
+  /// As NumPy's linspace. The ends must be finite; equal ones are moved apart by a half each.
+  [[nodiscard]] static Edges even(std::uint64_t bins, double low, double high);
+  /// Even edges from the least value to the greatest, or from 0 to 1 if there is none. Waits for the device.
+  [[nodiscard]] static Edges spanning(const Queue& queue, const AnyInput& values, std::uint64_t bins,
+                                      const WaitList& after = {});
+
+  [[nodiscard]] const std::vector<double>& values() const noexcept;
+  [[nodiscard]] std::uint64_t bins() const noexcept { return values().size() - 1; }
+
+ private:
+  friend struct detail::EdgesState;
+  std::shared_ptr<detail::EdgesState> state_;
+};
+
+struct HistogramAxis {
+  AnyInput values;
+  Edges edges;
+};
+
+/// Fields that BincountOptions has mean the same here.
+struct HistogramOptions {
+  /// Without weights each sample counts 1.
+  std::optional<AnyInput> weights{};
+  std::uint64_t columns = 1;
+  bool add = false;
+  std::optional<Type> type{};
+  WaitList after{};
+};
+
+/// The last axis varies fastest in the result. A sample with a NaN, or beyond the edges, is left out.
+AnyArray histogram(const Queue& queue, const std::vector<HistogramAxis>& axes,
+                   const HistogramOptions& options = {});
+
+/// The same into `out`, which may not overlap an input. Returns `out` with this call's event.
+AnyArray histogram_into(const Queue& queue, const std::vector<HistogramAxis>& axes, const AnyArray& out,
+                        const HistogramOptions& options = {});
+
+inline AnyArray histogram(const Queue& queue, const AnyInput& values, const Edges& edges,
+                          const HistogramOptions& options = {}) {
+  return histogram(queue, {HistogramAxis{values, edges}}, options);
+}
+
+}  // namespace cltally

@@ -1,0 +1,52 @@
+// A bincount whose indices stay the same for many arrays of weights.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "cltally/input.hpp"
+
+namespace cltally {
+
+namespace detail {
+class PlanState;
+}
+
+/// Fields that BincountOptions has mean the same here.
+struct PlanOptions {
+  std::optional<std::uint64_t> bins{};
+  /// A float or double for each index, which multiplies its weights. The weights must then have the same
+  /// scalar type; the terms are the products, each rounded to that type.
+  std::optional<AnyInput> coefficients{};
+  int base = 0;
+  OutOfRange out_of_range = OutOfRange::error;
+  WaitList after{};
+};
+
+struct ApplyOptions {
+  std::uint64_t columns = 1;
+  bool add = false;
+  std::optional<Type> type{};
+  WaitList after{};
+};
+
+/// Gives the same bits as bincount. Copies share the plan, and any number of threads may use it.
+class Plan {
+ public:
+  /// Copies and checks the indices and coefficients, and waits for that. Throws IndexError for a bad index.
+  Plan(const Queue& queue, const AnyInput& index, const PlanOptions& options = {});
+
+  [[nodiscard]] std::uint64_t size() const noexcept;
+  [[nodiscard]] std::uint64_t bins() const noexcept;
+
+  /// The first call with each width of weights also prepares the plan for it.
+  AnyArray operator()(const AnyInput& weights, const ApplyOptions& options = {}) const;
+  /// The same into `out`, which may not overlap an input. Returns `out` with this call's event.
+  AnyArray apply_into(const AnyInput& weights, const AnyArray& out, const ApplyOptions& options = {}) const;
+
+ private:
+  std::shared_ptr<detail::PlanState> state_;
+};
+
+}  // namespace cltally

@@ -1,0 +1,46 @@
+// The least, greatest or mean of the values that go to each bin.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cltally/input.hpp"
+
+namespace cltally {
+
+enum class ScatterOp : std::uint8_t {
+  /// As min() and max(), in the values' type. NaN wins, as the standard quiet NaN. An empty bin holds
+  /// the identity: an infinity, or an integer type's limit.
+  min,
+  max,
+  /// As argmin() and argmax(): a position in `index`, or in `rows` if given, as int64. An empty bin holds -1.
+  argmin,
+  argmax,
+  /// The true mean, rounded once. Floats keep their type and integers give double. An empty bin holds NaN.
+  mean,
+};
+
+/// Fields that BincountOptions has mean the same here.
+struct ScatterOptions {
+  std::optional<std::uint64_t> bins{};
+  std::uint64_t columns = 1;
+  std::optional<AnyArray> rows{};
+  int base = 0;
+  OutOfRange out_of_range = OutOfRange::error;
+  /// For min and max: what `out` holds takes part. After an IndexError `out` is unchanged.
+  bool add = false;
+  /// What an empty bin holds instead, converted to the result's type.
+  std::optional<Value> empty{};
+  /// A mean may have any float type.
+  std::optional<Type> type{};
+  WaitList after{};
+};
+
+AnyArray scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
+                 const ScatterOptions& options = {});
+
+/// The same into `out`, which may not overlap an input. Returns `out` with this call's event.
+AnyArray scatter_into(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
+                      const AnyArray& out, const ScatterOptions& options = {});
+
+}  // namespace cltally
