@@ -7,7 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from checking import C_HOST, PROGRAM, check, kernel, python, zeros
+from checking import C_HOST, PROGRAM, check, python
+from launches import kernel, zeros
 
 ENDLESS = kernel("kernel void k(volatile global int *flag) { while (*flag == 0) {} }", 1, 1, zeros(1))
 

@@ -1,7 +1,8 @@
 """Correct kernels that look like faulty ones. Where a result is listed, the simulation must give it too."""
 
 import pytest
-from checking import blank, check, given, kernel, local, scalar, zeros
+from checking import check
+from launches import blank, given, kernel, local, scalar, zeros
 
 CASES = {
     "tree sum": (

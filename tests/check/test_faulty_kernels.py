@@ -1,7 +1,8 @@
 """Each kernel must yield exactly the listed findings, in that order: all causes and no effects."""
 
 import pytest
-from checking import blank, check, given, kernel, local, scalar, zeros
+from checking import check
+from launches import blank, given, kernel, local, scalar, zeros
 
 TREE = """kernel void k(global const int *in, global int *out) {
   local int t[16];

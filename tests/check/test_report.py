@@ -5,7 +5,8 @@ import pty
 import subprocess
 
 import pytest
-from checking import C_HOST, PROGRAM, blank, check, given, kernel, zeros
+from checking import C_HOST, PROGRAM, check
+from launches import blank, given, kernel, zeros
 
 OVERRUN = kernel(
     'kernel void k(global int *out) {\n\tout[get_global_id(0)] = 1; // "é"\x1b\n}',

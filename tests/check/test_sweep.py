@@ -1,6 +1,7 @@
 """Faults that show only on some devices."""
 
-from checking import C_HOST, check, given, kernel, python, zeros
+from checking import C_HOST, check, python
+from launches import given, kernel, zeros
 
 HEAD = "kernel void k(global const int *in, global int *total) {\n"
 ONES = (given([1] * 256), zeros(1))

@@ -1,8 +1,8 @@
 #include "check/plugin/code/source.hpp"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
+#include <llvm/IR/Module.h>
 
 #include <utility>
 

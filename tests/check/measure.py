@@ -1,0 +1,75 @@
+"""Prints the time and memory figures of docs/check.md:  measure.py CLTALLY [ROUNDS]"""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+
+from launches import blank, given, kernel, zeros
+
+OCLGRIND = ["oclgrind", "--data-races", "--uniform-writes", "--uninitialized"]
+FILL = "kernel void k(global int *data) { data[G] = 1; }"
+RACE = "kernel void k(global int *bins) { bins[G * 7 % 64] += 1; }"
+OVERRUN = "kernel void k(global int *out) { for (int i = 0; i < 8; i++) out[G + 64] = i; }"
+TREE_SUM = """kernel void k(global int *out) {
+  local int t[256];
+  t[L] = G;
+  for (int s = 128; s > 0; s /= 2) { SYNC; if (L < s) t[L] += t[L + s]; }
+  if (L == 0) out[get_group_id(0)] = t[0];
+}"""
+PRODUCT = """kernel void k(global const float *a, global float *c) {
+  int x = G, y = get_global_id(1); float sum = 0;
+  for (int i = 0; i < 96; i++) sum += a[y * 96 + i] * a[i * 96 + x];
+  c[y * 96 + x] = sum;
+}"""
+ARITHMETIC = """uint mix_bits(uint x) { x ^= x >> 15; x *= 2246822519u; return x ^ x >> 13; }
+kernel void k(global uint *out) {
+  uint x = G;
+  for (int i = 0; i < 256; i++) x = mix_bits(x + i);
+  out[G] = x;
+}"""
+WORKLOADS = {
+    "tree sum, 131,072 work-items": kernel(TREE_SUM, 2**17, 256, blank(512)),
+    "96 x 96 matrix product": kernel(PRODUCT, [96, 96], [8, 8], given([1] * 96**2, "float32"), blank(96**2)),
+    "2 million rounds of a hash": kernel(ARITHMETIC, 8192, 64, blank(8192)),
+    "5,000 launches of 16 work-items": kernel(FILL, 16, 16, blank(16), launches=5000),
+    "race in 131,072 work-items": kernel(RACE, 2**17, 64, zeros(64)),
+    "65,536 writes out of bounds": kernel(OVERRUN, 8192, 64, zeros(64)),
+    "one launch of 16 work-items": kernel(FILL, 16, 16, blank(16)),
+}
+
+
+def run(command):
+    """The wall time in seconds, and the peak resident MiB of the largest process."""
+    started = time.perf_counter()
+    child = subprocess.Popen(
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYOPENCL_NO_CACHE": "1"},
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode not in (0, 1):
+        sys.exit(f"{command[0]} ended with status {child.returncode}")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def main(cltally, rounds="5"):
+    check = [cltally, "check", "--"]
+    print("| Program | Oclgrind, s | check, s | Ratio |\n|---|---|---|---|")
+    for name, command in WORKLOADS.items():
+        pairs = [(run(OCLGRIND + command)[0], run(check + command)[0]) for _ in range(int(rounds))]
+        theirs, ours = map(statistics.median, zip(*pairs, strict=True))
+        print(f"| {name} | {theirs:.2f} | {ours:.2f} | {ours / theirs:.2f} |", flush=True)
+
+    print("\n| Repeats of a race | By more work-items, MiB | By more launches, MiB |\n|---|---|---|")
+    for repeats in (2**12, 2**16, 2**20, 2**22):
+        wide = run(check + kernel(RACE, repeats, 256, zeros(64)))[1]
+        often = run(check + kernel(RACE, 1024, 256, zeros(64), launches=repeats // 1024))[1]
+        print(f"| {repeats:,} | {wide:.0f} | {often:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
