@@ -20,7 +20,7 @@ INLINE uint ${name}_load_tile(const Operands* op, ulong start, ulong end, ${name
 // Asks for the tile at `start`, so that memory stays busy while groups compute or wait.
 INLINE void ${name}_prefetch_tile(const Operands* op, ulong start, ulong end) {
 #if NVIDIA
-  const uint step = max(X_STEP / sizeof(${name}_t), 1ul);
+  const uint step = max(PREFETCH_BYTES / sizeof(${name}_t), 1ul);
   UNROLLED for (uint first = 0; first < TILE; first += GROUP * step) {
     const uint offset = first + local_id() * step;
     if (offset < TILE && start + offset < end) ${name}_prefetch(op, start + offset);

@@ -1,7 +1,12 @@
 #pragma once
 #define INLINE CLTALLY_INLINE
 #define UNROLLED _Pragma("unroll")
+// NVIDIA's compiler ignores a cap on registers for a kernel that states its group size.
+#if REGISTER_CAP
+#define KERNEL kernel void
+#else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#endif
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define PASTE_(a, b) a##b
@@ -25,9 +30,7 @@ INLINE uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }
 // The compiler would otherwise take only as many lanes as suit the loop's widest type.
 #define VECTORISED _Pragma("clang loop vectorize_width(8)")
 
-#ifndef X_STEP
-#define X_STEP 128
-#endif
+#define PREFETCH_BYTES 64
 INLINE void prefetch_line(const global void* address) {
 #if NVIDIA
   __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address));

@@ -70,6 +70,7 @@ class Program::Renderer {
     define("PACKET", std::to_string(shape.packet));
     define("ROWS", std::to_string(shape.rows));
     define("NVIDIA", std::to_string(path == Path::nvidia ? facts_.compute_capability : 0));
+    define("REGISTER_CAP", std::to_string(facts_.compute_capability != 0 ? shape.registers : 0));
     define("INT64_ATOMICS", flag(facts_.int64_atomics));
     source_.add_text(program_.definitions_);
     if (!fields_.empty()) {

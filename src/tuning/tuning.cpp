@@ -13,11 +13,12 @@ constexpr Tuning nvidia_tuning = {
     .reduce = {.group = 256, .rows = 4, .groups_per_unit = 16},
     .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 8},
     .scan = {.group = 256, .rows = 8},
-    .exact_scan = {.group = 256, .rows = 2, .groups_per_unit = 8},
+    .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 16},
     .select = {.group = 256, .rows = 8},
-    .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2},
+    .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2, .registers = 64},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
-    .partition = {.group = 512, .rows = 4, .groups_per_unit = 4},
+    .partition = {.group = 512, .rows = 4, .groups_per_unit = 4, .registers = 64},
+    .prefetch_bytes = 8U << 20U,
 };
 
 /// Measured on an H100 too, with sizes that any GPU should accept.
@@ -130,11 +131,13 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   constexpr std::uint64_t reserve = 1024;
   tuning.local_bytes = std::min(std::max(tuning.local_bytes, 4 * reserve), facts.local_bytes) - reserve;
   tuning.block = std::bit_floor(std::clamp<std::uint64_t>(tuning.block, 16, 4096));
+  constexpr std::uint64_t registers_per_unit = 65536;
   const std::uint64_t fewest = path == Path::nvidia ? 32 : 1;
   const std::uint64_t most = path == Path::cpu ? 1 : std::min<std::uint64_t>(facts.max_group, 1024);
   for (const auto& [name, field] : kernel_fields) {
     KernelTuning& kernel = tuning.*field;
     kernel.group = std::bit_floor(std::clamp(kernel.group, fewest, most));
+    kernel.registers = std::min(kernel.registers, registers_per_unit / kernel.group);
     kernel.rows = std::bit_floor(kernel.rows);
   }
   return tuning;
