@@ -11,11 +11,13 @@ if(NOT (GTest_FOUND AND rapidcheck_FOUND AND MPFR_INCLUDE_DIR AND MPFR_LIBRARY A
 endif()
 
 add_library(cltally_test_support STATIC
+  support/binning_oracle.cpp
   support/child.cpp
   support/harness.cpp
   support/host_array.cpp
   support/oracle.cpp
-  support/samples.cpp)
+  support/samples.cpp
+  support/workloads.cpp)
 target_include_directories(cltally_test_support PUBLIC .)
 target_include_directories(cltally_test_support SYSTEM PRIVATE "${MPFR_INCLUDE_DIR}")
 target_compile_definitions(cltally_test_support PUBLIC CL_USE_DEPRECATED_OPENCL_1_2_APIS=)

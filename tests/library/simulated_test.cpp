@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "support/binning_oracle.hpp"
 #include "support/harness.hpp"
 
 namespace cltally::test {
@@ -119,6 +120,89 @@ TEST(Simulated, WeightedBincount) {
             << bins << " bins, " << describe(spread);
       }
     }
+  }
+}
+
+TEST(Simulated, PartitionedBincount) {
+  constexpr std::uint64_t bins = 4099;
+  for (const Skew skew : skews) {
+    HostArray index = sample_indices(i32, sizes.back(), bins, skew);
+    const HostArray weights = sample(f32, index.size(), skew == Skew::zipf ? Spread::wide : Spread::narrow);
+    const auto totals = [&] {
+      return bincount_into(tiny_queue(), at_buffer_end(index), at_buffer_end(weights),
+                           at_buffer_end(HostArray(f32, bins)));
+    };
+    EXPECT_TRUE(same(totals(), exact_bincount(index, weights, HostArray(f32, bins)))) << describe(skew);
+    if (skew != Skew::uniform) continue;
+    EXPECT_TRUE(same(bincount(tiny_queue(), at_buffer_end(index), {.bins = bins}),
+                     exact_counts(index, HostArray(i64, bins))));
+    index.set_bits(700, bins);
+    EXPECT_TRUE(reports_bad_index(index, 700, [&] { totals().wait(); }));
+  }
+}
+
+TEST(Simulated, ColumnsAndRowSubsets) {
+  for (const std::uint64_t columns : {3U, 8U}) {
+    const std::uint64_t bins = 4099 / columns;
+    const HostArray index = sample_indices(i32, 1031, bins, Skew::zipf);
+    const HostArray weights = sample(f32, index.size() * columns);
+    const HostArray zeros(f32, bins * columns);
+    const auto totals = [&](const std::optional<AnyArray>& rows) {
+      return bincount_into(tiny_queue(), at_buffer_end(index), at_buffer_end(weights), at_buffer_end(zeros),
+                           {.columns = columns, .rows = rows});
+    };
+    EXPECT_TRUE(same(totals({}), exact_rows(index, weights, columns, zeros))) << columns;
+    const HostArray rows = sample_indices(i32, 131, index.size());
+    EXPECT_TRUE(same(totals(at_buffer_end(rows)),
+                     exact_rows(gathered(index, rows), rows_at(weights, columns, rows), columns, zeros)));
+  }
+}
+
+TEST(Simulated, Scatter) {
+  for (const ScatterOp op : {ScatterOp::max, ScatterOp::argmin, ScatterOp::mean}) {
+    for (const std::uint64_t bins : {5U, 4099U}) {
+      const HostArray index = sample_indices(i32, 1031, bins, Skew::zipf);
+      const HostArray values = sample(f32, index.size());
+      EXPECT_TRUE(same(scatter(tiny_queue(), at_buffer_end(index), at_buffer_end(values), op, {.bins = bins}),
+                       exact_scatter(index, values, op, {.bins = bins})))
+          << describe(op) << ", " << bins << " bins";
+    }
+  }
+}
+
+TEST(Simulated, Histogram) {
+  HostArray values = sample(f32, 1031);
+  values.set(5, not_a_number);
+  values.set(6, infinity);
+  values.set(7, 3);
+  for (const Edges& edges : {Edges::even(9, -2, 3), Edges({-2, -0.5, 0, 0.25, 3})}) {
+    EXPECT_TRUE(same(histogram(tiny_queue(), at_buffer_end(values), edges),
+                     exact_counts(bins_of({{values, edges.values()}}), HostArray(i64, edges.bins()))));
+  }
+}
+
+TEST(Simulated, Plan) {
+  for (const std::uint64_t bins : {5U, 4099U}) {
+    for (const Skew skew : {Skew::uniform, Skew::sorted}) {
+      const HostArray index = sample_indices(i32, sizes.back(), bins, skew);
+      const HostArray weights = sample(f32, index.size());
+      const Plan plan(tiny_queue(), at_buffer_end(index), {.bins = bins});
+      EXPECT_TRUE(same(plan(at_buffer_end(weights)), exact_bincount(index, weights, HostArray(f32, bins))))
+          << bins << " bins, " << describe(skew);
+    }
+  }
+}
+
+TEST(Simulated, Col2im) {
+  const std::vector<WindowAxis> axes{{.image = 7, .window = 3, .padding = 1},
+                                     {.image = 9, .window = 2, .stride = 2, .dilation = 3}};
+  for (const WindowLayout layout : {WindowLayout::by_window, WindowLayout::by_offset}) {
+    const HostArray index = window_positions(axes, 2, layout);
+    const HostArray values = sample(f32, index.size(), Spread::wide);
+    const HostArray zeros(f32, 2 * image_size(axes));
+    EXPECT_TRUE(
+        same(col2im_into(tiny_queue(), at_buffer_end(values), axes, at_buffer_end(zeros), {.layout = layout}),
+             exact_bincount(index, values, zeros)));
   }
 }
 

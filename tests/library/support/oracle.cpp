@@ -76,6 +76,12 @@ void ExactSum::store(HostArray& out, std::uint64_t cell) const {
   }
 }
 
+void ExactSum::store_mean(HostArray& out, std::uint64_t cell, std::uint64_t count) {
+  // A quotient that is no tie lies at least 2^-1075 / count from one, which this precision resolves.
+  mpfr_div_ui(registers_->total, registers_->total, count, MPFR_RNDN);
+  store(out, cell);
+}
+
 Type default_total(Type terms) {
   if (terms.is_float()) return terms;
   const Scalar wide = terms.is_signed() ? i64 : u64;
@@ -113,7 +119,7 @@ HostArray exact_bincount(const HostArray& index, const HostArray& weights, HostA
   std::vector<std::pair<std::uint64_t, std::uint64_t>> bin_and_position;
   for (std::uint64_t i = 0; i < index.cells(); ++i) {
     const Real bin = index.at(i) - base;
-    if (bin >= 0 && bin < static_cast<Real>(start.size())) bin_and_position.emplace_back(bin, i);
+    if (bin >= 0 && bin < static_cast<Real>(start.cells())) bin_and_position.emplace_back(bin, i);
   }
   std::sort(bin_and_position.begin(), bin_and_position.end());
 

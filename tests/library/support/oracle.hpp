@@ -21,6 +21,8 @@ class ExactSum {
   void add(Real term);
   /// Rounds once to a float cell, or wraps to an integer one.
   void store(HostArray& out, std::uint64_t cell) const;
+  /// Divides by `count` and rounds once to a float cell. The sum is spent.
+  void store_mean(HostArray& out, std::uint64_t cell, std::uint64_t count);
 
  private:
   struct Registers;
