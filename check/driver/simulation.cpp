@@ -102,7 +102,7 @@ Environment Simulator::environment_for(const Device& device, const fs::path& fol
   environment["OCLGRIND_BUILD_OPTIONS"] = fmt::format(
       "-cl-opt-disable -O0 -fno-caret-diagnostics -dwarf-version=5 -gembed-source \"-fpass-plugin={}\"",
       plugin);
-  environment["OCLGRIND_LOG"] = "/dev/null";
+
   environment["OCLGRIND_COMPUTE_UNITS"] = std::to_string(device.compute_units);
   environment["OCLGRIND_MAX_WGSIZE"] = std::to_string(device.group_limit);
   environment["OCLGRIND_GLOBAL_MEM_SIZE"] = std::to_string(1U << 30);

@@ -34,8 +34,8 @@ WORKLOADS = {
     "96 x 96 matrix product": kernel(PRODUCT, [96, 96], [8, 8], given([1] * 96**2, "float32"), blank(96**2)),
     "2 million rounds of a hash": kernel(ARITHMETIC, 8192, 64, blank(8192)),
     "5,000 launches of 16 work-items": kernel(FILL, 16, 16, blank(16), launches=5000),
-    "race in 131,072 work-items": kernel(RACE, 2**17, 64, zeros(64)),
-    "65,536 writes out of bounds": kernel(OVERRUN, 8192, 64, zeros(64)),
+    "race in 4,096 work-items": kernel(RACE, 4096, 64, zeros(64)),
+    "16,384 writes out of bounds": kernel(OVERRUN, 2048, 64, zeros(64)),
     "one launch of 16 work-items": kernel(FILL, 16, 16, blank(16)),
 }
 
@@ -58,11 +58,14 @@ def run(command):
 
 def main(cltally, rounds="5"):
     check = [cltally, "check", "--"]
-    print("| Program | Oclgrind, s | check, s | Ratio |\n|---|---|---|---|")
+    tools = [check, OCLGRIND, [*OCLGRIND, "--num-threads", "1"]]
+    print("| Program | check, s | Oclgrind, s | Ratio | Oclgrind on one thread, s | Ratio |")
+    print("|---|---|---|---|---|---|")
     for name, command in WORKLOADS.items():
-        pairs = [(run(OCLGRIND + command)[0], run(check + command)[0]) for _ in range(int(rounds))]
-        theirs, ours = map(statistics.median, zip(*pairs, strict=True))
-        print(f"| {name} | {theirs:.2f} | {ours:.2f} | {ours / theirs:.2f} |", flush=True)
+        times = [[run(tool + command)[0] for tool in tools] for _ in range(int(rounds))]
+        ours, *theirs = map(statistics.median, zip(*times, strict=True))
+        columns = "".join(f" {seconds:.2f} | {ours / seconds:.2f} |" for seconds in theirs)
+        print(f"| {name} | {ours:.2f} |{columns}", flush=True)
 
     print("\n| Repeats of a race | By more work-items, MiB | By more launches, MiB |\n|---|---|---|")
     for repeats in (2**12, 2**16, 2**20, 2**22):

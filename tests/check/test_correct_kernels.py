@@ -105,6 +105,36 @@ kernel void k(global float *total) { add(total, 0.5f); }""",
         ),
         "4.0",
     ),
+    "compare-and-swap through helpers": (
+        kernel(
+            """void peek(global int *p, int *seen) { *seen = *p; }
+bool swap(global int *p, int from, int to) { return atomic_cmpxchg(p, from, to) == from; }
+kernel void k(global int *total) {
+  int seen; do peek(total, &seen); while (!swap(total, seen, seen + 1));
+}""",
+            8,
+            4,
+            zeros(1),
+        ),
+        "8",
+    ),
+    "hash table": (
+        kernel(
+            """kernel void k(global int *keys, global int *counts) {
+  int key = G % 3 + 1;
+  for (int slot = key % 2;; slot++) {
+    int owner = keys[slot];
+    if (owner == 0) owner = atomic_cmpxchg(keys + slot, 0, key);
+    if (owner == 0 || owner == key) { atomic_inc(counts + slot); break; }
+  }
+}""",
+            6,
+            2,
+            given([0] * 4),
+            zeros(4),
+        ),
+        "2 2 2 0",
+    ),
     "test before atomic_max": (
         kernel(
             "kernel void k(global int *best) { if ((int)G > *best) atomic_max(best, G); }", 8, 4, zeros(1)

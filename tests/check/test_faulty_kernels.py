@@ -50,6 +50,20 @@ RACES = {
         on_output("local int h[4];\nh[L] = 0;\natomic_inc(h + 3 - L);\nSYNC; out[G] = h[L];"),
         ["race h"],
     ),
+    "first ticket resets": (
+        kernel(
+            "kernel void k(global int *n, global int *out) { if (!atomic_inc(n)) *out = 0; atomic_inc(out); }",
+            8,
+            4,
+            zeros(1),
+            zeros(1),
+        ),
+        ["race out"],
+    ),
+    "read after a compare-and-swap": (
+        on_output("int s; do s = *out; while (atomic_cmpxchg(out, s, s + 1) != s);\nif (G) out[G] = *out;"),
+        ["race out"],
+    ),
     "counter is no lock": (
         on_output(
             "local int base, n; if (L == 0) n = 0; SYNC;\nif (L == 0) base = G;\n"

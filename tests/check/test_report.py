@@ -40,6 +40,11 @@ def test_finding_has_everything_needed_to_act():
     }
 
 
+def test_index_is_shown_as_the_source_writes_it():
+    source = "kernel void k(global int *out) { local int t[2][4]; t[1][2] = G; }"
+    assert "writes t[1][2] (of 8)" in check(kernel(source, 2, 2, zeros(1))).report
+
+
 def test_repeats_are_counted_in_one_finding():
     outcome = check(kernel("kernel void k(global int *out) { *out = G; }", 512, 64, zeros(1), launches=200))
     assert outcome.found == ["race out"]
@@ -66,6 +71,11 @@ b[9] = 2;
         ("if (in[G] > *out) *out = in[G];", "cltally::argmax"),
         ("if (in[G] > 1) out[atomic_inc(out + 7) + 1] = in[G];", "cltally::select"),
         ("int run = 0; for (int i = 0; i < 8; i++) { run += in[i]; out[i] = run; }", "cltally::scan"),
+        ("if (in[G] > 1) out[1 + (*out)++] = in[G];", "cltally::select"),
+        (
+            "local int t[4]; t[L] = in[G]; for (int d = 1; d <= L; d *= 2) t[L] += t[L - d]; out[G] = t[L];",
+            "cltally::scan",
+        ),
         ("out[G] = in[G] + in[G + 1];", None),
     ],
 )

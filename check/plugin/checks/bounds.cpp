@@ -22,8 +22,15 @@ std::string consequence(const Access& access) {
   return why + "A device does not check indices: the write destroys other data, or crashes.";
 }
 
-std::string remedy(const Access& access, std::int64_t index) {
+std::string remedy(const Launch& launch, const Access& access, std::int64_t index) {
   const Variable& variable = access.variable;
+  if (launch.facts.from_input.contains(access.site.pointer[access.mode == Mode::read ? 0 : 1]) &&
+      !access.site.indexed_by_counter) {
+    return fmt::format(
+        "The index comes from the data. Test that it is at least 0 and below {}; if the data counts from 1, "
+        "subtract 1.",
+        variable.length());
+  }
   if (access.offset < 0) return "Keep the index from going below 0; the first element has no left neighbour.";
   if (access.site.indexed_by_counter) {
     return fmt::format(
@@ -70,7 +77,7 @@ void report_outside(const Launch& launch, const Access& access) {
     }
     finding.summary = fmt::format("{}, {} of its {}", deed, side, counted(variable.length(), "element"));
     finding.why = consequence(access);
-    finding.fix = remedy(access, index);
+    finding.fix = remedy(launch, access, index);
   };
   launch.report(Kind::out_of_bounds, at_line(side, access.site), &variable, access.item.serial, describe)
       .indices.include(index);

@@ -15,7 +15,7 @@ namespace cltally::check {
 namespace {
 
 /// Oclgrind keeps every intermediate value until the work-group ends, so an endless loop would fill memory.
-constexpr std::uint64_t instruction_limit = 400'000'000;
+constexpr std::uint64_t instruction_limit = 300'000'000;
 
 [[noreturn]] void stop_endless_group(const Launch& launch, const Item& item, const llvm::Instruction& at) {
   journal().add_obstacle(
@@ -157,7 +157,7 @@ const KernelCheck::AsyncCopy* KernelCheck::async_copy_at(const oclgrind::Memory&
   return nearest;
 }
 
-/// Most of Oclgrind's messages repeat what the checks find with more detail. These do not.
+/// Takes up the faults that only the simulator's core can see.
 void KernelCheck::simulator_says(std::string_view message) {
   const auto [headline, rest] = llvm::StringRef(message).split('\n');
   if (headline.contains("FATAL ERROR")) {

@@ -61,7 +61,8 @@ bool Variable::is_scalar() const {
 }
 
 std::string Variable::element_at(std::int64_t offset) const {
-  return is_scalar() && index_at(offset) == 0 ? name() : fmt::format("{}[{}]", name(), index_at(offset));
+  if (is_scalar() && index_at(offset) == 0) return name();
+  return name() + subscripts_for(index_at(offset), row_lengths_of(*value));
 }
 
 const char* verb_for(Mode mode) {

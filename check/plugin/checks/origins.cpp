@@ -48,6 +48,7 @@ Mark Origins::intern(const Launch& launch, const llvm::Instruction& read, const 
 
   Origin& origin = origins_.emplace_back();
   origin.key = key;
+  if (&variable != &read) origin.row_lengths = row_lengths_of(variable);
   origin.draft.kernel = launch.kernel;
   origin.draft.variable = name;
   origin.draft.replacement = launch.facts.replacement;
@@ -89,7 +90,9 @@ void Origins::record(Origin& origin, const llvm::Instruction* use, const char* h
     fresh = draft;
     const std::string id = fmt::format("{}", fmt::join(origin.work_item, ", "));
     const std::string element =
-        origin.length == 0 ? "" : fmt::format("[{}] (of {})", origin.index, origin.length);
+        origin.length == 0
+            ? ""
+            : fmt::format("{} (of {})", subscripts_for(origin.index, origin.row_lengths), origin.length);
     fresh.summary =
         fmt::format("work-item {} reads {}{} before anything wrote it, and the value {}",
                     origin.work_item.size() == 1 ? id : "(" + id + ")", fresh.variable, element, how);

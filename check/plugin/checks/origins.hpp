@@ -29,6 +29,7 @@ class Origins {
     std::string key;
     Finding draft;           ///< All but the latest instance.
     std::size_t length = 0;  ///< Zero for a scalar.
+    std::vector<std::int64_t> row_lengths;
     std::int64_t index = 0;
     std::vector<std::int64_t> work_item;
     bool used = false;

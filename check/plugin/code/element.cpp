@@ -66,6 +66,24 @@ std::size_t element_size_of(const Value& variable) {
   return type->isSized() ? std::max(oclgrind::getTypeSize(type), 1U) : 1;
 }
 
+std::vector<std::int64_t> row_lengths_of(const Value& variable) {
+  std::vector<std::int64_t> lengths;
+  const Type* type = variable.getType()->getPointerElementType();
+  if (type->isArrayTy() && !isa<Argument>(variable)) type = type->getArrayElementType();
+  for (; type->isArrayTy(); type = type->getArrayElementType())
+    lengths.push_back(std::max<std::int64_t>(static_cast<std::int64_t>(type->getArrayNumElements()), 1));
+  return lengths;
+}
+
+std::string subscripts_for(std::int64_t index, const std::vector<std::int64_t>& row_lengths) {
+  std::string inner;
+  for (const std::int64_t length : reverse(row_lengths)) {
+    inner = fmt::format("[{}]{}", index % length, inner);
+    index /= length;
+  }
+  return fmt::format("[{}]{}", index, inner);
+}
+
 Element element_of(const Argument& pointer) {
   Element element;
   element.size = element_size_of(pointer);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,12 @@ namespace cltally::check {
 
 /// The size of what one index step covers, counting a multi-dimensional array as flat.
 std::size_t element_size_of(const llvm::Value& variable);
+
+/// The lengths of all dimensions but the first: {8} for `tile[4][8]`.
+std::vector<std::int64_t> row_lengths_of(const llvm::Value& variable);
+
+/// A flat index as the source would write it: "[1][2]" for 10 in rows of 8.
+std::string subscripts_for(std::int64_t index, const std::vector<std::int64_t>& row_lengths);
 
 /// A buffer's element type, kept after the program that declared it is gone.
 struct Element {

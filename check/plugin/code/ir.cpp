@@ -79,28 +79,46 @@ std::string source_name(const Value& variable) {
 
 namespace {
 
-/// Visits what reads a variable: its loads, and those of the variables that it is copied to.
+/// The parameter that receives `use`, if that is an argument to one of the program's functions.
+const Argument* parameter_for(const Use& use) {
+  const auto* call = dyn_cast<CallInst>(use.getUser());
+  const Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
+  if (callee == nullptr || callee->isDeclaration() || use.getOperandNo() >= callee->arg_size())
+    return nullptr;
+  return callee->getArg(use.getOperandNo());
+}
+
+/// Visits what reads a variable: its loads in any function, and those of the variables that it is copied to.
 template <typename Visit>
 void for_each_load(const Value& variable, Visit visit) {
   ValueSet seen{&variable};
   std::vector<const Value*> pointers{&variable};
+  const auto follow = [&](const Value* alias) {
+    if (alias != nullptr && seen.insert(alias).second) pointers.push_back(alias);
+  };
   while (!pointers.empty()) {
     const Value* pointer = pointers.back();
     pointers.pop_back();
-    for (const User* user : pointer->users()) {
+    for (const Use& use : pointer->uses()) {
+      const User* user = use.getUser();
       if (isa<LoadInst>(user)) visit(user);
-      const Value* next = isa<GEPOperator, BitCastOperator>(user) ? user : nullptr;
-      if (const auto* copy = dyn_cast<MemTransferInst>(user)) next = root_of(copy->getRawDest());
-      if (next != nullptr && seen.insert(next).second) pointers.push_back(next);
+      if (isa<GEPOperator, BitCastOperator>(user)) follow(user);
+      if (const auto* copy = dyn_cast<MemTransferInst>(user)) follow(root_of(copy->getRawDest()));
+      follow(parameter_for(use));
+    }
+    if (const auto* parameter = dyn_cast<Argument>(pointer)) {
+      for (const User* caller : parameter->getParent()->users()) {
+        if (const auto* call = dyn_cast<CallInst>(caller))
+          follow(root_of(call->getArgOperand(parameter->getArgNo())));
+      }
     }
   }
 }
 
 }  // namespace
 
-ValueSet values_derived_from(const Value& source) {
+void add_derived(ValueSet& derived, const Value& source) {
   constexpr unsigned global_address_space = 1;
-  ValueSet derived;
   std::vector<const Value*> pending;
   const auto reach = [&](const Value* value) {
     if (derived.insert(value).second) pending.push_back(value);
@@ -111,8 +129,6 @@ ValueSet values_derived_from(const Value& source) {
     pending.pop_back();
     for (const Use& use : value->uses()) {
       const User* user = use.getUser();
-      const auto* call = dyn_cast<CallInst>(user);
-      const Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
       if (const auto* store = dyn_cast<StoreInst>(user)) {
         const Value* variable = root_of(store->getPointerOperand());
         if (store->getValueOperand() == value && variable != nullptr &&
@@ -121,13 +137,18 @@ ValueSet values_derived_from(const Value& source) {
         }
       } else if (const auto* exit = dyn_cast<ReturnInst>(user)) {
         for (const User* caller : exit->getFunction()->users()) reach(caller);
-      } else if (callee != nullptr && !callee->isDeclaration()) {
-        if (use.getOperandNo() < callee->arg_size()) reach(callee->getArg(use.getOperandNo()));
+      } else if (const Argument* parameter = parameter_for(use)) {
+        reach(parameter);
       } else if (!isa<LoadInst>(user) && atomic_operation(*user).empty()) {
         reach(user);  // What a load or an atomic returns comes from memory, not from its operands.
       }
     }
   }
+}
+
+ValueSet values_derived_from(const Value& source) {
+  ValueSet derived;
+  add_derived(derived, source);
   return derived;
 }
 

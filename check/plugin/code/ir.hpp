@@ -39,4 +39,6 @@ using ValueSet = llvm::SmallPtrSet<const llvm::Value*, 16>;
 /// `source` and every value computed from it, through calls and through private and local variables.
 ValueSet values_derived_from(const llvm::Value& source);
 
+void add_derived(ValueSet& derived, const llvm::Value& source);
+
 }  // namespace cltally::check

@@ -2,8 +2,8 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
+#include <oclgrind/common.h>
 
 #include <map>
 
@@ -101,11 +101,6 @@ void classify_reads(std::vector<Site>& sites, const std::vector<const CallInst*>
   }
 }
 
-void add_derived(ValueSet& into, const Value& source) {
-  const ValueSet derived = values_derived_from(source);
-  into.insert(derived.begin(), derived.end());
-}
-
 std::map<const Function*, KernelFacts>& cache() {
   static auto& facts = *new std::map<const Function*, KernelFacts>;
   return facts;
@@ -124,6 +119,9 @@ KernelFacts::KernelFacts(const Function& kernel) : sites(1) {
       if (builtin.endswith("barrier") || builtin == "wait_group_events") barriers.insert(&instruction);
       if (builtin.startswith("async_work_group")) async_copies.insert(&instruction);
       if (builtin == "get_local_id") add_derived(from_local_id, instruction);
+      const auto* load = dyn_cast<LoadInst>(&instruction);
+      if (load != nullptr && load->getPointerAddressSpace() == oclgrind::AddrSpaceGlobal)
+        add_derived(from_input, *load);
       has_fence = has_fence || builtin.endswith("mem_fence");
       const StringRef operation = atomic_operation(instruction);
       if (!operation.empty()) atomics.push_back(cast<CallInst>(&instruction));

@@ -41,6 +41,7 @@ struct KernelFacts {
   llvm::DenseMap<const llvm::Instruction*, std::uint32_t> site_numbers;
   ValueSet barriers;
   ValueSet async_copies;
+  ValueSet from_input;        ///< Values computed from what was read from a buffer.
   ValueSet appended_to;       ///< Pointers, arguments among them, that are indexed by an atomic counter.
   bool synchronizes = false;  ///< Some site acquires.
   std::string replacement;

@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <oclgrind/WorkItem.h>
 
@@ -105,6 +106,8 @@ void prepare(Function& function) {
   for (Instruction* unset : unset_values) {
     if (unset->use_empty()) unset->eraseFromParent();
   }
+
+  for (BasicBlock& block : make_early_inc_range(function)) MergeBlockIntoPredecessor(&block);
 
   // Oclgrind splits any store of an assembled vector, and sometimes wrongly. A `freeze` hides it.
   for (StoreInst* store : all_of_type<StoreInst>(function)) {

@@ -1,6 +1,7 @@
 #include "check/plugin/code/replacement.hpp"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Operator.h>
 #include <oclgrind/common.h>
 
 #include <set>
@@ -19,13 +20,20 @@ bool is_addition(const Value* value) {
          (operation->getOpcode() == Instruction::Add || operation->getOpcode() == Instruction::FAdd);
 }
 
+const Value* without_casts(const Value* value) {
+  while (const auto* cast = dyn_cast<CastInst>(value)) value = cast->getOperand(0);
+  return value;
+}
+
+const Value* index_of(const Value* pointer) {
+  const auto* place = dyn_cast<GetElementPtrInst>(pointer);
+  return place == nullptr ? nullptr : without_casts(place->getOperand(place->getNumOperands() - 1));
+}
+
 /// Recognises a job by how the kernel combines its input and where it puts the results.
 class Recogniser {
  public:
   Recogniser(const Function& kernel, const KernelFacts& facts) : facts_(facts) {
-    for (const Site& site : drop_begin(facts.sites)) {
-      if (isa<LoadInst>(site.instruction) && is_global(site)) add(from_input_, *site.instruction);
-    }
     for (const Function* function : functions_reached(kernel)) {
       for (const Instruction& instruction : instructions(*function)) survey(instruction);
     }
@@ -41,7 +49,8 @@ class Recogniser {
       if (writes && !clears && is_global(site)) jobs.insert(job_of(site));
     }
     // An append also writes its counter.
-    if (any_of(facts_.sites, [](const Site& site) { return site.indexed_by_counter; })) {
+    if (any_of(facts_.sites,
+               [&](const Site& site) { return site.indexed_by_counter || hands_out_slots(site); })) {
       return jobs.contains(Job::bincount) ? Job::unknown : Job::select;
     }
     return jobs.size() == 1 ? *jobs.begin() : Job::unknown;
@@ -51,23 +60,20 @@ class Recogniser {
   static bool is_global(const Site& site) {
     return site.pointer[0]->getType()->getPointerAddressSpace() == oclgrind::AddrSpaceGlobal;
   }
-  static void add(ValueSet& into, const Value& source) {
-    const ValueSet derived = values_derived_from(source);
-    into.insert(derived.begin(), derived.end());
-  }
 
   void survey(const Instruction& instruction) {
     const StringRef builtin = builtin_name(instruction);
     const StringRef atomic = atomic_operation(instruction);
-    if (builtin == "get_global_id" || builtin == "get_local_id") add(from_item_id_, instruction);
+    if (builtin == "get_global_id" || builtin == "get_local_id") add_derived(from_item_id_, instruction);
     if (builtin.startswith("get_") && instruction.getNumOperands() == 2) {
       const auto* dimension = dyn_cast<ConstantInt>(instruction.getOperand(0));
       one_dimensional_ = one_dimensional_ && dimension != nullptr && dimension->isZero();
     }
     const auto is_input = [&](const Value* value) {
-      return !value->getType()->isPointerTy() && from_input_.contains(value);
+      return !value->getType()->isPointerTy() && facts_.from_input.contains(value);
     };
     const auto inputs = count_if(instruction.operand_values(), is_input);
+    scans_ = scans_ || looks_back(&instruction);
     if (inputs == 0) return;
     if (atomic == "add" || (is_addition(&instruction) && accumulates(instruction))) adds_ = true;
     if (atomic == "min" || atomic == "max" || builtin.endswith("min") || builtin.endswith("max") ||
@@ -93,13 +99,36 @@ class Recogniser {
     });
   }
 
-  /// A running sum adds in a loop, or adds an element of the array that it writes to a later one.
+  /// `list[(*count)++] = x`, without an atomic.
+  bool hands_out_slots(const Site& site) const {
+    const auto* store = dyn_cast_or_null<StoreInst>(site.instruction);
+    const auto* step = store == nullptr ? nullptr : dyn_cast<Instruction>(store->getValueOperand());
+    if (step == nullptr || !is_addition(step) || !accumulates(*step) ||
+        !isa<ConstantInt>(step->getOperand(1)) || facts_.from_input.contains(site.pointer[1]))
+      return false;
+    const ValueSet slots = values_derived_from(*step->getOperand(0));
+    return any_of(facts_.sites, [&](const Site& other) {
+      return isa_and_nonnull<StoreInst>(other.instruction) && slots.contains(other.pointer[1]);
+    });
+  }
+
+  /// `tile[i - distance]`, with a distance that a loop doubles: one step of a parallel scan.
+  static bool looks_back(const Value* term) {
+    const auto* load = dyn_cast<LoadInst>(term);
+    const auto* index =
+        load == nullptr ? nullptr : dyn_cast_or_null<Instruction>(index_of(load->getPointerOperand()));
+    if (index == nullptr || index->getOpcode() != Instruction::Sub) return false;
+    const auto* distance = dyn_cast<PHINode>(without_casts(index->getOperand(1)));
+    return distance != nullptr && any_of(distance->incoming_values(), [](const Value* next) {
+             return isa<MulOperator, ShlOperator>(next);
+           });
+  }
+
+  /// A serial running sum stores its total in each round of a loop.
   bool sums_a_prefix(const StoreInst& store) const {
     const auto* sum = dyn_cast<Instruction>(store.getValueOperand());
-    const auto* place = dyn_cast<GetElementPtrInst>(store.getPointerOperand());
-    if (sum == nullptr || place == nullptr) return false;
-    const Value* index = place->getOperand(place->getNumOperands() - 1);
-    while (const auto* cast = dyn_cast<CastInst>(index)) index = cast->getOperand(0);
+    const Value* index = index_of(store.getPointerOperand());
+    if (sum == nullptr || index == nullptr) return false;
     if (isa<PHINode>(index) && (is_addition(sum) || isa<PHINode>(sum))) return true;
     // `for (j = 0; j <= i; j++)`, with i the position written.
     return isa<PHINode>(sum) && any_of(index->users(), [](const User* user) {
@@ -112,23 +141,24 @@ class Recogniser {
     const StringRef atomic = atomic_operation(*site.instruction);
     const auto* store = dyn_cast<StoreInst>(site.instruction);
     const auto* value = store == nullptr ? nullptr : dyn_cast<Instruction>(store->getValueOperand());
-    if (from_input_.contains(site.pointer[1])) {
+    if (facts_.from_input.contains(site.pointer[1])) {
       if (atomic == "min" || atomic == "max") return Job::scatter;
       const bool adds = atomic == "add" || atomic == "inc" ||
                         (value != nullptr && is_addition(value) && accumulates(*value));
       return adds ? Job::bincount : Job::unknown;
     }
     if (!one_dimensional_ || adds_ == compares_) return Job::unknown;
-    if (adds_ && !multiplies_ && store != nullptr && sums_a_prefix(*store)) return Job::scan;
+    if (adds_ && !multiplies_ && store != nullptr && (scans_ || sums_a_prefix(*store))) return Job::scan;
     if (from_item_id_.contains(site.pointer[1])) return Job::unknown;
     return adds_ ? Job::sum : Job::extreme;
   }
 
   const KernelFacts& facts_;
-  ValueSet from_input_;
+
   ValueSet from_item_id_;
   bool one_dimensional_ = true;
   bool adds_ = false;
+  bool scans_ = false;
   bool compares_ = false;
   bool multiplies_ = false;
 };
