@@ -1,9 +1,7 @@
 // Each work-item adds its terms to its own column of limbs in local memory: no atomics, no bank conflicts,
 // and the same speed whatever the exponents. A double has too many limbs for that, so there the column
 // covers those around the work-item's first terms, and terms beyond it go to the group's row by atomics.
-#include "blocks/exact_total.cl"
-#include "blocks/sizes.cl"
-#include "platform/warp.cl"
+#include "gpu/end_exact_sum.cl"
 
 #define COLUMN (LIMBS < 10 ? LIMBS : 10)
 #define WINDOWED (COLUMN < LIMBS)
@@ -76,11 +74,12 @@ INLINE void empty_column(Column column, local GroupSum* sum) {
 KERNEL exact_sum(OPERAND_PARAMETERS, ulong n, ulong chunk, global Sums* sums) {
   const Operands op = OPERANDS;
   local long columns[COLUMN * GROUP];
-  local GroupSum sum;
+  local SumSpace space;
+  local GroupSum* sum = &space.sum;
 
   Column column = {columns + local_id(), WINDOWED ? UNPLACED : FIRST_LIMB};
   UNROLLED for (uint k = 0; k < COLUMN; ++k) *limb_of(column, k) = 0;
-  clear_group_sum(&sum);
+  clear_group_sum(sum);
   local_barrier();
 
   Sizes sizes = no_sizes();
@@ -95,28 +94,12 @@ KERNEL exact_sum(OPERAND_PARAMETERS, ulong n, ulong chunk, global Sums* sums) {
     if (UNLIKELY(place_of_size(sizes.largest) > TERM_HIGHEST)) {
       UNROLLED for (uint k = 0; k < ITEMS; ++k) nonfinite |= term_nonfinite(x[k]);
     }
-    if (WINDOWED) take_far_terms(&column, sizes.largest, x, &sum);
+    if (WINDOWED) take_far_terms(&column, sizes.largest, x, sum);
     UNROLLED for (uint k = 0; k < ITEMS; ++k) add_to_column(column, x[k]);
     if (++tiles % TILES_PER_CARRY == 0) carry_column(column);
   }
   carry_column(column);
-  empty_column(column, &sum);
-  if (nonfinite != 0) atomic_or(&sum.nonfinite, nonfinite);
-
-#if FOR_SCAN
-  const uint smallest = warp_min(sizes.smallest);
-  const uint largest = warp_max(sizes.largest);
-  if (lane_id() == 0 && (largest != 0 || !TERM_IS_FLOAT)) {
-    atomic_min(&sum.lowest, place_of_size(smallest));
-    atomic_max(&sum.highest, place_of_size(largest));
-  }
-#endif
-  local_barrier();
-  hand_in(&sum, sums);
-
-#if NVIDIA && !FOR_SCAN
-  local uint drawn;
-  local RoundingSpace space;
-  if (is_last_group(&sums->ticket, &drawn)) round_sums(&op, sums, &space);
-#endif
+  empty_column(column, sum);
+  if (nonfinite != 0) atomic_or(&sum->nonfinite, nonfinite);
+  end_exact_sum(&op, sizes, &space, sums);
 }

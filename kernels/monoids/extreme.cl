@@ -1,19 +1,7 @@
-// The best element of input `${name}` and its first position. Elements are compared by rank, an unsigned
-// integer that is greater for better ones, so that subnormals count on every device.
-typedef ${name}_word Rank;
-#define NO_POSITION ULONG_MAX
+// The best element of input `${name}` and its first position.
+#include "blocks/rank.cl"
 
-INLINE Rank rank_of(${name}_t x) {
-  const Rank middle = (Rank)1 << (8 * sizeof(Rank) - 1);
-#if ${NAME}_IS_FLOAT
-  const Rank size = ${name}_unsigned(x);
-  const Rank rank = ${name}_negative(x) == SEEK_LOWEST ? middle + size : middle - size - !ZEROS_TIE;
-  return size > ${NAME}_INFINITY ? ~(Rank)0 : rank;
-#else
-  const Rank rank = (Rank)x ^ (${NAME}_IS_SIGNED ? middle : 0);
-  return SEEK_LOWEST ? ~rank : rank;
-#endif
-}
+#define NO_POSITION ULONG_MAX
 
 typedef struct {
   ulong rank;

@@ -30,6 +30,14 @@ INLINE void add_to_global(global long* target, long value) {
 #endif
 }
 
+INLINE void raise_local(local uint* target, uint value) {
+#if GROUP == 1
+  *target = max(*target, value);
+#else
+  atomic_max(target, value);
+#endif
+}
+
 // Makes `claimant` the owner of a slot that is still `unowned`. Returns whether it is the owner.
 INLINE bool claim(local uint* owner, uint unowned, uint claimant) {
 #if GROUP == 1

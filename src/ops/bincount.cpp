@@ -6,22 +6,18 @@
 namespace cltally {
 
 AnyArray detail::run_bincount(const Queue& queue, const Node& index, const Node& weights, const AnyArray* out,
-                              BincountOptions options) {
+                              BincountOptions options, const char* index_name) {
   require_indices(index->type, options.base, "index");
-  const Binning binning = make_binning({index, weights, "weights", options.columns, options.rows});
+  const Binning binning =
+      make_binning({index, weights, "weights", options.columns, options.rows, index_name});
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = result_type(weights ? weights->type : Type(Scalar::i64), options.type);
   const std::uint64_t bins = count_bins(queue, binning, options.bins, options.base, out, type, options.after);
 
   Call call(queue, options.after);
   const AnyArray result = begin_binning(call, binning, "weights", out, options.add, type, bins);
-  run_tally(call, {.index = binning.index,
-                   .range = {bins, static_cast<std::uint32_t>(options.base)},
-                   .reports = options.out_of_range == OutOfRange::error,
-                   .terms = binning.values,
-                   .columns = binning.columns,
-                   .result = flat_array(result),
-                   .add = options.add});
+  const IndexRange range = {bins, static_cast<std::uint32_t>(options.base)};
+  run_tally(call, tally_of(binning, range, options.out_of_range, result, options.add));
   return call.finish(result);
 }
 

@@ -32,14 +32,14 @@ Binning make_binning(const BinnedRows& given) {
   if (given.values &&
       (given.values->size % given.columns != 0 || given.values->size / given.columns != given.index->size)) {
     throw UsageError(
-        name + ": it has " + std::to_string(given.values->size) + " elements, but index has " +
-        std::to_string(given.index->size) +
+        name + ": it has " + std::to_string(given.values->size) + " elements, but " + given.index_name +
+        " has " + std::to_string(given.index->size) +
         (given.columns > 1 ? " and there are " + std::to_string(given.columns) + " columns" : ""));
   }
 
   const unsigned lanes = given.values ? given.values->type.lanes() : 1;
   Binning binning = {given.index, given.values ? flat_node(given.values) : nullptr, given.columns * lanes,
-                     lanes};
+                     lanes, given.index_name};
   if (given.rows) {
     require_indices(given.rows->type(), 0, "rows");
     const Node rows = node_of(*given.rows);
@@ -77,12 +77,23 @@ AnyArray begin_binning(Call& call, const Binning& binning, const char* values_na
                        bool add, Type type, std::uint64_t bins) {
   if (out == nullptr && add)
     throw UsageError("add: there is no output to add to; use the function that takes one");
-  call.reads(binning.index, "index");
+  call.reads(binning.index, binning.index_name);
   if (binning.values) call.reads(binning.values, values_name);
   if (out != nullptr) call.writes(*out, "out", add ? Use::update : Use::overwrite);
   AnyArray result = out != nullptr ? *out : call.new_result(type, bins * (binning.columns / binning.lanes));
   check_ids(call);
   return result;
+}
+
+Tally tally_of(const Binning& binning, IndexRange range, OutOfRange out_of_range, const AnyArray& result,
+               bool add) {
+  return {.index = binning.index,
+          .range = range,
+          .reports = out_of_range == OutOfRange::error,
+          .terms = binning.values,
+          .columns = binning.columns,
+          .result = flat_array(result),
+          .add = add};
 }
 
 }  // namespace cltally::detail

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cltally/bincount.hpp"
-#include "ops/call.hpp"
+#include "ops/tally.hpp"
 
 namespace cltally::detail {
 
@@ -16,7 +16,8 @@ struct BinnedRows {
   /// For messages.
   const char* values_name;
   std::uint64_t columns;
-  const std::optional<AnyArray>& rows;
+  std::optional<AnyArray> rows;
+  const char* index_name = "index";
 };
 
 struct Binning {
@@ -27,6 +28,7 @@ struct Binning {
   /// The lanes of a vector count as columns.
   std::uint64_t columns;
   unsigned lanes;
+  const char* index_name = "index";
 };
 
 Binning make_binning(const BinnedRows& given);
@@ -40,8 +42,11 @@ std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::
 AnyArray begin_binning(Call& call, const Binning& binning, const char* values_name, const AnyArray* out,
                        bool add, Type type, std::uint64_t bins);
 
+Tally tally_of(const Binning& binning, IndexRange range, OutOfRange out_of_range, const AnyArray& result,
+               bool add);
+
 /// bincount and bincount_into, where `weights` and `out` may be null.
 AnyArray run_bincount(const Queue& queue, const Node& index, const Node& weights, const AnyArray* out,
-                      BincountOptions options);
+                      BincountOptions options, const char* index_name = "index");
 
 }  // namespace cltally::detail

@@ -75,18 +75,10 @@ void scan_exactly(Call& call, const Scan& scan) {
               is_wide);
 }
 
-Value initial_as(Type type, const std::optional<Value>& initial) {
-  try {
-    return initial.value_or(0).to(type);
-  } catch (const UsageError& error) {
-    throw UsageError(std::string("initial: ") + error.what());
-  }
-}
-
 AnyArray run_scan(const Queue& queue, const AnyInput& values, const AnyArray* out, ScanOptions options) {
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = result_type(values.type(), options.type);
-  const Value initial = initial_as(type, options.initial);
+  const Value initial = converted(options.initial.value_or(0), type, "initial");
   if (out != nullptr && out->size() != values.size()) {
     throw UsageError("out: it has " + std::to_string(out->size()) + " elements, but values has " +
                      std::to_string(values.size()));

@@ -15,6 +15,14 @@ Type result_type(Type terms, const std::optional<Type>& wanted) {
   return result;
 }
 
+Value converted(const Value& value, Type type, const char* argument) {
+  try {
+    return value.to(type);
+  } catch (const UsageError& error) {
+    throw UsageError(std::string(argument) + ": " + error.what());
+  }
+}
+
 bool needs_limbs(const Call& call, Type terms, Type result, Precision precision) {
   if (!result.is_float()) return false;
   const bool lacks_arithmetic = sum_size(terms, result) == sizeof(double) && !call.facts().fp64;
@@ -40,7 +48,8 @@ Program exact_sum_program(const Call& call, const Node& terms, bool for_scan) {
   Program program(shape_for(call, call.tuning().exact_sum, terms->widest(), need));
   program.input("term", terms).define("FOR_SCAN", for_scan);
   if (call.path() == Path::cpu) return program.define("BLOCK", call.tuning().block).file("cpu/exact_sum.cl");
-  return program.file("gpu/exact_sum.cl");
+  const bool splits = call.tuning().fast_doubles && terms->type.is_float() && terms->type != Scalar::f16;
+  return program.file(splits ? "gpu/split_sum.cl" : "gpu/exact_sum.cl");
 }
 
 void run_reduce(Call& call, const Program& program, std::uint64_t n, std::size_t total_size) {

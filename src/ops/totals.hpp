@@ -11,6 +11,9 @@ namespace cltally::detail {
 /// The type that was asked for, or the default. Throws UsageError if such terms cannot have such a total.
 Type result_type(Type terms, const std::optional<Type>& wanted);
 
+/// Value::to, with an error that names the argument.
+Value converted(const Value& value, Type type, const char* argument);
+
 /// Whether limbs are needed, or the device's own arithmetic will do.
 bool needs_limbs(const Call& call, Type terms, Type result, Precision precision);
 

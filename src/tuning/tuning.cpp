@@ -11,13 +11,14 @@ namespace {
 /// Measured on an H100.
 constexpr Tuning nvidia_tuning = {
     .reduce = {.group = 256, .rows = 4, .groups_per_unit = 16},
-    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 8},
+    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 16, .min_tiles = 2},
     .scan = {.group = 256, .rows = 8},
     .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 16},
     .select = {.group = 256, .rows = 8},
     .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2, .registers = 64},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
     .partition = {.group = 512, .rows = 4, .groups_per_unit = 4, .registers = 64},
+    .col2im = {.group = 256, .groups_per_unit = 64},
     .prefetch_bytes = 8U << 20U,
 };
 
@@ -31,6 +32,7 @@ constexpr Tuning portable_tuning = {
     .bincount = {.group = 256, .rows = 4, .groups_per_unit = 4},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
     .partition = {.group = 256, .rows = 4, .groups_per_unit = 4},
+    .col2im = {.group = 256, .groups_per_unit = 64},
 };
 
 /// Measured with PoCL.
@@ -43,6 +45,7 @@ constexpr Tuning cpu_tuning = {
     .bincount = {.groups_per_unit = 1},
     .finish_bins = {.groups_per_unit = 4},
     .partition = {},
+    .col2im = {.groups_per_unit = 4},
     .packet_bytes = 128,
     .min_chunk = 16U << 10U,
     .min_mark_bytes = 64U << 10U,
@@ -51,7 +54,7 @@ constexpr Tuning cpu_tuning = {
 const std::map<std::string_view, KernelTuning Tuning::*> kernel_fields = {
     {"reduce", &Tuning::reduce},           {"exact_sum", &Tuning::exact_sum}, {"scan", &Tuning::scan},
     {"exact_scan", &Tuning::exact_scan},   {"select", &Tuning::select},       {"bincount", &Tuning::bincount},
-    {"finish_bins", &Tuning::finish_bins}, {"partition", &Tuning::partition}};
+    {"finish_bins", &Tuning::finish_bins}, {"partition", &Tuning::partition}, {"col2im", &Tuning::col2im}};
 
 const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers = {
     {"group", &KernelTuning::group},
@@ -78,6 +81,7 @@ void shrink(Tuning& tuning, Path path) {
     tuning.*field = {.group = group, .rows = path == Path::cpu ? 1U : 2U, .groups_per_unit = 3};
   }
   tuning.packet_bytes = path == Path::cpu ? 32 : 8;
+  tuning.fast_doubles = false;
   tuning.min_chunk = 1;
   tuning.block = 16;
   tuning.local_bytes = 8U << 10U;
@@ -117,6 +121,9 @@ void override_number(Tuning& tuning, std::string_view setting) {
 Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view overrides) {
   Tuning tuning = path == Path::nvidia ? nvidia_tuning : (path == Path::cpu ? cpu_tuning : portable_tuning);
   tuning.local_bytes = 48U << 10U;
+  // NVIDIA's data-centre chips have a minor number of 0; the 12s are for consumers.
+  tuning.fast_doubles =
+      path == Path::nvidia && facts.compute_capability % 10 == 0 && facts.compute_capability < 110;
   while (!overrides.empty()) {
     const std::string_view setting = overrides.substr(0, overrides.find(','));
     overrides.remove_prefix(std::min(setting.size() + 1, overrides.size()));

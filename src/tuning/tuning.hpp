@@ -30,8 +30,11 @@ struct Tuning {
   KernelTuning bincount;
   KernelTuning finish_bins;
   KernelTuning partition;
+  KernelTuning col2im;
 
   std::uint64_t packet_bytes = 16;
+  /// Whether doubles add about as fast as floats.
+  bool fast_doubles = false;
   /// How far ahead single-pass kernels prefetch. It should be well within the L2 cache.
   std::uint64_t prefetch_bytes = 0;
   /// The fewest elements worth a group of their own.
