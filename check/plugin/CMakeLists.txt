@@ -4,6 +4,7 @@ add_library(cltally_check_plugin MODULE
   host_state.cpp
   journal.cpp
   observer.cpp
+  oclgrind_internals.cpp
   api/arguments.cpp
   api/build_log.cpp
   api/device.cpp

@@ -11,6 +11,7 @@
 #include "check/plugin/checks/kernel_check.hpp"
 #include "check/plugin/checks/readback.hpp"
 #include "check/plugin/host_state.hpp"
+#include "check/plugin/oclgrind_internals.hpp"
 
 namespace cltally::check {
 namespace {
@@ -147,23 +148,6 @@ class Observer final : public oclgrind::Plugin {
   View source_;  ///< What the host has just loaded, for a read or for a copy.
   std::unique_ptr<KernelCheck> check_;
 };
-
-/// Oclgrind offers no way to turn off its own memory check, which repeats ours and spends far longer on
-/// wording each fault than on simulating it. An explicit instantiation may name the private list.
-oclgrind::PluginList& plugins_of(oclgrind::Context& context);
-template <oclgrind::PluginList oclgrind::Context::*list>
-struct PluginListAccess {
-  friend oclgrind::PluginList& plugins_of(oclgrind::Context& context) { return context.*list; }
-};
-template struct PluginListAccess<&oclgrind::Context::m_plugins>;
-
-void remove_built_in_plugins(oclgrind::Context& context) {
-  plugins_of(context).remove_if([](const oclgrind::PluginEntry& entry) {
-    const auto [plugin, is_built_in] = entry;
-    if (is_built_in) delete plugin;
-    return is_built_in;
-  });
-}
 
 std::map<const oclgrind::Context*, Observer>& observers() {
   static auto& all = *new std::map<const oclgrind::Context*, Observer>;

@@ -6,12 +6,13 @@ import subprocess
 import sys
 import time
 
-from launches import blank, given, kernel, zeros
+from launches import blank, given, kernel, scalar, zeros
 
 OCLGRIND = ["oclgrind", "--data-races", "--uniform-writes", "--uninitialized"]
 FILL = "kernel void k(global int *data) { data[G] = 1; }"
 RACE = "kernel void k(global int *bins) { bins[G * 7 % 64] += 1; }"
 OVERRUN = "kernel void k(global int *out) { for (int i = 0; i < 8; i++) out[G + 64] = i; }"
+LOOP = "kernel void k(int n, global int *out) { for (int i = 0; i < n; i++) out[8 + i] = i; }"
 TREE_SUM = """kernel void k(global int *out) {
   local int t[256];
   t[L] = G;
@@ -67,11 +68,13 @@ def main(cltally, rounds="5"):
         columns = "".join(f" {seconds:.2f} | {ours / seconds:.2f} |" for seconds in theirs)
         print(f"| {name} | {ours:.2f} |{columns}", flush=True)
 
-    print("\n| Repeats of a race | By more work-items, MiB | By more launches, MiB |\n|---|---|---|")
+    print("\n| Repeats | Race, by work-items | Race, by launches | Overrun, by rounds of a loop |")
+    print("|---|---|---|---|")
     for repeats in (2**12, 2**16, 2**20, 2**22):
         wide = run(check + kernel(RACE, repeats, 256, zeros(64)))[1]
         often = run(check + kernel(RACE, 1024, 256, zeros(64), launches=repeats // 1024))[1]
-        print(f"| {repeats:,} | {wide:.0f} | {often:.0f} |", flush=True)
+        long = run(check + kernel(LOOP, 1, 1, scalar(repeats), zeros(8)))[1]
+        print(f"| {repeats:,} | {wide:.0f} | {often:.0f} | {long:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -427,6 +427,20 @@ kernel void k(global int *out) {
         ),
         "1 -4 1 6 1 1",
     ),
+    "long loop": (
+        kernel(
+            """int3 next(int3 v) { return v.yzx + 1; }
+kernel void k(global int *out) {
+  int3 v = (int3)(0, 10, 20); int a = 1, b = 2;
+  for (int i = 0; i < 30001; i++) { v = next(v); int spare = a; a = b; b = spare; }
+  vstore4((int4)(v, a), 0, out);
+}""",
+            1,
+            1,
+            blank(4),
+        ),
+        "30011 30021 30001 2",
+    ),
     "several launches": (
         kernel("kernel void k(global int *out) { out[(G + 1) % 4] += 1; }", 4, 2, zeros(4), launches=3),
         "3 3 3 3",

@@ -52,7 +52,8 @@ RACES = {
     ),
     "first ticket resets": (
         kernel(
-            "kernel void k(global int *n, global int *out) { if (!atomic_inc(n)) *out = 0; atomic_inc(out); }",
+            "kernel void k(global int *n, global int *out) {\n"
+            "if (atomic_inc(n) == 0) *out = 0; atomic_inc(out); }",
             8,
             4,
             zeros(1),

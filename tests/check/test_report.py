@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 from checking import C_HOST, PROGRAM, check
-from launches import blank, given, kernel, zeros
+from launches import blank, given, kernel, scalar, zeros
+from measure import LOOP, run
 
 OVERRUN = kernel(
     'kernel void k(global int *out) {\n\tout[get_global_id(0)] = 1; // "é"\x1b\n}',
@@ -49,6 +50,13 @@ def test_repeats_are_counted_in_one_finding():
     outcome = check(kernel("kernel void k(global int *out) { *out = G; }", 512, 64, zeros(1), launches=200))
     assert outcome.found == ["race out"]
     assert "seen: 102,200 times" in outcome.report
+
+
+def test_memory_does_not_grow_with_repeats():
+    def peak_mebibytes(repeats):
+        return run([PROGRAM, "check", "--", *kernel(LOOP, 1, 1, scalar(repeats), zeros(8))])[1]
+
+    assert peak_mebibytes(1_000_000) < peak_mebibytes(100) + 8
 
 
 def test_lines_are_quoted_from_headers_and_after_line_directives(tmp_path):

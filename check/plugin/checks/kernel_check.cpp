@@ -10,11 +10,14 @@
 
 #include "check/plugin/checks/bounds.hpp"
 #include "check/plugin/checks/origins.hpp"
+#include "check/plugin/oclgrind_internals.hpp"
 
 namespace cltally::check {
 namespace {
 
-/// Oclgrind keeps every intermediate value until the work-group ends, so an endless loop would fill memory.
+constexpr std::uint32_t instructions_between_clean_ups = 1 << 14;
+
+/// A work-group that runs for longer is taken to be in an endless loop.
 constexpr std::uint64_t instruction_limit = 300'000'000;
 
 [[noreturn]] void stop_endless_group(const Launch& launch, const Item& item, const llvm::Instruction& at) {
@@ -115,6 +118,7 @@ void KernelCheck::executed(const oclgrind::WorkItem& simulated, const llvm::Inst
     if (launch_.facts.barriers.contains(&instruction)) barriers_.arrive(item, instruction);
     if (launch_.facts.async_copies.contains(&instruction)) note_async_copy(item, instruction);
   }
+  if (++item.instructions % instructions_between_clean_ups == 0) free_old_results(simulated);
   if (++group_instructions_ > instruction_limit && line_of(instruction) != 0) {
     stop_endless_group(launch_, item, instruction);
   }

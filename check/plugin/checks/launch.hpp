@@ -47,6 +47,7 @@ struct Item {
   const oclgrind::WorkItem* simulated =
       nullptr;               ///< Null for the work-group acting as one, in an async copy.
   std::uint32_t serial = 0;  ///< Unique in the launch.
+  std::uint32_t instructions = 0;
   std::vector<const llvm::CallInst*> calls;
   std::vector<Variable> privates;  ///< By the buffer number in the address.
   Taints taints;
