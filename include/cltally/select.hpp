@@ -56,6 +56,20 @@ class Selection {
 Selection select(const Queue& queue, const AnyInput& values, const Expression& where,
                  const SelectOptions& options = {});
 
+struct SelectPositionsOptions {
+  /// Where the positions go; by default a new array.
+  std::optional<AnyArray> into{};
+  /// An integer type that can hold every position. By default that of `into`, or else `uint64_t`.
+  std::optional<Type> type{};
+  /// The most positions to write; by default the size of `into`, or else of the input.
+  std::optional<std::uint64_t> capacity{};
+  WaitList after{};
+};
+
+/// The positions at which `where` is true, counted from 0.
+Selection select_positions(const Queue& queue, const AnyInput& values, const Expression& where,
+                           const SelectPositionsOptions& options = {});
+
 template <class Key>
 struct ArgmaxAndSelection {
   /// Over all elements, matching or not.

@@ -1,7 +1,6 @@
 // The second pass of the portable select. A tile's kept positions are packed in local memory, so that
 // each column is written in coalesced runs.
 #include "blocks/mark_chunks.cl"
-#include "platform/atomics.cl"
 
 KERNEL write_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, uint first_chunk, const global Marks* marks,
                     const global uint* counts, ulong capacity) {
@@ -11,14 +10,7 @@ KERNEL write_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, uint first_chunk, 
   local ushort offsets[TILE];
   local long earlier;
   const uint c = first_chunk + group_id();
-
-  if (local_id() == 0) earlier = 0;
-  local_barrier();
-  long share = 0;
-  for (uint k = local_id(); k < c; k += GROUP) share += counts[k];
-  if (share != 0) add_to_local(&earlier, share);
-  local_barrier();
-  ulong first_slot = earlier;
+  ulong first_slot = kept_before(counts, c, &earlier);
 
   const ulong end = chunk_end(c, chunk, n);
   if (local_id() == 0 && end == n) *needed_at(op, 0) = first_slot + counts[c];

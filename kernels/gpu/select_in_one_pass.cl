@@ -16,8 +16,8 @@ typedef struct {
 
 #define STORE_ELEMENT(output, input) *output##_at(op, slot) = space.packed.elements[rank];
 
-KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, ulong capacity, global ulong* words, uint stamp,
-                    uint ahead, global Total* totals) {
+KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp, uint ahead, ulong capacity,
+                    global Total* totals) {
   const Operands operands = OPERANDS;
   const Operands* op = &operands;
   const Board board = {words, stamp};
@@ -30,7 +30,8 @@ KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, ulong capacity, global ulong* w
   const ulong start = (ulong)group_id() * TILE;
   term_t x[ITEMS];
   Total highest = no_total();
-  const uint kept = mark_tile(op, start, n, x, &highest);
+  const uint present = term_load_tile(op, start, n, x);
+  const uint kept = mark_tile(op, start, x, present, &highest);
   uint ranks[ROWS];
   const uint count = rank_packets(kept, ranks, &space.scan);
   post_tile(board, count);

@@ -1,0 +1,53 @@
+#pragma once
+// One pass of a least-significant-digit radix sort, whose keys are the input `term`. It takes three
+// launches, and no group waits for another: count_digits for each chunk, scan_digits, and move_by_digit.
+#include "blocks/term_order.cl"
+
+#define DIGIT_BITS 8
+#define DIGITS (1 << DIGIT_BITS)
+
+#if LONG_INPUT
+typedef ulong Slot;
+#else
+typedef uint Slot;
+#endif
+
+// `flip` has all bits set for a descending sort.
+INLINE uint digit_of(term_t key, uint shift, uint flip) {
+  return ((uint)(order_of(key) >> shift) ^ flip) % DIGITS;
+}
+
+// The first pass leaves absent keys behind, and tells the later ones how many remain.
+INLINE ulong length_of_pass(ulong n, const global ulong* remaining) { return remaining != 0 ? *remaining : n; }
+
+INLINE void clear_slot(const Operands* op, ulong slot) {
+  *sorted_keys_at(op, slot) = 0;
+#if WITH_VALUES
+  for (uint byte = 0; byte < sizeof(value_t); ++byte) ((global uchar*)sorted_values_at(op, slot))[byte] = 0;
+#endif
+}
+
+typedef ulong Prefix;
+INLINE Prefix no_prefix(void) { return 0; }
+INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }
+#include "blocks/group_scan.cl"
+
+// `counts` has a row for each digit and a column for each chunk. A group replaces each count of its row by
+// the sum of those before it.
+KERNEL scan_digits(OPERAND_PARAMETERS, uint chunks, global Slot* counts, global Slot* totals) {
+  local GroupScanSpace space;
+  global Slot* row = counts + group_id() * chunks;
+  const uint each = (chunks + GROUP - 1) / GROUP;
+  const uint first = local_id() * each;
+  const uint end = min(first + each, chunks);
+  ulong share = 0;
+  for (uint c = first; c < end; ++c) share += row[c];
+  ulong total;
+  Slot before = group_exclusive_scan(share, &total, &space);
+  for (uint c = first; c < end; ++c) {
+    const Slot count = row[c];
+    row[c] = before;
+    before += count;
+  }
+  if (local_id() == 0) totals[group_id()] = total;
+}

@@ -1,0 +1,56 @@
+#include "cltally/partition.hpp"
+
+#include "ops/selecting.hpp"
+
+namespace cltally {
+namespace detail {
+namespace {
+
+Side side_of(const AnyInput& values, const PartitionOptions& options, bool is_rest) {
+  std::vector<Column> columns;
+  columns.reserve(options.columns.size());
+  for (const PartitionColumn& column : options.columns) {
+    columns.push_back({column.from, is_rest ? column.rest : column.matching});
+  }
+  return checked_side(values, std::move(columns), std::nullopt, is_rest ? "rest" : "matching");
+}
+
+Partitioned run_partition(const Queue& queue, const AnyInput& values, const Expression& test,
+                          const PartitionOptions& options) {
+  const Node terms = node_of(values);
+  const Node where = predicate_node(terms, test);
+  const Side matching = side_of(values, options, false);
+  const Side rest = side_of(values, options, true);
+  Call call(queue, options.after);
+  call.reads(where, "values");
+  declare_reads(call, matching);
+  declare_writes(call, matching);
+  declare_writes(call, rest);
+
+  Program program = marking_program(select_shape(call, *terms, matching), terms, where);
+  const bool in_one_pass = call.path() == Path::nvidia;
+  // Otherwise each side is a select of its own.
+  Program rest_program = program;
+  Filling first = add_side(call, program, terms, matching);
+  Filling second = add_side(call, in_one_pass ? program : rest_program, terms, rest, in_one_pass);
+  check_ids(call);
+  if (in_one_pass) {
+    select_in_one_pass(call, program, "gpu/select_both_sides.cl", *terms, 2, matching.capacity,
+                       rest.capacity);
+  } else {
+    const MarkedRounds rounds(call, *terms, program.shape());
+    rounds.run(call, program.file(write_chunks_file(call)), false, nullptr, matching.capacity);
+    rounds.run(call, rest_program.file(write_chunks_file(call)), true, nullptr, rest.capacity);
+  }
+  return {finish_selection(call, std::move(first)), finish_selection(call, std::move(second))};
+}
+
+}  // namespace
+}  // namespace detail
+
+Partitioned partition(const Queue& queue, const AnyInput& values, const Expression& where,
+                      const PartitionOptions& options) {
+  return detail::run_partition(queue, values, where, options);
+}
+
+}  // namespace cltally

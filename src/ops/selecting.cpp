@@ -1,0 +1,134 @@
+#include "ops/selecting.hpp"
+
+#include <string>
+
+#include "ops/extreme.hpp"
+
+namespace cltally::detail {
+
+void require_holds(const std::optional<AnyArray>& into, Type type, const char* argument) {
+  if (!into || into->type() == type) return;
+  throw UsageError(std::string(argument) + ": it holds " + into->type().name() + ", but its column is of " +
+                   type.name());
+}
+
+void require_range(Type type, std::uint64_t greatest, const char* what) {
+  require_indices(type, 0, "type");
+  const std::size_t bits = 8 * type.size() - (type.is_signed() ? 1 : 0);
+  if (bits < 64 && greatest >> bits != 0) {
+    throw UsageError("type: " + type.name() + " cannot hold the input's " + what + ", " +
+                     std::to_string(greatest));
+  }
+}
+
+std::optional<std::uint64_t> checked_capacity(const std::vector<std::optional<AnyArray>>& arrays,
+                                              std::optional<std::uint64_t> wanted) {
+  std::optional<std::uint64_t> room;
+  for (const auto& array : arrays) {
+    if (array) room = std::min(room.value_or(UINT64_MAX), array->size());
+  }
+  if (wanted && room && *wanted > *room) {
+    throw UsageError("capacity: " + std::to_string(*wanted) + " is more than the " + std::to_string(*room) +
+                     " elements of into");
+  }
+  return wanted ? wanted : room;
+}
+
+Side checked_side(const AnyInput& values, std::vector<Column> columns, std::optional<std::uint64_t> capacity,
+                  const char* argument) {
+  if (columns.empty()) columns.resize(1);
+  std::vector<std::optional<AnyArray>> arrays;
+  for (const Column& column : columns) {
+    const AnyInput& from = column.from ? *column.from : values;
+    if (from.size() != values.size()) {
+      throw UsageError("from: a column has " + std::to_string(from.size()) + " elements, but values has " +
+                       std::to_string(values.size()));
+    }
+    require_holds(column.into, from.type(), argument);
+    arrays.push_back(column.into);
+  }
+  return {std::move(columns), checked_capacity(arrays, capacity).value_or(values.size()), argument};
+}
+
+void declare_reads(Call& call, const Side& side) {
+  for (const Column& column : side.columns) {
+    if (column.from) call.reads(node_of(*column.from), "from");
+  }
+}
+
+void declare_writes(Call& call, const Side& side) {
+  for (const Column& column : side.columns) {
+    if (column.into) call.writes(column.into->slice(0, side.capacity), side.argument);
+  }
+}
+
+Shape select_shape(const Call& call, const InputNode& terms, const Side& side) {
+  LocalNeed need = {.per_work_item = 1, .per_item = sizeof(std::uint16_t)};
+  if (call.path() == Path::nvidia) {
+    const std::uint64_t packed =
+        (side.has_column(true) ? terms.type.size() : 0) + (side.has_column(false) ? need.per_item : 0);
+    // The ranks, 5 bytes a packet, share this memory.
+    need.per_item = std::max<std::uint64_t>(packed, terms.widest() > 4 ? 5 : 2);
+  } else {
+    need.per_work_item = 5 + extreme_total_size;
+    need.per_packet = 5;
+  }
+  return shape_for(call, call.tuning().select, terms.widest(), need);
+}
+
+Program marking_program(Shape shape, const Node& terms, const Node& where, bool with_argmax) {
+  Program program(shape);
+  program.input("term", terms).define("KEEPS_RUN_HEADS", where == nullptr).define("WITH_ARGMAX", with_argmax);
+  if (where) program.input("where", where);
+  return program;
+}
+
+Filling add_side(Call& call, Program& program, const Node& terms, const Side& side, bool is_second) {
+  const std::string prefix = is_second ? "rest_" : "";
+  Filling filling = {{}, call.new_result(Scalar::u64, 1), side.capacity};
+  program.output(prefix + "needed", {filling.needed});
+  std::string tested;
+  std::string others;
+  for (const Column& column : side.columns) {
+    const Node from = column.from ? node_of(*column.from) : terms;
+    const std::string output = prefix + "into" + std::to_string(filling.columns.size());
+    const std::string input = column.from ? "from" + std::to_string(filling.columns.size()) : "term";
+    filling.columns.push_back(column.into ? *column.into
+                                          : call.new_result(from->type, std::min(side.capacity, from->size)));
+    program.output(output, {filling.columns.back()});
+    if (column.from && !is_second) program.input(input, from);
+    (column.from ? others : tested).append("DO(").append(output).append(", ").append(input).append(")");
+  }
+  if (is_second) {
+    program.define("TESTED_REST_COLUMNS(DO)", tested).define("OTHER_REST_COLUMNS(DO)", others);
+  } else {
+    program.define("TESTED_COLUMNS(DO)", tested).define("HAS_TESTED_COLUMNS", !tested.empty());
+    program.define("OTHER_COLUMNS(DO)", others).define("HAS_OTHER_COLUMNS", !others.empty());
+  }
+  return filling;
+}
+
+Selection finish_selection(Call& call, Filling filling) {
+  for (AnyArray& array : filling.columns) array = call.finish(array);
+  auto count = Futures::make(call.finish(filling.needed), [](const AnyArray& array) {
+    std::uint64_t value = 0;
+    array.read(&value);
+    return value;
+  });
+  return Access::make<Selection>(std::move(filling.columns), std::move(count), filling.capacity);
+}
+
+MarkedRounds::MarkedRounds(Call& call, const InputNode& terms, const Shape& shape) : n_(terms.size) {
+  const auto mark_bytes = [&](std::uint64_t elements) {
+    return elements / shape.items() * divide_up(shape.items(), 8);
+  };
+  // Rounds keep the marks well under 1% of the input.
+  const std::uint64_t budget = std::max(n_ * terms.type.size() / 200, call.tuning().min_mark_bytes);
+  const std::uint64_t rounds = std::max<std::uint64_t>(divide_up(mark_bytes(n_), budget), 1);
+  round_ = split(call, divide_up(n_, rounds), shape.tile(), group_limit(call, call.tuning().select));
+  chunks_ = std::max<std::uint64_t>(divide_up(n_, round_.length), 1);
+  marks_ = call.scratch(mark_bytes(round_.count * round_.length));
+  counts_ = call.scratch(chunks_ * sizeof(std::uint32_t));
+}
+
+}  // namespace cltally::detail

@@ -1,0 +1,112 @@
+// What select, partition, unique, run-length encode and expand share: columns, capacities and passes.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "cltally/select.hpp"
+#include "ops/work.hpp"
+#include "runtime/support.hpp"
+
+namespace cltally::detail {
+
+/// Throws UsageError, naming `argument`, if there is an array and it holds another type.
+void require_holds(const std::optional<AnyArray>& into, Type type, const char* argument);
+
+/// Throws UsageError unless the integer type can hold `greatest`, which is the input's `what`.
+void require_range(Type type, std::uint64_t greatest, const char* what);
+
+/// `wanted`, or else the size of the shortest array, if any. Throws UsageError if an array is too short.
+std::optional<std::uint64_t> checked_capacity(const std::vector<std::optional<AnyArray>>& arrays,
+                                              std::optional<std::uint64_t> wanted);
+
+/// The columns that one set of positions fills.
+struct Side {
+  /// At least one.
+  std::vector<Column> columns;
+  std::uint64_t capacity;
+  /// What the caller knows their `into` as.
+  const char* argument;
+
+  [[nodiscard]] bool has_column(bool tested) const {
+    return std::ranges::any_of(columns, [&](const Column& column) { return !column.from == tested; });
+  }
+};
+
+/// Throws UsageError unless the columns suit `values`. None means one default column.
+Side checked_side(const AnyInput& values, std::vector<Column> columns, std::optional<std::uint64_t> capacity,
+                  const char* argument);
+
+void declare_reads(Call& call, const Side& side);
+void declare_writes(Call& call, const Side& side);
+
+/// For the kernels that pack the side's items in local memory.
+Shape select_shape(const Call& call, const InputNode& terms, const Side& side);
+
+/// The arrays of a Selection that is being made.
+struct Filling {
+  std::vector<AnyArray> columns;
+  AnyArray needed;
+  std::uint64_t capacity;
+};
+
+/// Adds the side's columns and count to a program that has the input "term". See kernels/blocks/mark.cl.
+/// A second side reads the inputs that the first added.
+Filling add_side(Call& call, Program& program, const Node& terms, const Side& side, bool is_second = false);
+
+Selection finish_selection(Call& call, Filling filling);
+
+/// At least 1, even for an empty input.
+inline std::uint64_t tile_count(std::uint64_t n, const Shape& shape) {
+  return std::max<std::uint64_t>(divide_up(n, shape.tile()), 1);
+}
+
+/// Adds `file` and launches its select_tiles, which carries `counts` counts from tile to tile.
+template <class... Arguments>
+void select_in_one_pass(Call& call, Program& program, const char* file, const InputNode& terms,
+                        std::size_t counts, const Arguments&... extra) {
+  const bool is_long = terms.size > UINT32_MAX;
+  program.define("LONG_INPUT", is_long).file(file);
+  const std::uint64_t tiles = tile_count(terms.size, program.shape());
+  const Buffer board = look_back_board(call, tiles, counts * (is_long ? 8 : 4));
+  call.launch(program, "select_tiles", tiles, terms.size, board, board->uses(),
+              prefetch_distance(call, terms), extra...);
+}
+
+/// A select in two passes. See kernels/blocks/mark_chunks.cl.
+class MarkedRounds {
+ public:
+  MarkedRounds(Call& call, const InputNode& terms, const Shape& shape);
+
+  [[nodiscard]] std::uint64_t chunks() const { return chunks_; }
+
+  /// `highest` is for an argmax, and `extra` for write_chunks.
+  template <class... Arguments>
+  void run(Call& call, const Program& program, bool keeps_rest, const Buffer& highest,
+           const Arguments&... extra) const {
+    for (std::uint64_t first = 0; first < chunks_; first += round_.count) {
+      const std::uint64_t groups = std::min(round_.count, chunks_ - first);
+      const auto chunk = static_cast<std::uint32_t>(first);
+      call.launch(program, "mark_chunks", groups, n_, round_.length, chunk, marks_, counts_, keeps_rest,
+                  highest);
+      call.launch(program, "write_chunks", groups, n_, round_.length, chunk, marks_, counts_, extra...);
+    }
+  }
+
+ private:
+  std::uint64_t n_;
+  Chunks round_{};
+  std::uint64_t chunks_ = 0;
+  Buffer marks_;
+  Buffer counts_;
+};
+
+inline const char* write_chunks_file(const Call& call) {
+  return call.path() == Path::cpu ? "cpu/select.cl" : "gpu/select.cl";
+}
+
+/// A program with the inputs that kernels/blocks/mark.cl needs. Without `where` it keeps the heads of runs.
+Program marking_program(Shape shape, const Node& terms, const Node& where, bool with_argmax = false);
+
+}  // namespace cltally::detail
