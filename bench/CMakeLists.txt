@@ -54,5 +54,5 @@ if(CLTALLY_BUILD_TESTS AND Python3_FOUND)
   add_test(NAME bench_smoke
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --build "${PROJECT_BINARY_DIR}"
             --out "${CMAKE_CURRENT_BINARY_DIR}/smoke" --suite cpu --max-size 5003 --seconds 0 --timeout 300
-            --rows "^(sum.f64|argmax|scan.i32|scan.f32.exact|select|bincount.f32.256.zipf)")
+            --rows "^(sum.f64|argmax|scan.i32|scan.f32.exact|select|bincount.f32.256.zipf|plan.*detector|col2im)")
 endif()

@@ -39,7 +39,8 @@ def _entries(report: Json) -> Iterator[_Entry]:
     for row in report["rows"]:
         if row["tuning"] != report["tunings"][0]:
             continue
-        rivals = [bar for bar in row["bars"] if bar["time_ratio"] and not bar["reading"]]
+        timed = [bar for bar in row["bars"] if bar["time_ratio"]]
+        rivals = [bar for bar in timed if not bar["reading"] and bar["fastest"] != "bincount"]
         if row["cltally"]["error"]:
             yield _Entry(row["name"], None)
         elif rivals:

@@ -44,6 +44,7 @@ class NativeTask(ctypes.Structure):
         ("type", c_char_p),
         ("size", c_uint64),
         ("bins", c_uint64),
+        ("columns", c_uint64),
         ("values", c_void_p),
         ("index", c_void_p),
         ("exact", c_bool),
@@ -52,7 +53,7 @@ class NativeTask(ctypes.Structure):
     def __init__(self, task: Task, inputs: Inputs) -> None:
         names = (task.job.encode(), task.type.encode())
         addresses = (inputs.values.address, inputs.index.address)
-        super().__init__(*names, task.size, task.bins, *addresses, task.exact)
+        super().__init__(*names, task.size, task.bins, task.columns, *addresses, task.exact)
 
 
 class NativeTrial:

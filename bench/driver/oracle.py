@@ -12,7 +12,7 @@ from .tasks import Task
 
 def reuse_order(task: Task) -> tuple[object, ...]:
     """Sorting by this generates each kind of values once: a smaller task reads a larger one's prefix."""
-    return task.values, task.type, -task.size, task.job, task.bins, task.index
+    return task.values, task.type, -task.size, task.bins, task.index, task.job
 
 
 class Oracle:
@@ -34,10 +34,10 @@ class Oracle:
             values = self._inputs.values.reserve(task.type, task.size)
             self._library.call("fill_values", task.values, task.type, values, task.size)
             self._values_kind, self._values_size = values_kind, task.size
-        index_kind = (task.index, task.size, task.bins)
+        index_kind = (task.index, task.index_size, task.bins)
         if task.index and index_kind != self._index_kind:
-            index = self._inputs.index.reserve("i32", task.size)
-            self._library.call("fill_index", task.index, index, task.size, task.bins)
+            index = self._inputs.index.reserve("i32", task.index_size)
+            self._library.call("fill_index", task.index, index, task.index_size, task.bins)
             self._index_kind = index_kind
         return self._inputs
 

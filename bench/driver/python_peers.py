@@ -8,10 +8,11 @@ from typing import Any
 
 from .contestant import Inputs
 from .host_memory import HostBuffer
-from .tasks import Task
+from .tasks import HISTOGRAM_REACH, IMAGE_SIDE, Task
 
 _DTYPES = {"i32": "int32", "i64": "int64", "f32": "float32", "f64": "float64"}
 _POISON = 0x7E7E7E7E
+_HISTOGRAM_RANGE = (-HISTOGRAM_REACH, HISTOGRAM_REACH)
 
 
 def _view(buffer: HostBuffer, element_type: str, length: int) -> Any:
@@ -50,7 +51,7 @@ class PythonTrial:
         self.wait()
 
     def fetch(self, out: HostBuffer) -> int:
-        result = self.to_host(self.result)
+        result = self.to_host(self.result).reshape(-1)
         _view(out, self.task.result_type, result.size)[:] = result
         return int(result.size)
 
@@ -89,11 +90,23 @@ class NumPy:
             case "bincount":
                 index = _view(inputs.index, "i32", task.size)
                 return PythonTrial(task, lambda: numpy.bincount(index, values, task.bins))
+            case "scatter_max":
+                index = _view(inputs.index, "i32", task.size)
+                out = numpy.empty(task.bins, values.dtype)
+
+                def scatter_max() -> Any:
+                    out.fill(-numpy.inf)
+                    numpy.maximum.at(out, index, values)
+                    return out
+
+                return PythonTrial(task, scatter_max, out=out)
+            case "histogram":
+                return PythonTrial(task, lambda: numpy.histogram(values, task.bins, _HISTOGRAM_RANGE)[0])
         raise NotImplementedError(f"cannot do {task.job}")
 
 
 class Torch:
-    """`method` is bincount, index_add_, or deterministic: index_add_ in PyTorch's deterministic mode."""
+    """`method` names the function; deterministic is index_add_ in PyTorch's deterministic mode."""
 
     def __init__(self, method: str) -> None:
         self._torch = import_module("torch")
@@ -109,27 +122,48 @@ class Torch:
         self._torch.cuda.synchronize()
 
     def prepare(self, task: Task, inputs: Inputs) -> PythonTrial:
-        if task.job != "bincount":
-            raise NotImplementedError(f"cannot do {task.job}")
         torch = self._torch
         # The mode is global. Setting it imports much of PyTorch, so it is left alone unless it must change.
         deterministic = self._method == "deterministic"
         if torch.are_deterministic_algorithms_enabled() != deterministic:
             torch.use_deterministic_algorithms(deterministic)
-        index = torch.from_numpy(_view(inputs.index, "i32", task.size)).cuda()
-        weights = torch.from_numpy(_view(inputs.values, task.type, task.size)).cuda()
-        out = weights.new_empty(task.bins)
-        if deterministic:
-            # In place of a warm-up: indices with no skew load its kernels and fill its memory pool quickly.
-            even = torch.arange(task.size, dtype=index.dtype, device="cuda") % task.bins
-            out.zero_().index_add_(0, even, weights)
-
-        def call() -> Any:
-            if self._method == "bincount":
-                return torch.bincount(index, weights, minlength=task.bins)
-            return out.zero_().index_add_(0, index, weights)
-
+        values = torch.from_numpy(_view(inputs.values, task.type, task.size)).cuda()
+        index = None
+        if task.index:
+            index = torch.from_numpy(_view(inputs.index, "i32", task.index_size)).cuda()
+        call, out = self._call_and_output(task, index, values)
         return PythonTrial(task, call, torch.cuda.synchronize, lambda result: result.cpu().numpy(), out)
+
+    def _call_and_output(self, task: Task, index: Any, values: Any) -> tuple[Callable[[], Any], Any]:
+        torch = self._torch
+        match task.job, self._method:
+            case "bincount", "bincount":
+                return lambda: torch.bincount(index, values, minlength=task.bins), None
+            case "bincount", "index_add_" | "deterministic":
+                weights = values.view(-1, task.columns) if task.columns > 1 else values
+                out = weights.new_empty((task.bins, *weights.shape[1:]))
+                if self._method == "deterministic":
+                    # In place of a warm-up: indices with no skew load its kernels and fill its pool quickly.
+                    even = torch.arange(len(index), dtype=index.dtype, device=index.device) % task.bins
+                    out.zero_().index_add_(0, even, weights)
+                return lambda: out.zero_().index_add_(0, index, weights), out
+            case "plan", "csr":
+                ordered, positions = torch.sort(index, stable=True)
+                bins = torch.arange(task.bins + 1, dtype=index.dtype, device=index.device)
+                starts = torch.searchsorted(ordered, bins, out_int32=True)
+                shape = (task.bins, task.size)
+                matrix = torch.sparse_csr_tensor(starts, positions.int(), torch.ones_like(values), shape)
+                return lambda: torch.mv(matrix, values), None
+            case "col2im", "fold":
+                windows = values.view(1, -1, IMAGE_SIDE**2)
+                return lambda: torch.nn.functional.fold(windows, (IMAGE_SIDE, IMAGE_SIDE), 3, padding=1), None
+            case "scatter_max", "scatter_reduce_":
+                wide_index = index.long()
+                out = values.new_empty(task.bins)
+                return lambda: out.fill_(-torch.inf).scatter_reduce_(0, wide_index, values, "amax"), out
+            case "histogram", "histc":
+                return lambda: torch.histc(values, task.bins, *_HISTOGRAM_RANGE), None
+        raise NotImplementedError(f"cannot do {task.job}")
 
 
 class CuPy:
@@ -143,17 +177,32 @@ class CuPy:
         self._cupy.cuda.runtime.deviceSynchronize()
 
     def prepare(self, task: Task, inputs: Inputs) -> PythonTrial:
-        if task.job != "bincount":
-            raise NotImplementedError(f"cannot do {task.job}")
         cupy = self._cupy
-        index = self._upload(_view(inputs.index, "i32", task.size))
-        weights = self._upload(_view(inputs.values, task.type, task.size))
-        return PythonTrial(
-            task,
-            lambda: cupy.bincount(index, weights=weights, minlength=task.bins),
-            cupy.cuda.runtime.deviceSynchronize,
-            cupy.asnumpy,
-        )
+        values = self._upload(_view(inputs.values, task.type, task.size))
+        index = self._upload(_view(inputs.index, "i32", task.size)) if task.index else None
+        call, out = self._call_and_output(task, index, values)
+        return PythonTrial(task, call, cupy.cuda.runtime.deviceSynchronize, cupy.asnumpy, out)
+
+    def _call_and_output(self, task: Task, index: Any, values: Any) -> tuple[Callable[[], Any], Any]:
+        cupy = self._cupy
+        match task.job:
+            case "bincount":
+                return lambda: cupy.bincount(index, weights=values, minlength=task.bins), None
+            case "plan":
+                # The sort is stable, so each row's columns ascend, as cuSPARSE wants.
+                positions = cupy.argsort(index).astype("int32")
+                starts = cupy.searchsorted(index[positions], cupy.arange(task.bins + 1, dtype="int32"))
+                matrix = import_module("cupyx.scipy.sparse").csr_matrix(
+                    (cupy.ones_like(values), positions, starts.astype("int32")), shape=(task.bins, task.size)
+                )
+                # Saves a check that gives each row a single thread.
+                matrix.has_canonical_format = True
+                spmv = import_module("cupyx.cusparse").spmv
+                out = cupy.empty(task.bins, values.dtype)
+                return lambda: spmv(matrix, values, out), out
+            case "histogram":
+                return lambda: cupy.histogram(values, task.bins, _HISTOGRAM_RANGE)[0], None
+        raise NotImplementedError(f"cannot do {task.job}")
 
     def _upload(self, host: Any) -> Any:
         # cupy.asarray would first copy to pinned memory, which is slow to allocate.

@@ -10,7 +10,7 @@ from .python_peers import CuPy, NumPy, Torch
 from .tasks import Entrant
 
 # A contestant's name is its peer's, or that and a method, as in torch.bincount.
-PEERS = ("cub", "boost", "numpy", "torch", "cupy", "read")
+PEERS = ("cub", "boost", "numpy", "torch", "cupy", "read", "bincount")
 # Too slow to repeat, and run only on request.
 DETERMINISTIC = "torch.deterministic"
 _TUNING_VARIABLE = "CLTALLY_TUNING"
@@ -26,7 +26,7 @@ def is_present(peer: str, build: Path, device: dict[str, str]) -> bool:
         return False
     if peer in ("cub", "boost"):
         return library_file(build, peer).exists()
-    return peer == "read" or (find_spec("numpy") is not None and find_spec(peer) is not None)
+    return peer in ("read", "bincount") or (find_spec("numpy") is not None and find_spec(peer) is not None)
 
 
 class Roster:
@@ -44,8 +44,8 @@ class Roster:
     def _open(self, entrant: Entrant) -> Contestant:
         peer, _, method = entrant.name.partition(".")
         match peer:
-            # "read" is cltally's integer sum at its default settings.
-            case "cltally" | "read":
+            # "read" and "bincount" are cltally's integer sum and bincount, at its default settings.
+            case "cltally" | "read" | "bincount":
                 self._set_tuning(self._inherited_tuning if entrant.tuning is None else entrant.tuning)
                 return NativeContestant(Library(self._build, "cltally"), self._device, entrant.path)
             case "boost":

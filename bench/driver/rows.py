@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from .tasks import ELEMENT_BYTES, Task
+from .tasks import ELEMENT_BYTES, VALUES_PER_IMAGE, Task
 
 GRID_SIZE = 2**26
 GRID_BINS = (256, 4096, 65536, 2**22)
@@ -22,12 +22,14 @@ class Bar:
     speedup: float | None = None
     # The peers only read as many bytes as the row's input has.
     reading: bool = False
+    # The peers reach the row's result by this job instead.
+    job: str | None = None
 
     def task_for(self, task: Task) -> Task:
         if self.reading:
             return Task("sum", "i32", task.input_bytes // ELEMENT_BYTES["i32"], "integers")
         # Exact and fast rows share one measurement of each peer.
-        return replace(task, exact=True)
+        return replace(task, job=self.job or task.job, exact=True)
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,36 @@ def _gpu_bincount_rows() -> Iterator[Row]:
             yield replace(row, mean=Mean("bincount.f64", 2.5))
 
 
+def _plan_rows(*bars: Bar) -> Iterator[Row]:
+    no_slower = Bar(("bincount",), speedup=1, job="bincount")
+    for skew in (*SKEWS, "detector"):
+        task = Task("plan", "f32", GRID_SIZE, "normal", skew, 432_000)
+        yield Row(f"plan.f32.{task.bins}.{skew}", task, (*bars, no_slower))
+
+
+def _table_rows(*bars: Bar) -> Iterator[Row]:
+    for skew in ("uniform", "zipf"):
+        task = Task("bincount", "f32", GRID_SIZE, "normal", skew, 50_000, columns=128)
+        yield Row(f"rows{task.columns}.f32.{task.bins}.{skew}", task, bars)
+
+
+def _col2im(*bars: Bar) -> Row:
+    task = Task("col2im", "f32", GRID_SIZE // VALUES_PER_IMAGE * VALUES_PER_IMAGE, "normal")
+    return Row("col2im.f32.3x3", task, bars)
+
+
+def _scatter_max_rows(*bars: Bar) -> Iterator[Row]:
+    for bins in (4096, 2**22):
+        for skew in ("uniform", "zipf"):
+            task = Task("scatter_max", "f32", GRID_SIZE, "normal", skew, bins)
+            yield Row(f"scatter_max.f32.{bins}.{skew}", task, bars)
+
+
+def _histogram(*bars: Bar) -> Row:
+    # With whole values, peers that find a bin by rounded arithmetic get the same counts.
+    return Row("histogram.f32.256", Task("histogram", "f32", GRID_SIZE, "integers", bins=256), bars)
+
+
 def gpu_rows() -> Iterator[Row]:
     for name, task in _core_jobs(28):
         share = None if task.job == "argmax" else 0.01
@@ -116,6 +148,11 @@ def gpu_rows() -> Iterator[Row]:
         for skew in SKEWS:
             task = Task("count", "i32", GRID_SIZE, index=skew, bins=bins)
             yield Row(f"count.{bins}.{skew}", task, (Bar(("cub",), speedup=5 if bins >= 4096 else 1),))
+    yield from _plan_rows(Bar(("cupy.csr", "torch.csr"), speedup=1))
+    yield from _table_rows(Bar(("torch.index_add_",), speedup=1))
+    yield _col2im(Bar(("torch.fold",), speedup=1))
+    yield from _scatter_max_rows(Bar(("torch.scatter_reduce_",)))
+    yield _histogram(Bar(("torch.histc", "cupy.histogram")))
 
     for name, task in _core_jobs(28):
         yield Row(f"portable.{name}", task, (Bar(("boost",), speedup=1),), path="portable")
@@ -136,6 +173,11 @@ def cpu_rows() -> Iterator[Row]:
             for skew in SKEWS:
                 yield _bincount(real, bins, skew, beats_numpy)
     yield from _lognormal_rows(Bar(("numpy",)))
+    yield from _plan_rows()
+    yield from _table_rows()
+    yield _col2im()
+    yield from _scatter_max_rows(Bar(("numpy",)))
+    yield _histogram(Bar(("numpy",)))
 
 
 SUITES = {"gpu": gpu_rows, "cpu": cpu_rows}

@@ -58,7 +58,7 @@ class Worker:
             trial.poison()
             last = trial.time(calls, 1)
             times = sorted(times or last)
-            exact = cell.entrant.name == "cltally" and task.exact
+            exact = cell.entrant.name in ("cltally", "bincount") and task.exact
             fault = self._oracle.fault_in(trial, task, 0 if exact else task.tolerance)
             return Measurement(
                 median_seconds=median(times),

@@ -21,7 +21,7 @@ AnyArray upload_values(const Queue& queue, const Task& task) {
 }
 
 AnyArray upload_index(const Queue& queue, const Task& task) {
-  return AnyArray::copy(queue, cltally::Scalar::i32, task.index, task.size);
+  return AnyArray::copy(queue, cltally::Scalar::i32, task.index, task.size / task.columns);
 }
 
 std::uint64_t read_result(const AnyArray& array, void* out) {
@@ -123,15 +123,48 @@ class Cltally final : public Contestant {
         return cltally::select(queue_, values, "x < 0", {.columns = {cltally::Column{.into = out}}});
       });
     }
+    if (task.is("histogram")) {
+      const std::vector<cltally::HistogramAxis> axes{
+          {values, cltally::Edges::even(task.bins, -histogram_reach, histogram_reach)}};
+      const AnyArray out(queue_, cltally::Scalar::i64, task.bins);
+      return trial(out, [=, this] { return cltally::histogram_into(queue_, axes, out); });
+    }
+    if (task.is("col2im")) {
+      const std::vector<cltally::WindowAxis> axes(2, {.image = image_side, .window = 3, .padding = 1});
+      const AnyArray out(queue_, values.type(), task.size / 9);
+      return trial(out, [=, this] {
+        return cltally::col2im_into(queue_, values, axes, out, {.layout = cltally::WindowLayout::by_offset});
+      });
+    }
+    return prepare_indexed(task, values);
+  }
+
+ private:
+  std::unique_ptr<Trial> prepare_indexed(const Task& task, const AnyArray& values) {
+    if (task.bins == 0) throw task.unsupported();
+    const std::uint64_t columns = task.columns;
+    const AnyArray index = upload_index(queue_, task);
+    const AnyArray out(queue_, values.type(), task.bins * columns);
     if (task.is("bincount")) {
-      const AnyArray index = upload_index(queue_, task);
-      const AnyArray out(queue_, values.type(), task.bins);
-      return trial(out, [=, this] { return cltally::bincount_into(queue_, index, values, out); });
+      return trial(out, [=, this] {
+        return cltally::bincount_into(queue_, index, values, out, {.columns = columns});
+      });
+    }
+    if (task.is("plan")) {
+      const cltally::Plan plan(queue_, index, {.bins = task.bins});
+      // The first call completes the plan, and its scratch memory is not that of the others.
+      plan.apply_into(values, out, {.columns = columns}).wait();
+      queue_.trim();
+      return trial(out, [=] { return plan.apply_into(values, out, {.columns = columns}); });
+    }
+    if (task.is("scatter_max")) {
+      return trial(out, [=, this] {
+        return cltally::scatter_into(queue_, index, values, cltally::ScatterOp::max, out);
+      });
     }
     throw task.unsupported();
   }
 
- private:
   template <class Call>
   std::unique_ptr<Trial> trial(std::optional<AnyArray> out, Call call) {
     return std::make_unique<CltallyTrial<Call>>(queue_, std::move(out), std::move(call));

@@ -65,6 +65,18 @@ void fill_index(std::string_view pattern, std::int32_t* out, std::uint64_t size,
       const double even = step * static_cast<double>(i);
       return even - uniform(Stream::index, static_cast<std::uint64_t>(even));
     });
+  } else if (pattern == "detector") {
+    // The pixels of a square image, by distance from its centre and then by degree around it.
+    const auto side = static_cast<std::uint64_t>(std::ceil(std::sqrt(static_cast<double>(size))));
+    const double centre = static_cast<double>(side) / 2;
+    const double rings_per_pixel = bins / 360 / (centre * std::numbers::sqrt2);
+    fill([=](std::uint64_t i) {
+      const std::uint64_t row = i / side;
+      const double x = static_cast<double>(i % side) + 0.5 - centre;
+      const double y = static_cast<double>(row) + 0.5 - centre;
+      return 360 * std::floor(std::hypot(x, y) * rings_per_pixel) +
+             180 * (1 + std::atan2(y, x) / std::numbers::pi);
+    });
   } else if (pattern == "one") {
     fill([=](std::uint64_t /*i*/) { return bins / 3; });
   } else {

@@ -1,5 +1,7 @@
 // The right answer to each task, and the comparison of a contestant's result with it.
 
+#include <limits>
+
 #include "parallel.hpp"
 #include "task.hpp"
 #include "true_sum.hpp"
@@ -63,21 +65,45 @@ std::uint64_t select_negative(const T* values, std::uint64_t size, T* out) {
   return before.back().template rounded<std::uint64_t>();
 }
 
-template <class T, class Term>
-void bincount(const Task& task, Term term, Answer<T> answer) {
+template <class T, class Bin, class Term>
+void bincount(const Task& task, Bin bin_of, Term term, Answer<T> answer) {
+  const std::uint64_t cells = task.bins * task.columns;
   // Every thread has its own bins, so many bins mean few threads.
   constexpr std::uint64_t most_accumulators = std::uint64_t{1} << 24;
-  const auto parts = std::clamp<std::uint64_t>(most_accumulators / task.bins, 1, parts_for(task.size));
+  const auto parts = std::clamp<std::uint64_t>(most_accumulators / cells, 1, parts_for(task.size));
   std::vector<std::vector<TrueSum<T>>> bins(parts);
   in_parts(task.size, parts, [&](std::uint64_t part, std::uint64_t first, std::uint64_t last) {
-    std::vector<TrueSum<T>> own(task.bins);
-    for (std::uint64_t i = first; i < last; ++i) own.at(task.index[i]).add(term(i));
+    std::vector<TrueSum<T>> own(cells);
+    for (std::uint64_t i = first; i < last; ++i) own.at(bin_of(i)).add(term(i));
     bins[part] = std::move(own);
   });
-  for_each_position(task.bins, [&](std::uint64_t bin) {
+  for_each_position(cells, [&](std::uint64_t bin) {
     TrueSum<T> total;
     for (const auto& part : bins) total.add(part[bin]);
     answer.store(bin, total);
+  });
+}
+
+template <class T>
+void scatter_max(const Task& task, const T* values, T* out) {
+  std::fill_n(out, task.bins, -std::numeric_limits<T>::infinity());
+  for (std::uint64_t i = 0; i < task.size; ++i) out[task.index[i]] = std::max(out[task.index[i]], values[i]);
+}
+
+/// The values' dimensions are image, offset in the window, and window.
+template <class T>
+void col2im(const T* values, std::uint64_t pixels, Answer<T> answer) {
+  constexpr std::uint64_t area = image_side * image_side;
+  for_each_position(pixels, [=](std::uint64_t pixel) {
+    TrueSum<T> total;
+    for (std::uint64_t offset = 0; offset < 9; ++offset) {
+      // A window before the first wraps to one beyond the last.
+      const std::uint64_t row = pixel % area / image_side + 1 - offset / 3;
+      const std::uint64_t column = pixel % image_side + 1 - offset % 3;
+      if (row >= image_side || column >= image_side) continue;
+      total.add(values[(pixel / area * 9 + offset) * area + row * image_side + column]);
+    }
+    answer.store(pixel, total);
   });
 }
 
@@ -101,16 +127,33 @@ std::uint64_t solve(const Task& task, void* out, float* magnitudes) {
     return task.size;
   }
   if (task.is("select")) return select_negative(values, task.size, answer.results);
-  if (task.is("bincount")) {
-    bincount(task, value_at, answer);
-    return task.bins;
+  if (task.is("col2im")) {
+    col2im(values, task.size / 9, answer);
+    return task.size / 9;
   }
-  if (task.is("count")) {
-    const auto one = [](std::uint64_t /*i*/) { return 1; };
-    bincount(task, one, Answer<std::int64_t>{static_cast<std::int64_t*>(out), magnitudes});
-    return task.bins;
+
+  const auto indexed = [&](std::uint64_t i) {
+    return task.index[i / task.columns] * task.columns + i % task.columns;
+  };
+  const auto one = [](std::uint64_t /*i*/) { return 1; };
+  const Answer<std::int64_t> counts{static_cast<std::int64_t*>(out), magnitudes};
+  if (task.is("bincount") || task.is("plan")) {
+    bincount(task, indexed, value_at, answer);
+  } else if (task.is("count")) {
+    bincount(task, indexed, one, counts);
+  } else if (task.is("histogram")) {
+    // Exact for whole values and a power of two of bins.
+    const double width = 2 * histogram_reach / static_cast<double>(task.bins);
+    const auto by_value = [=](std::uint64_t i) {
+      return static_cast<std::uint64_t>((static_cast<double>(values[i]) + histogram_reach) / width);
+    };
+    bincount(task, by_value, one, counts);
+  } else if (task.is("scatter_max")) {
+    scatter_max(task, values, answer.results);
+  } else {
+    throw task.unsupported();
   }
-  throw task.unsupported();
+  return task.bins * task.columns;
 }
 
 template <class Matches>

@@ -12,12 +12,20 @@
 
 namespace bench {
 
+/// col2im adds 3x3 windows, at stride 1 with a padding of 1, into square images of this side.
+constexpr std::uint64_t image_side = 64;
+/// A histogram's even bins reach from minus this to this. driver/tasks.py mirrors both.
+constexpr double histogram_reach = 1024;
+
 /// One job on host data. driver/native.py mirrors the layout.
 struct Task {
   const char* job;
   const char* type;
+  /// Counts every column.
   std::uint64_t size;
   std::uint64_t bins;
+  /// Values for each index.
+  std::uint64_t columns;
   const void* values;
   const std::int32_t* index;
   bool exact;
