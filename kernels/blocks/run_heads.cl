@@ -1,13 +1,20 @@
 #pragma once
 // Finds where runs of equal elements start. A run continues across absent elements.
 #include "blocks/term_order.cl"
+#if WITH_GAPS
+#include "blocks/gap_table.cl"
+#endif
 
 // The nearest element before position `i`, if there is any.
 INLINE bool load_previous(const Operands* op, ulong i, term_t* x) {
+#if WITH_GAPS
   while (i > 0) {
     if (term_load(op, --i, x)) return true;
+    if (i % GAP_BLOCK == 0) break;
   }
-  return false;
+  i = end_before_block(op->gaps_data, i / GAP_BLOCK);
+#endif
+  return i > 0 && term_load(op, i - 1, x);
 }
 
 // A bit for each of this work-item's items that starts a run.

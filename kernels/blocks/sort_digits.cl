@@ -12,13 +12,25 @@ typedef ulong Slot;
 typedef uint Slot;
 #endif
 
-// `flip` has all bits set for a descending sort.
-INLINE uint digit_of(term_t key, uint shift, uint flip) {
-  return ((uint)(order_of(key) >> shift) ^ flip) % DIGITS;
+// A digit is a byte. Digits come in the order of `digit ^ flip`, which takes care of an integer's sign and
+// of descending sorts at no cost for each key.
+INLINE uint digit_of(term_t key, uint byte) {
+  const ulong bits = TERM_IS_FLOAT ? order_of(key) : (term_word)key;
+#if NVIDIA
+  uint digit;
+  if (TERM_SIZE == 8) {
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(digit) : "r"((uint)bits), "r"((uint)(bits >> 32)), "r"(byte));
+    return digit % DIGITS;
+  }
+  __asm__("prmt.b32 %0, %1, 0, %2;" : "=r"(digit) : "r"((uint)bits), "r"(0x4440 | byte));
+  return digit;
+#else
+  return (uint)((term_word)bits >> byte * DIGIT_BITS) % DIGITS;
+#endif
 }
 
 // The first pass leaves absent keys behind, and tells the later ones how many remain.
-INLINE ulong length_of_pass(ulong n, const global ulong* remaining) { return remaining != 0 ? *remaining : n; }
+INLINE ulong length_of_pass(ulong n, const global ulong* remaining) { return remaining ? *remaining : n; }
 
 INLINE void clear_slot(const Operands* op, ulong slot) {
   *sorted_keys_at(op, slot) = 0;

@@ -1,7 +1,7 @@
 // A radix sort's pass in which each work-item takes a chunk, with a cursor for each digit.
 #include "blocks/sort_digits.cl"
 
-KERNEL count_digits(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, uint shift, uint flip,
+KERNEL count_digits(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, uint byte,
                     ulong chunk, global Slot* counts) {
   const Operands op = OPERANDS;
   // Neighbours count in different copies, so that equal digits do not wait for each other.
@@ -9,7 +9,7 @@ KERNEL count_digits(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, 
   const ulong end = chunk_end(group_id(), chunk, length_of_pass(n, remaining));
   for (ulong i = group_id() * chunk; i < end; ++i) {
     term_t key;
-    if (term_load(&op, i, &key)) ++copies[i % 4][digit_of(key, shift, flip)];
+    if (term_load(&op, i, &key)) ++copies[i % 4][digit_of(key, byte)];
   }
   for (uint digit = 0; digit < DIGITS; ++digit) {
     counts[digit * group_count() + group_id()] =
@@ -17,13 +17,15 @@ KERNEL count_digits(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, 
   }
 }
 
-KERNEL move_by_digit(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, uint shift, uint flip,
+KERNEL move_by_digit(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, uint byte, uint flip,
                      ulong chunk, const global Slot* counts, const global Slot* totals, global ulong* moved) {
   const Operands op = OPERANDS;
   Slot cursors[DIGITS];
   ulong total = 0;
-  for (uint digit = 0; digit < DIGITS; total += totals[digit++]) {
+  for (uint turn = 0; turn < DIGITS; ++turn) {
+    const uint digit = turn ^ flip;
     cursors[digit] = total + counts[digit * group_count() + group_id()];
+    total += totals[digit];
   }
   if (moved != 0 && group_id() == 0) *moved = total;
 
@@ -32,7 +34,7 @@ KERNEL move_by_digit(OPERAND_PARAMETERS, ulong n, const global ulong* remaining,
   for (ulong i = start; i < end; ++i) {
     term_t key;
     if (!term_load(&op, i, &key)) continue;
-    const ulong slot = cursors[digit_of(key, shift, flip)]++;
+    const ulong slot = cursors[digit_of(key, byte)]++;
     // The hardware cannot follow so many streams by itself.
     prefetch_line((global uchar*)sorted_keys_at(&op, slot) + PREFETCH_BYTES);
     *sorted_keys_at(&op, slot) = key;

@@ -1,8 +1,21 @@
 #pragma once
 #include "blocks/sort_digits.cl"
 
+#define ALL_ITEMS (~0u >> (32 - ITEMS))
+
+INLINE void count_keys(const term_t* keys, uint present, uint byte, local uint* counters) {
+  // A condition costs each atomic a branch.
+  if (present == ALL_ITEMS) {
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) atomic_inc(&counters[digit_of(keys[k], byte)]);
+  } else {
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+      if (has_bit(present, k)) atomic_inc(&counters[digit_of(keys[k], byte)]);
+    }
+  }
+}
+
 // Also leaves in `before_tiles` how often each digit occurs in the chunk before each tile.
-KERNEL count_digits(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, uint shift, uint flip,
+KERNEL count_digits(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, uint byte,
                     ulong chunk, global Slot* counts, global uint* before_tiles) {
   const Operands op = OPERANDS;
   local uint counters[DIGITS];
@@ -17,9 +30,7 @@ KERNEL count_digits(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, 
       before_tiles[start / TILE * DIGITS + digit] = counters[digit];
     }
     local_barrier();
-    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-      if (has_bit(present, k)) atomic_inc(&counters[digit_of(keys[k], shift, flip)]);
-    }
+    count_keys(keys, present, byte, counters);
   }
   local_barrier();
   for (uint digit = local_id(); digit < DIGITS; digit += GROUP) {

@@ -8,6 +8,7 @@
 #define TEAMS (GROUP / TEAM)
 INLINE uint team_id(void) { return local_id() / TEAM; }
 INLINE uint member_bit(void) { return 1u << local_id() % TEAM; }
+INLINE bool is_last_of(uint peers) { return (peers & -2 * member_bit()) == 0; }
 
 // Where this work-item's key k lies in the tile.
 INLINE uint key_offset(uint k) { return team_id() * (TEAM * ITEMS) + local_id() % TEAM + k * TEAM; }
@@ -25,34 +26,45 @@ INLINE void clear_teams(local Team* teams) {
   for (uint k = local_id(); k < TEAMS * sizeof(Team) / sizeof(uint); k += GROUP) ((local uint*)teams)[k] = 0;
 }
 
-// The same number, but the compiler will compute from it afresh instead of keeping results in registers.
-INLINE uint unshared(uint word) {
-#if NVIDIA
-  __asm__ volatile("" : "+r"(word));
-#endif
-  return word;
+// Launches have one dimension, but NVIDIA's compiler cannot know that.
+INLINE uint hidden_zero(void) { return NVIDIA ? (uint)get_group_id(1) : 0; }
+
+// Makes the compiler find a digit anew. It would otherwise keep them all, for which there are no registers.
+INLINE uint digit_again(term_t key, uint byte) {
+  return digit_of(TERM_IS_FLOAT ? key + hidden_zero() : key, byte + hidden_zero());
 }
 
 #if NVIDIA
-// The lanes whose `word` agrees with this lane's in the one bit that `bit` has set.
+// The lanes whose `word` agrees with this lane's in the one bit that `bit` has set. The multiplication is
+// a complement that spares the busy logic unit.
 INLINE uint lanes_agreeing(uint word, uint bit) {
   uint lanes;
   __asm__ volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
-                   "  vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+                   "  vote.sync.ballot.b32 %0, p, -1; @!p mad.lo.s32 %0, %0, %3, %3; }"
                    : "=r"(lanes)
-                   : "r"(word), "r"(bit));
+                   : "r"(word), "r"(bit), "r"(~hidden_zero()));
   return lanes;
 }
+
+INLINE uint in_all_three(uint a, uint b, uint c) {
+  __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
+  return a;
+}
+
+INLINE void warp_barrier(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
 
 // All work-items call this together. `is_whole` promises that every key is present.
 INLINE uint take_place(local Team* team, uint digit, bool present, bool is_whole) {
   uint peers = is_whole ? ~0u : lanes_agreeing(present, 1);
-  UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 2) peers &= lanes_agreeing(digit, bit);
-  const uint leader = 31 - clz(peers);
-  const uint earlier = popcount(peers & (member_bit() - 1));
-  uint first = 0;
-  if (present && lane_id() == leader) first = atomic_add(&team->cursors[digit], earlier + 1);
-  return shuffle_from(first, leader) + earlier;
+  UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 4) {
+    const uint low = lanes_agreeing(digit, bit);
+    peers = in_all_three(peers, low, lanes_agreeing(digit, 2 * bit));
+  }
+  const uint place = team->cursors[digit] + popcount(peers & (member_bit() - 1));
+  warp_barrier();
+  if (present && is_last_of(peers)) team->cursors[digit] = place + 1;
+  warp_barrier();
+  return place;
 }
 #else
 INLINE uint take_place(local Team* team, uint digit, bool present, bool is_whole) {
@@ -61,7 +73,7 @@ INLINE uint take_place(local Team* team, uint digit, bool present, bool is_whole
   const uint peers = team->peers[digit];
   const uint place = team->cursors[digit] + popcount(peers & (member_bit() - 1));
   local_barrier();
-  if (present && peers / 2 < member_bit()) {
+  if (present && is_last_of(peers)) {
     team->cursors[digit] = place + 1;
     team->peers[digit] = 0;
   }

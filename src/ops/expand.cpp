@@ -3,6 +3,7 @@
 #include <string>
 
 #include "ops/selecting.hpp"
+#include "tuning/rearranging.hpp"
 
 namespace cltally {
 namespace detail {
@@ -10,6 +11,10 @@ namespace {
 
 /// A group starts by skipping part of a chunk, so chunks are shorter than its share.
 constexpr std::uint64_t chunks_per_group = 4;
+
+KernelTuning expand_tuning(const Call& call) {
+  return tuning_of(Rearranging::expand, call.tuning(), call.path());
+}
 
 /// The kernel sets the first argument, `k`, for each record. See kernels/blocks/expand.cl.
 Node record_node(const AnyInput& values, const RecordColumn& column) {
@@ -32,7 +37,7 @@ std::uint64_t record_capacity(const std::vector<RecordColumn>& columns, const Ex
 
 void launch_expansion(Call& call, const Program& program, std::uint64_t n, std::uint64_t capacity) {
   const std::uint64_t tile = program.shape().tile();
-  const std::uint64_t most_groups = group_limit(call, call.tuning().reduce);
+  const std::uint64_t most_groups = group_limit(call, expand_tuning(call));
   const Chunks chunks = split(call, n, tile, most_groups * chunks_per_group);
   const auto count = static_cast<std::uint32_t>(chunks.count);
   const Buffer first_slots = call.scratch((chunks.count + 1) * sizeof(std::uint64_t));
@@ -60,7 +65,7 @@ Selection run_expand(const Queue& queue, const AnyInput& values, const Expressio
 
   // A slot for each item, and the padded space to scan them in.
   const LocalNeed need = {.per_work_item = 18, .per_packet = 9, .per_item = 8};
-  Program program(shape_for(call, call.tuning().reduce, counts->widest(), need));
+  Program program(shape_for(call, expand_tuning(call), counts->widest(), need));
   Filling filling = {{}, call.new_result(Scalar::u64, 1), capacity};
   program.input("term", node_of(values)).input("count", counts).output("needed", {filling.needed});
   std::string list;

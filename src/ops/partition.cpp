@@ -1,6 +1,7 @@
 #include "cltally/partition.hpp"
 
 #include "ops/selecting.hpp"
+#include "tuning/rearranging.hpp"
 
 namespace cltally {
 namespace detail {
@@ -27,7 +28,8 @@ Partitioned run_partition(const Queue& queue, const AnyInput& values, const Expr
   declare_writes(call, matching);
   declare_writes(call, rest);
 
-  Program program = marking_program(select_shape(call, *terms, matching), terms, where);
+  const KernelTuning tuning = tuning_of(Rearranging::partition, call.tuning(), call.path());
+  Program program = marking_program(select_shape(call, tuning, *terms, matching), terms, where);
   const bool in_one_pass = call.path() == Path::nvidia;
   // Otherwise each side is a select of its own.
   Program rest_program = program;

@@ -2,6 +2,7 @@
 #include "cltally/total.hpp"
 #include "ops/extreme.hpp"
 #include "ops/selecting.hpp"
+#include "tuning/rearranging.hpp"
 
 namespace cltally {
 namespace detail {
@@ -24,7 +25,8 @@ Shape run_shape(const Call& call, const InputNode& terms) {
   const LocalNeed need = {
       .per_work_item = 10,
       .per_item = std::max<std::uint64_t>(terms.type.size() + 2, terms.widest() > 8 ? 5 : 3)};
-  return shape_for(call, call.tuning().select, terms.widest(), need);
+  return shape_for(call, tuning_of(Rearranging::run_lengths, call.tuning(), call.path()), terms.widest(),
+                   need);
 }
 
 void launch_encoding(Call& call, Program& program, const InputNode& terms, std::uint64_t capacity) {
@@ -72,6 +74,7 @@ Selection run_encoding(const Queue& queue, const AnyInput& values, const RunLeng
   program.output("heads", {filling.columns[0]}).output("lengths", {filling.columns[1]});
   program.output("needed", {filling.needed});
   check_ids(call);
+  bridge_gaps(call, program, terms);
   launch_encoding(call, program, *terms, capacity);
   return finish_selection(call, std::move(filling));
 }

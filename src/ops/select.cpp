@@ -49,13 +49,15 @@ Outcome run_select(const Queue& queue, const AnyInput& values, const Node& key, 
   declare_reads(call, side);
   declare_writes(call, side);
 
-  Program program = marking_program(select_shape(call, *terms, side), terms, where, key != nullptr);
+  const Shape shape = select_shape(call, call.tuning().select, *terms, side);
+  Program program = marking_program(shape, terms, where, key != nullptr);
   Filling filling = add_side(call, program, terms, side);
   std::optional<AnyArray> record;
   if (key)
     record = add_extreme(call, program.input("key", key), "key", {.seek_lowest = false, .zeros_tie = true});
 
   check_ids(call);
+  if (!where) bridge_gaps(call, program, terms);
   const Highest highest = launch_select(call, program, *terms, side.capacity, key != nullptr);
   if (key)
     call.launch(program, "finish_reduce", 1, highest.totals, static_cast<std::uint32_t>(highest.count));

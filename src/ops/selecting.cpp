@@ -5,6 +5,14 @@
 #include "ops/extreme.hpp"
 
 namespace cltally::detail {
+namespace {
+
+bool is_surely_present(const InputNode& node) {
+  if (node.array || node.is_positions()) return true;
+  return node.file == std::string_view("operands/transform.cl") && is_surely_present(*node.part("source"));
+}
+
+}  // namespace
 
 void require_holds(const std::optional<AnyArray>& into, Type type, const char* argument) {
   if (!into || into->type() == type) return;
@@ -62,7 +70,7 @@ void declare_writes(Call& call, const Side& side) {
   }
 }
 
-Shape select_shape(const Call& call, const InputNode& terms, const Side& side) {
+Shape select_shape(const Call& call, const KernelTuning& tuning, const InputNode& terms, const Side& side) {
   LocalNeed need = {.per_work_item = 1, .per_item = sizeof(std::uint16_t)};
   if (call.path() == Path::nvidia) {
     const std::uint64_t packed =
@@ -73,7 +81,7 @@ Shape select_shape(const Call& call, const InputNode& terms, const Side& side) {
     need.per_work_item = 5 + extreme_total_size;
     need.per_packet = 5;
   }
-  return shape_for(call, call.tuning().select, terms.widest(), need);
+  return shape_for(call, tuning, terms.widest(), need);
 }
 
 Program marking_program(Shape shape, const Node& terms, const Node& where, bool with_argmax) {
@@ -81,6 +89,26 @@ Program marking_program(Shape shape, const Node& terms, const Node& where, bool 
   program.input("term", terms).define("KEEPS_RUN_HEADS", where == nullptr).define("WITH_ARGMAX", with_argmax);
   if (where) program.input("where", where);
   return program;
+}
+
+void bridge_gaps(Call& call, Program& program, const Node& terms) {
+  const bool with_gaps = !is_surely_present(*terms);
+  program.define("WITH_GAPS", with_gaps);
+  if (!with_gaps) return;
+
+  // See kernels/blocks/gap_table.cl.
+  constexpr std::uint64_t block = 256;
+  constexpr std::uint64_t most_levels = 5;
+  const AnyArray table = call.scratch_array(Scalar::u64, 2 + terms->size / (block - 1) + most_levels);
+  Program finder({.group = program.shape().group});
+  finder.input("term", terms).define("GAP_BLOCK", block).file("blocks/find_gaps.cl");
+  std::uint64_t below = 0;
+  for (std::uint64_t count = terms->size; count > block; count = divide_up(count, block)) {
+    const std::uint64_t groups = divide_up(count, block * finder.shape().group);
+    call.launch(finder, "find_gaps", groups, Access::memory(table), below, count);
+    below = below == 0 ? 1 : below + count;
+  }
+  program.input("gaps", node_of(table)).define("GAP_BLOCK", block);
 }
 
 Filling add_side(Call& call, Program& program, const Node& terms, const Side& side, bool is_second) {

@@ -42,7 +42,7 @@ void declare_reads(Call& call, const Side& side);
 void declare_writes(Call& call, const Side& side);
 
 /// For the kernels that pack the side's items in local memory.
-Shape select_shape(const Call& call, const InputNode& terms, const Side& side);
+Shape select_shape(const Call& call, const KernelTuning& tuning, const InputNode& terms, const Side& side);
 
 /// The arrays of a Selection that is being made.
 struct Filling {
@@ -108,5 +108,9 @@ inline const char* write_chunks_file(const Call& call) {
 
 /// A program with the inputs that kernels/blocks/mark.cl needs. Without `where` it keeps the heads of runs.
 Program marking_program(Shape shape, const Node& terms, const Node& where, bool with_argmax = false);
+
+/// For a program that keeps the heads of runs: lets it look across absent elements, if there can be any.
+/// It may launch kernels.
+void bridge_gaps(Call& call, Program& program, const Node& terms);
 
 }  // namespace cltally::detail

@@ -1,20 +1,26 @@
 #include "cltally/sort.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "ops/extreme.hpp"
 #include "ops/work.hpp"
 #include "runtime/support.hpp"
-#include "tuning/sort_tuning.hpp"
+#include "tuning/rearranging.hpp"
 
 namespace cltally {
 namespace detail {
 namespace {
 
 /// See kernels/blocks/sort_digits.cl.
-constexpr std::uint32_t digit_bits = 8;
-constexpr std::uint32_t digits = 1U << digit_bits;
+constexpr std::uint32_t digits = 256;
+
+std::uint32_t digit_flip(Type key, std::uint32_t byte, bool descending) {
+  const bool has_sign = key.is_signed() && !key.is_float() && byte + 1 == key.size();
+  return (has_sign ? digits / 2 : 0) ^ (descending ? digits - 1 : 0);
+}
 
 /// The keys or the values. Passes write to two arrays in turn, and the last writes to the result.
 class Route {
@@ -54,7 +60,7 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
   const bool is_long = n > UINT32_MAX;
   const bool is_cpu = call.path() == Path::cpu;
   const std::size_t slot_size = is_long ? 8 : 4;
-  const KernelTuning tuning = sort_tuning(call.tuning(), call.path(), values.has_value());
+  const KernelTuning tuning = tuning_of(Rearranging::sort, call.tuning(), call.path());
   const Shape shape =
       sort_shape(call, tuning, std::max(key_size, values ? values->result().type().size() : 0), slot_size);
   const Chunks chunks = split(call, n, shape, tuning);
@@ -65,7 +71,6 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
   const Buffer totals = call.scratch(digits * slot_size);
   const Buffer present = call.scratch(sizeof(std::uint64_t));
   const Buffer before_tiles = is_cpu ? nullptr : call.scratch(tiles * digits * sizeof(std::uint32_t));
-  const std::uint32_t flip = descending ? digits - 1 : 0;
   for (unsigned pass = 0; pass < passes; ++pass) {
     Program program(shape);
     program.input("term", keys.from(pass)).output("sorted_keys", {keys.to(pass)});
@@ -73,21 +78,22 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
     program.define("WITH_VALUES", values.has_value()).define("LONG_INPUT", is_long);
     program.file(is_cpu ? "cpu/sort.cl" : "gpu/sort.cl");
 
-    const auto shift = static_cast<std::uint32_t>(pass % key_size * digit_bits);
+    const auto byte = static_cast<std::uint32_t>(pass % key_size);
+    const std::uint32_t flip = digit_flip(keys.result().type(), byte, descending);
     const Buffer remaining = pass == 0 ? nullptr : present;
     const Buffer moved = pass == 0 ? present : nullptr;
     const auto launch = [&](const char* kernel, std::uint64_t groups, const auto&... extra) {
-      call.launch(program, kernel, groups, n, remaining, shift, flip, extra...);
+      call.launch(program, kernel, groups, n, remaining, byte, extra...);
     };
     if (is_cpu) {
       launch("count_digits", chunks.count, chunks.length, counts);
       call.launch(program, "scan_digits", digits, chunk_count, counts, totals);
-      launch("move_by_digit", chunks.count, chunks.length, counts, totals, moved);
+      launch("move_by_digit", chunks.count, flip, chunks.length, counts, totals, moved);
     } else {
       launch("count_digits", chunks.count, chunks.length, counts, before_tiles);
       call.launch(program, "scan_digits", digits, chunk_count, counts, totals);
-      launch("move_by_digit", tiles, static_cast<std::uint32_t>(chunks.length / shape.tile()), chunk_count,
-             counts, totals, moved, before_tiles, prefetch_distance(call, *keys.from(pass)) / 2);
+      launch("move_by_digit", tiles, flip, static_cast<std::uint32_t>(chunks.length / shape.tile()),
+             chunk_count, counts, totals, moved, before_tiles, prefetch_distance(call, *keys.from(pass)) / 2);
     }
   }
 }

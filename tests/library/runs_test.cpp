@@ -91,21 +91,25 @@ TEST(Runs, TheLastRunThatFitsHasItsWholeLength) {
   }
 }
 
+/// Stretches of equal ids whose lengths go round `pattern`. Over half of them are dropped.
+AssertionResult encodes_across_gaps(std::uint64_t stretches, const std::vector<std::uint64_t>& pattern) {
+  const HostArray table = numbers(i32, {0, 0, 5});
+  const HostArray picks = sample_indices(i32, stretches, 7);
+  std::vector<std::uint64_t> repeats;
+  for (std::uint64_t k = 0; k < stretches; ++k) repeats.insert(repeats.end(), pattern[k % pattern.size()], k);
+  const HostArray ids = picks.take(repeats);
+  const HostArray good_ids = ids.take(positions_where(ids, [](Real id) { return id < 3; }));
+  const AnyInput input =
+      gather(upload(table, tiny_queue()), upload(ids, tiny_queue()), {.out_of_range = OutOfRange::drop});
+  return encodes(tiny_queue(), input, gathered(table, good_ids), i32);
+}
+
 TEST(Runs, ContinueAcrossDroppedElements) {
-  const HostArray table = numbers(i32, {0, 0, 5, 0});
-  const HostArray picks = sample_indices(i32, 300, 7);
-  for (const auto& pattern : {{1}, mixed}) {
-    std::vector<Real> id_list(200, -1);
-    for (std::uint64_t run = 0; run < picks.size(); ++run) {
-      id_list.insert(id_list.end(), pattern[run % pattern.size()], picks.at(run));
-    }
-    id_list.insert(id_list.end(), 200, -1);
-    const HostArray ids = numbers(i32, id_list);
-    const HostArray good_ids = ids.take(positions_where(ids, [](Real id) { return id >= 0 && id < 4; }));
-    const AnyInput input =
-        gather(upload(table, tiny_queue()), upload(ids, tiny_queue()), {.out_of_range = OutOfRange::drop});
-    EXPECT_TRUE(encodes(tiny_queue(), input, gathered(table, good_ids), i32));
+  for (const std::uint64_t stretches : {1, 2, 3, 256, 257, 5003}) {
+    EXPECT_TRUE(encodes_across_gaps(stretches, {1})) << stretches;
   }
+  EXPECT_TRUE(encodes_across_gaps(300, mixed));
+  EXPECT_TRUE(encodes_across_gaps(30, {140'000, 1, 300, 2}));
 }
 
 TEST(Runs, UniqueKeepsOtherColumns) {
@@ -138,6 +142,7 @@ TEST(Simulated, Runs) {
   for (const std::uint64_t size : {1, 131, 2053}) {
     EXPECT_TRUE(finds_runs(tiny_queue(), in_runs(f32, size, mixed)));
   }
+  EXPECT_TRUE(encodes_across_gaps(8, {600, 1}));
 }
 
 }  // namespace
