@@ -19,6 +19,20 @@ INLINE bool load_previous(const Operands* op, ulong i, term_t* x) {
 
 // A bit for each of this work-item's items that starts a run.
 INLINE uint run_heads(const Operands* op, ulong start, const term_t* x, uint present) {
+#if GROUP == 1 && !WITH_GAPS
+  // Loading the tile again, one element back, gives a comparison that a CPU does in vectors.
+  if (start > 0 && present == ~0u >> (32 - ITEMS)) {
+    uint differing = 0;
+    VECTORISED for (uint k = 0; k < ITEMS; ++k) {
+      term_t earlier;
+      term_t own;
+      term_load(op, start + k - 1, &earlier);
+      term_load(op, start + k, &own);
+      differing |= (uint)(order_of(own) != order_of(earlier)) << k;
+    }
+    return differing;
+  }
+#endif
   // These loads come first and together, so that they all wait for memory at once.
   term_t previous[ROWS];
   uint has_previous = 0;
