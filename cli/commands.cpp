@@ -53,14 +53,14 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::s
   });
 }
 
-Value initial_value(const std::string& text) {
+Value number_for(const std::string& flag, const std::string& text) {
   const ParsedNumber number = parse_number(text, '.');
   if (!number.grouped_by_other_mark) {
     if (number.kind == Kind::integer) return std::bit_cast<std::int64_t>(number.bits);
     if (number.kind == Kind::large_integer) return number.bits;
     if (number.kind == Kind::real) return std::bit_cast<double>(number.bits);
   }
-  throw CLI::ValidationError("--initial", in_quotes(text) + " is not a 64-bit number such as 100 or -2.5e3");
+  throw CLI::ValidationError(flag, in_quotes(text) + " is not a 64-bit number such as 100 or -2.5e3");
 }
 
 void add_type(CLI::App& command, Request& request) {
@@ -158,7 +158,7 @@ void add_totals(CLI::App& app, Request& request) {
                                   run_scan});
   scan.add_flag("--exclusive", request.exclusive, "Leave each value out of its own sum");
   add_text(scan, "--initial", "NUMBER", "Start from NUMBER instead of 0",
-           [&request](const std::string& text) { request.initial = initial_value(text); });
+           [&request](const std::string& text) { request.initial = number_for("--initial", text); });
   add_type(scan, request);
   add_precision(scan, request);
 
@@ -173,6 +173,33 @@ void add_totals(CLI::App& app, Request& request) {
   add_count(bincount, "--bins", "N", "How many bins; by default enough for the largest index", request.bins);
   add_index_options(bincount, request, "index", nullptr);
   add_type(bincount, request);
+}
+
+void add_histogram(CLI::App& app, Request& request) {
+  CLI::App& histogram =
+      add_operation(app, request,
+                    {"histogram", "Count the values in each interval, or add up their weights",
+                     "  cltally histogram weather.csv:rain\n"
+                     "  cltally histogram weather.csv:wind --weights weather.csv:rain --bins 5 --range 0 10\n"
+                     "  cltally histogram ages.npy --edges limits.txt -o counts.npy\n\n"
+                     "A terminal gets a bar chart; a pipe or a file gets one value for each bin.",
+                     run_histogram});
+  add_text(histogram, "--weights", "VALUES", "One weight for each value",
+           [&request](const std::string& weights) { request.weights = weights; });
+  CLI::Option* bins = add_count(histogram, "--bins", "N", "How many even bins; 10 by default", request.bins);
+  const auto store_range = [&request](const std::pair<std::string, std::string>& ends) {
+    request.range = {number_for("--range", ends.first).as<double>(),
+                     number_for("--range", ends.second).as<double>()};
+  };
+  CLI::Option* range =
+      histogram
+          .add_option_function<std::pair<std::string, std::string>>(
+              "--range", store_range, "The outer edges; by default the least and greatest value")
+          ->type_name("LOW HIGH");
+  add_text(histogram, "--edges", "VALUES", "Every edge, in rising order",
+           [&request](const std::string& edges) { request.edges = edges; })
+      ->excludes(bins, range);
+  add_type(histogram, request);
 }
 
 void add_extremes(CLI::App& app, Request& request) {
@@ -209,6 +236,7 @@ void add_select(CLI::App& app, Request& request) {
 
 void add_commands(CLI::App& app, Request& request) {
   add_totals(app, request);
+  add_histogram(app, request);
   add_extremes(app, request);
   add_select(app, request);
   app.add_subcommand("devices", "List the OpenCL devices, best first")

@@ -15,6 +15,7 @@ constexpr const char* footer = R"(Examples:
   cltally sum weather.csv:rain
   cltally select weather.csv:rain --where 'x > 30'
   cltally bincount pixels.npy --weights counts.npy -o totals.npy
+  cltally histogram weather.csv:rain --bins 20
   seq 10 | cltally scan -
 
 `cltally COMMAND --help` lists a command's options.
@@ -33,7 +34,7 @@ std::vector<std::string> arguments_to_parse(int argc, char** argv) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Exact sums, running sums, bin counts, extremes and selections on any OpenCL device",
+  CLI::App app("Exact sums, running sums, bin counts, histograms, extremes and selections on any OpenCL device",
                "cltally");
   app.set_version_flag("--version", "cltally " CLTALLY_VERSION);
   app.require_subcommand(0, 1);

@@ -8,6 +8,7 @@ namespace cltally::cli {
 void run_sum(const Request& request);
 void run_scan(const Request& request);
 void run_bincount(const Request& request);
+void run_histogram(const Request& request);
 void run_min(const Request& request);
 void run_max(const Request& request);
 void run_argmin(const Request& request);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "cltally/input.hpp"
 #include "cltally/queue.hpp"
@@ -13,10 +14,11 @@ namespace cltally::cli {
 
 /// A parsed command line. Each command uses the part that it has options for.
 struct Request {
-  /// Array arguments: VALUES or INDEX, and the optional second one.
+  /// Array arguments: VALUES or INDEX, and the optional others.
   std::string array;
   std::optional<std::string> through;
   std::optional<std::string> weights;
+  std::optional<std::string> edges;
 
   int base = 0;
   OutOfRange out_of_range = OutOfRange::error;
@@ -25,6 +27,7 @@ struct Request {
   bool exclusive = false;
   std::optional<Value> initial;
   std::optional<std::uint64_t> bins;
+  std::optional<std::pair<double, double>> range;
   std::string where;
   std::optional<std::uint64_t> capacity;
 

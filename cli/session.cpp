@@ -28,12 +28,14 @@ void remove_empty_rows(HostArray& array) { array.remove_rows(std::vector(array.e
 }  // namespace
 
 Session::Session(const Request& request, bool array_is_index) : request_(request), writer_(request.output) {
-  for (const auto& argument : {std::optional(request.array), request.through, request.weights}) {
+  for (const auto& argument :
+       {std::optional(request.array), request.through, request.weights, request.edges}) {
     refuse_overwriting_table(argument, request.output);
   }
   ArrayLoader loader(request.text);
   if (request.weights) {
-    std::tie(indices_, values_) = loader.weighted_indices(request.array, *request.weights);
+    HostArray& weighed = array_is_index ? indices_.emplace() : values_;
+    std::tie(weighed, weights_) = loader.weighted(request.array, array_is_index, *request.weights);
   } else if (array_is_index) {
     remove_empty_rows(indices_.emplace(loader.indices(request.array)));
   } else if (request.through) {
@@ -41,6 +43,10 @@ Session::Session(const Request& request, bool array_is_index) : request_(request
     remove_empty_rows(indices_.emplace(loader.indices(*request.through)));
   } else {
     values_ = loader.values(request.array);
+  }
+  if (request.edges) {
+    edges_ = loader.values(*request.edges);
+    remove_empty_rows(edges_);
   }
   for (const std::string& note : loader.take_notes()) fmt::print(stderr, "cltally: note: {}\n", note);
 }
@@ -77,7 +83,7 @@ AnyInput Session::values_in_their_rows() {
 
 AnyInput Session::index() { return on_device(positioned()); }
 
-AnyInput Session::weights() { return on_device(values_); }
+AnyInput Session::weights() { return on_device(weights_); }
 
 void Session::write(const AnyArray& result) const {
   result.wait();  // A bad index must surface before anything is written, also if the result is empty.

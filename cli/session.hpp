@@ -30,6 +30,7 @@ class Session {
   [[nodiscard]] AnyInput values_in_their_rows();
   [[nodiscard]] AnyInput index();
   [[nodiscard]] AnyInput weights();
+  [[nodiscard]] const HostArray& edges() const { return edges_; }
 
   /// The array whose positions the library reports: the indices or ids, or else the values.
   [[nodiscard]] const HostArray& positioned() const { return indices_ ? *indices_ : values_; }
@@ -42,6 +43,8 @@ class Session {
   const Request& request_;
   ResultWriter writer_;
   HostArray values_;
+  HostArray weights_;
+  HostArray edges_;
   std::optional<HostArray> indices_;
   std::optional<Queue> queue_;
 };

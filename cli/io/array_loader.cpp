@@ -77,10 +77,11 @@ HostArray ArrayLoader::values_to_look_up(const std::string& argument) {
   return values;
 }
 
-std::pair<HostArray, HostArray> ArrayLoader::weighted_indices(const std::string& index,
-                                                              const std::string& weights) {
-  const bool two_files = !same_file(split_argument(index).path, split_argument(weights).path);
-  HostArray first = load(index, {.integers_only = true, .blank_rows_are_empty_cells = two_files}, options_);
+std::pair<HostArray, HostArray> ArrayLoader::weighted(const std::string& argument, bool is_index,
+                                                      const std::string& weights) {
+  const bool two_files = !same_file(split_argument(argument).path, split_argument(weights).path);
+  HostArray first =
+      load(argument, {.integers_only = is_index, .blank_rows_are_empty_cells = two_files}, options_);
   HostArray second = load(weights, {.blank_rows_are_empty_cells = two_files}, options_);
   if (first.size == second.size) {  // Otherwise the library refuses them.
     std::vector<std::uint64_t> rows;

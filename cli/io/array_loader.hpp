@@ -28,9 +28,9 @@ class ArrayLoader {
   [[nodiscard]] HostArray indices(const std::string& argument);
   /// Values that ids count by row, so that none can be left out.
   [[nodiscard]] HostArray values_to_look_up(const std::string& argument);
-  /// Indices and their weights, without the rows in which either is empty.
-  [[nodiscard]] std::pair<HostArray, HostArray> weighted_indices(const std::string& index,
-                                                                 const std::string& weights);
+  /// Indices or values and their weights, without the rows in which either is empty.
+  [[nodiscard]] std::pair<HostArray, HostArray> weighted(const std::string& argument, bool is_index,
+                                                         const std::string& weights);
 
   /// What the user should know about how the files were read.
   [[nodiscard]] std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from program import PROGRAM, failure, output, run
 
-COMMANDS = ["sum", "scan", "bincount", "min", "max", "argmin", "argmax", "select", "devices"]
+COMMANDS = ["sum", "scan", "bincount", "histogram", "min", "max", "argmin", "argmax", "select", "devices"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -42,6 +42,13 @@ def test_help_has_examples_and_the_manual_has_every_option(command):
         ("bincount - --bins 1.5", "--bins"),
         ("bincount - --bins 18446744073709551616", "--bins"),
         ("bincount - --base 2", "--base"),
+        ("histogram - --bins 0", "bins"),
+        ("histogram - --bins 99999999999", "bins"),
+        ("histogram - --range 1", "--range"),
+        ("histogram - --range 0 ten", "--range"),
+        ("histogram - --range 2 1", "range"),
+        ("histogram - --range 0 inf", "finite"),
+        ("histogram - --edges - --bins 2", "--edges"),
         ("scan - --initial 1,500", "--initial"),
     ],
 )

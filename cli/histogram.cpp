@@ -1,0 +1,80 @@
+// The histogram command: where its edges come from, and whether it draws a chart.
+#include "cltally/histogram.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstddef>
+#include <vector>
+
+#include "cltally/error.hpp"
+#include "io/bar_chart.hpp"
+#include "io/errors.hpp"
+#include "io/output_file.hpp"
+#include "operations.hpp"
+#include "session.hpp"
+
+namespace cltally::cli {
+namespace {
+
+constexpr std::uint64_t default_bins = 10;
+constexpr std::uint64_t most_bars = 1000;
+
+Value element_at(Type type, const void* elements, std::uint64_t position) {
+  return {type, static_cast<const std::byte*>(elements) + position * type.size()};
+}
+
+Edges given_edges(const HostArray& array) {
+  std::vector<double> edges(array.size);
+  for (std::uint64_t i = 0; i < array.size; ++i)
+    edges[i] = element_at(array.scalar, array.data, i).as<double>();
+  try {
+    return Edges(std::move(edges));
+  } catch (const UsageError& error) {
+    throw DataError(fmt::format("{}: {}", array.places.file(), error.what()));
+  }
+}
+
+Edges choose_edges(Session& session) {
+  const Request& request = session.request();
+  if (request.edges) return given_edges(session.edges());
+  const std::uint64_t bins = request.bins.value_or(default_bins);
+  if (request.range) return Edges::even(bins, request.range->first, request.range->second);
+  try {
+    return Edges::spanning(session.queue(), session.values(), bins);
+  } catch (const UsageError& error) {
+    if (!std::string_view(error.what()).starts_with("values:")) throw;
+    throw DataError(
+        fmt::format("{} holds a NaN or an infinity, so it has no finite range; give --range or --edges",
+                    session.positioned().places.file()));
+  }
+}
+
+void draw(const Edges& edges, const AnyArray& result) {
+  std::vector<std::byte> bytes(result.size() * result.type().size());
+  result.read(bytes.data());
+  std::vector<Value> totals;
+  totals.reserve(result.size());
+  for (std::uint64_t bin = 0; bin < result.size(); ++bin)
+    totals.push_back(element_at(result.type(), bytes.data(), bin));
+  OutputFile output("-");
+  output.write(bar_chart(edges.values(), totals, Terminal::current()));
+  output.commit();
+}
+
+}  // namespace
+
+void run_histogram(const Request& request) {
+  Session session(request, false);
+  const Edges edges = choose_edges(session);
+  HistogramOptions options{.type = request.type};
+  if (request.weights) options.weights = session.weights();
+  const AnyArray result = histogram(session.queue(), session.values(), edges, options);
+  if (request.output == "-" && isatty(STDOUT_FILENO) != 0 && edges.bins() <= most_bars) {
+    draw(edges, result);
+  } else {
+    session.write(result);
+  }
+}
+
+}  // namespace cltally::cli
