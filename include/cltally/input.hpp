@@ -78,10 +78,11 @@ struct GatherOptions {
 };
 
 /// Element i is `values[ids[i] - base]`. The ids may have any integer type and are range-checked.
-[[nodiscard]] AnyInput gather(const AnyArray& values, const AnyArray& ids, const GatherOptions& options = {});
+/// Where an id is absent, so is the element.
+[[nodiscard]] AnyInput gather(const AnyArray& values, const AnyInput& ids, const GatherOptions& options = {});
 
 template <Element T>
-[[nodiscard]] Input<T> gather(const Array<T>& values, const AnyArray& ids,
+[[nodiscard]] Input<T> gather(const Array<T>& values, const AnyInput& ids,
                               const GatherOptions& options = {}) {
   return Input<T>(gather(static_cast<const AnyArray&>(values), ids, options));
 }
@@ -100,6 +101,38 @@ template <Element T>
 template <Element T>
 [[nodiscard]] Input<T> generate(std::uint64_t size, Expression expression) {
   return Input<T>(generate(size, type_of<T>(), std::move(expression)));
+}
+
+/// One of the inputs of a zip, and the name by which the expression knows its element.
+struct NamedInput {
+  std::string name;
+  AnyInput input;
+};
+
+/// Element i is the expression's value for element i of up to eight inputs of one size. There is no `x`,
+/// unless an input has that name. It is absent where any of them is.
+[[nodiscard]] AnyInput zip(const std::vector<NamedInput>& inputs, Type type, Expression expression);
+
+template <Element T>
+[[nodiscard]] Input<T> zip(const std::vector<NamedInput>& inputs, Expression expression) {
+  return Input<T>(zip(inputs, type_of<T>(), std::move(expression)));
+}
+
+/// The elements for which `where` is false are absent: they keep their positions and take no part.
+[[nodiscard]] AnyInput filter(const AnyInput& input, Expression where);
+
+template <TypedInput In, class T = typename In::value_type>
+[[nodiscard]] Input<T> filter(const In& input, Expression where) {
+  return Input<T>(filter(AnyInput(input), std::move(where)));
+}
+
+/// The elements from position `count[0]` on are absent, and are not read. `count` holds one integer, which
+/// stays on the device.
+[[nodiscard]] AnyInput take(const AnyInput& input, const AnyArray& count);
+
+template <TypedInput In, class T = typename In::value_type>
+[[nodiscard]] Input<T> take(const In& input, const AnyArray& count) {
+  return Input<T>(take(AnyInput(input), count));
 }
 
 }  // namespace cltally

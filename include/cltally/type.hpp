@@ -7,6 +7,7 @@
 #include <cstring>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace cltally {
 
@@ -21,12 +22,28 @@ struct Half {
   [[nodiscard]] float to_float() const noexcept;
 };
 
-/// A scalar, or an OpenCL vector of 2, 4, 8 or 16 lanes.
+struct Field;
+class Type;
+
+namespace detail {
+struct Layout;
+/// Null unless the type is a struct.
+const Layout* layout_of(Type type) noexcept;
+}  // namespace detail
+
+/// A scalar, an OpenCL vector of 2, 4, 8 or 16 lanes, or a struct of yours.
 class Type {
  public:
   constexpr Type(Scalar scalar) noexcept : scalar_(scalar) {}
   Type(Scalar scalar, unsigned lanes);
 
+  /// `definition` is OpenCL C that declares the typedef `name`. `size` and `fields` describe the host's
+  /// struct, and a call throws CompileError if its device lays the struct out otherwise.
+  [[nodiscard]] static Type structure(std::string name, std::string definition, std::size_t size,
+                                      std::vector<Field> fields);
+
+  [[nodiscard]] constexpr bool is_struct() const noexcept { return layout_ != nullptr; }
+  /// For a struct, scalar() and lanes() describe an unsigned vector that can hold its bytes.
   [[nodiscard]] constexpr Scalar scalar() const noexcept { return scalar_; }
   [[nodiscard]] constexpr unsigned lanes() const noexcept { return lanes_; }
   [[nodiscard]] constexpr bool is_float() const noexcept { return scalar_ >= Scalar::f16; }
@@ -40,8 +57,10 @@ class Type {
   friend constexpr bool operator==(Type, Type) = default;
 
  private:
+  friend const detail::Layout* detail::layout_of(Type type) noexcept;
   Scalar scalar_;
   std::uint8_t lanes_ = 1;
+  const detail::Layout* layout_ = nullptr;
 };
 
 template <class T>
@@ -52,12 +71,27 @@ concept Number = (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T)
 template <class T>
 concept Vector = std::is_union_v<T> && Number<std::remove_extent_t<decltype(T::s)>>;
 
+/// To make your struct an element, specialise this with a `static Type type()` that calls Type::structure.
 template <class T>
-concept Element = Number<T> || Vector<T>;
+struct Describe {};
+
+template <class T>
+concept Struct = std::is_trivially_copyable_v<T> && std::is_same_v<decltype(Describe<T>::type()), Type>;
+
+template <class T>
+concept Element = Number<T> || Vector<T> || Struct<T>;
+
+namespace detail {
+/// Throws UsageError unless the type has this size.
+Type with_size(Type type, std::size_t size);
+}  // namespace detail
 
 template <Element T>
 [[nodiscard]] Type type_of() {
-  if constexpr (Vector<T>) {
+  if constexpr (Struct<T>) {
+    static const Type described = detail::with_size(Describe<T>::type(), sizeof(T));
+    return described;
+  } else if constexpr (Vector<T>) {
     return {type_of<std::remove_extent_t<decltype(T::s)>>().scalar(), std::extent_v<decltype(T::s)>};
   } else if constexpr (std::is_same_v<T, Half>) {
     return Scalar::f16;
@@ -68,6 +102,29 @@ template <Element T>
     return static_cast<Scalar>(2 * width + std::is_unsigned_v<T>);
   }
 }
+
+/// A member of a struct, as the host lays it out.
+struct Field {
+  Field(std::string identifier, Type element, std::size_t byte_offset, std::size_t array_length = 0)
+      : name(std::move(identifier)), type(element), offset(byte_offset), length(array_length) {}
+
+  /// `{"mass", &Particle::mass}`
+  template <class Owner, class Member>
+  Field(std::string identifier, Member Owner::*member)
+      : Field(std::move(identifier), type_of<std::remove_extent_t<Member>>(), 0, std::extent_v<Member>) {
+    const Owner owner{};
+    offset = static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&(owner.*member)) -
+                                      reinterpret_cast<const std::byte*>(&owner));
+  }
+
+  friend bool operator==(const Field&, const Field&) = default;
+
+  std::string name;
+  Type type;
+  std::size_t offset;
+  /// 0 unless the member is an array.
+  std::size_t length;
+};
 
 /// One element whose type is known at run time.
 class Value {

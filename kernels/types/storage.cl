@@ -12,6 +12,9 @@ INLINE ${name}_t ${name}_encode(float${lanes} value) {
   vstore_half${lanes}_rte(value, 0, (half*)&x);
   return x;
 }
+#elif ${is_struct}
+#define ${name}_decode ${type}_decode
+#define ${name}_encode ${type}_encode
 #else
 #define ${name}_decode as_${type}
 #define ${name}_encode as_${bits}

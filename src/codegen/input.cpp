@@ -1,16 +1,17 @@
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "codegen/input_node.hpp"
 #include "codegen/user_text.hpp"
 #include "runtime/access.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
 namespace {
 
 constexpr const char* positions_file = "operands/positions.cl";
-
-Node make_node(InputNode node) { return std::make_shared<const InputNode>(std::move(node)); }
 
 Node expression_node(const Node& source, Type type, Expression expression, bool is_predicate) {
   require_valid(expression);
@@ -38,14 +39,19 @@ std::optional<Type> InputNode::id_type() const {
 }
 
 std::size_t InputNode::widest() const {
-  std::size_t bytes = is_positions() ? 1 : type.size();
-  for (const char* name : {"source", "ids", "values"}) {
-    if (const Node each = part(name)) bytes = std::max(bytes, each->widest());
+  std::size_t bytes = is_positions() ? 1 : bits_type(type).size();
+  for (const auto& [name, node] : parts) {
+    const std::string_view role = name;
+    if (role == "source" || role == "ids" || role == "values" || role.starts_with("other")) {
+      bytes = std::max(bytes, node->widest());
+    }
   }
   return bytes;
 }
 
 bool InputNode::is_positions() const { return file == positions_file; }
+
+Node make_node(InputNode node) { return std::make_shared<const InputNode>(std::move(node)); }
 
 Node node_of(const AnyInput& input) { return Access::node(input); }
 
@@ -54,6 +60,7 @@ Node predicate_node(const Node& source, Expression expression) {
 }
 
 Node lane_node(const Node& source, unsigned lane) {
+  require_numbers(source->type, "values");
   if (source->type.lanes() == 1) return source;
   return make_node({.file = "operands/lane.cl",
                     .type = source->type.scalar(),
@@ -87,6 +94,7 @@ Node gather_node(const Node& values, const Node& ids, const GatherOptions& optio
 AnyArray flat_array(const AnyArray& array) { return Access::flattened(array); }
 
 Node flat_node(const Node& source) {
+  require_numbers(source->type, "values");
   const unsigned lanes = source->type.lanes();
   if (lanes == 1) return source;
   if (source->array) return node_of(flat_array(*source->array));
@@ -120,7 +128,10 @@ using detail::Access;
 
 AnyInput::AnyInput(const AnyArray& array)
     : node_(detail::make_node(
-          {.file = "operands/array.cl", .type = array.type(), .size = array.size(), .array = array})) {}
+          {.file = detail::is_padded(array.type()) ? "operands/struct_array.cl" : "operands/array.cl",
+           .type = array.type(),
+           .size = array.size(),
+           .array = array})) {}
 
 Type AnyInput::type() const noexcept { return node_->type; }
 std::uint64_t AnyInput::size() const noexcept { return node_->size; }
@@ -130,8 +141,10 @@ void AnyInput::require_type(Type type) const {
     throw UsageError("input: it yields " + node_->type.name() + ", not " + type.name());
 }
 
-AnyInput gather(const AnyArray& values, const AnyArray& ids, const GatherOptions& options) {
-  return Access::make<AnyInput>(detail::gather_node(detail::node_of(values), detail::node_of(ids), options));
+AnyInput gather(const AnyArray& values, const AnyInput& ids, const GatherOptions& options) {
+  detail::InputNode node = *detail::gather_node(detail::node_of(values), detail::node_of(ids), options);
+  if (!detail::node_of(ids)->array) node.file = "operands/gather_present.cl";
+  return Access::make<AnyInput>(detail::make_node(std::move(node)));
 }
 
 AnyInput transform(const AnyInput& input, Type type, Expression expression) {
@@ -142,6 +155,45 @@ AnyInput transform(const AnyInput& input, Type type, Expression expression) {
 AnyInput generate(std::uint64_t size, Type type, Expression expression) {
   const detail::Node positions = detail::positions_node(Scalar::u64, size);
   return Access::make<AnyInput>(detail::expression_node(positions, type, std::move(expression), false));
+}
+
+AnyInput zip(const std::vector<NamedInput>& inputs, Type type, Expression expression) {
+  static constexpr std::array roles = {"source", "other1", "other2", "other3",
+                                       "other4", "other5", "other6", "other7"};
+  if (inputs.empty() || inputs.size() > roles.size()) {
+    throw UsageError("inputs: a zip takes 1 to 8, not " + std::to_string(inputs.size()));
+  }
+  detail::InputNode node = {.file = "operands/zip.cl", .type = type, .size = inputs[0].input.size()};
+  for (const auto& [name, input] : inputs) {
+    if (input.size() != node.size) {
+      throw UsageError("inputs: " + name + " has " + std::to_string(input.size()) + " elements, but " +
+                       inputs[0].name + " has " + std::to_string(node.size));
+    }
+    node.parts.push_back({roles.at(node.parts.size()), detail::node_of(input)});
+    node.zipped.push_back(name);
+  }
+  detail::require_valid(expression, node.zipped);
+  node.arguments = std::exchange(expression.arguments, {});
+  node.expression = std::move(expression);
+  return Access::make<AnyInput>(detail::make_node(std::move(node)));
+}
+
+AnyInput filter(const AnyInput& input, Expression where) {
+  detail::InputNode node = *detail::predicate_node(detail::node_of(input), std::move(where));
+  node.file = "operands/filter.cl";
+  node.type = input.type();
+  return Access::make<AnyInput>(detail::make_node(std::move(node)));
+}
+
+AnyInput take(const AnyInput& input, const AnyArray& count) {
+  detail::require_indices(count.type(), 0, "count");
+  if (count.size() != 1)
+    throw UsageError("count: it has " + std::to_string(count.size()) + " elements, not 1");
+  return Access::make<AnyInput>(detail::make_node({.file = "operands/take.cl",
+                                                   .type = input.type(),
+                                                   .size = input.size(),
+                                                   .parts = {{"source", detail::node_of(input)}},
+                                                   .arguments = {{"count", count}}}));
 }
 
 }  // namespace cltally

@@ -41,6 +41,8 @@ struct InputNode {
   bool is_predicate = false;
   /// For a gather whose ids must be in range.
   std::optional<IndexRange> checked_ids{};
+  /// For a zip: what the expression calls the element of each part.
+  std::vector<std::string> zipped{};
 
   /// Null if there is no such part.
   [[nodiscard]] Node part(std::string_view name) const;
@@ -52,6 +54,7 @@ struct InputNode {
   [[nodiscard]] bool is_positions() const;
 };
 
+Node make_node(InputNode node);
 Node node_of(const AnyInput& input);
 Node predicate_node(const Node& source, Expression expression);
 /// `source` itself if it is not a vector.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/access.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 void add_type(std::string& key, Type type) {
   key += static_cast<char>('a' + static_cast<int>(type.scalar()));
   key += static_cast<char>('a' + type.lanes());
+  if (type.is_struct()) key += '{' + std::to_string(reinterpret_cast<std::uintptr_t>(layout_of(type))) + '}';
 }
 
 void add_text(std::string& key, std::string_view text) {
@@ -46,6 +48,21 @@ Program& Program::input(std::string name, Node node) {
 }
 
 Program& Program::output(std::string name, Output output) {
+  if (is_padded(output.type())) {
+    throw UsageError("values: this operation can write a struct only if its size is a power of two, and " +
+                     output.type().name() + " has " + std::to_string(output.type().size()) + " bytes");
+  }
+  return stored_output(std::move(name), std::move(output));
+}
+
+Program& Program::user_operator(const Operator& op, Type type) {
+  for (const std::string* text : {&op.text, &op.identity, &op.definitions}) add_text(key_, *text);
+  add_type(key_, type);
+  operator_.emplace(op, type);
+  return *this;
+}
+
+Program& Program::stored_output(std::string name, Output output) {
   add_text(key_, name);
   add_type(key_, output.array.type());
   key_ += output.lane ? 'l' : 'w';
@@ -81,7 +98,7 @@ void Program::bind_input(ArgumentWriter& arguments, const InputNode& node, std::
       const auto& given = std::get<Value>(argument.value);
       const bool is_half = given.type().scalar() == Scalar::f16;
       const Value value = is_half ? given.to({Scalar::f32, given.type().lanes()}) : given;
-      arguments.add(value.data(), value.type().size());
+      arguments.add(value.data(), bits_type(value.type()).size());
     }
   }
 }
@@ -114,6 +131,7 @@ void Program::add_to_key(const InputNode& node) {
     add_text(key_, node.expression->text);
     add_text(key_, node.expression->definitions);
   }
+  for (const std::string& name : node.zipped) add_text(key_, name);
   for (const Argument& argument : node.arguments) {
     add_text(key_, argument.name);
     key_ += static_cast<char>('0' + argument.value.index());

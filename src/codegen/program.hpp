@@ -58,7 +58,12 @@ class Program {
   explicit Program(Shape shape);
 
   Program& input(std::string name, Node node);
+  /// Throws UsageError for a struct whose size is no power of two, since kernels cannot point at its bits.
   Program& output(std::string name, Output output);
+  /// Takes any type, for kernels that write through the output's _store and _store_row alone.
+  Program& stored_output(std::string name, Output output);
+  /// See kernels/operands/operator.cl.
+  Program& user_operator(const Operator& op, Type type);
   Program& define(std::string_view name, std::string_view text);
   Program& define(std::string_view name, std::uint64_t value) { return define(name, std::to_string(value)); }
   /// Files come in this order, after the operands. `operand` stands for the file's ${name}.
@@ -87,6 +92,7 @@ class Program {
   std::string definitions_;
   std::vector<std::pair<std::string, Node>> inputs_;
   std::vector<std::pair<std::string, Output>> outputs_;
+  std::optional<std::pair<Operator, Type>> operator_;
   std::vector<std::pair<const char*, const char*>> files_;
 };
 

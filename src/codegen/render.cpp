@@ -1,10 +1,10 @@
-// From a Program to OpenCL C. The source has, in order: users' expressions, constants, the Operands struct
+// From a Program to OpenCL C. The source has, in order: users' text, constants, the Operands struct
 // with the macros that fill it, each operand's functions, and the kernel files.
 #include <algorithm>
 #include <cctype>
 
 #include "codegen/program.hpp"
-#include "codegen/source.hpp"
+#include "codegen/user_code.hpp"
 #include "runtime/types.hpp"
 
 namespace cltally::detail {
@@ -17,27 +17,7 @@ std::string upper_case(std::string text) {
 
 std::string flag(bool value) { return value ? "1" : "0"; }
 
-/// As an expression sees it.
-std::string visible_name(Type type) {
-  return type.scalar() == Scalar::f16 ? Type(Scalar::f32, type.lanes()).name() : type.name();
-}
-
 void add_to_list(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
-
-Substitutions describe(const std::string& name, Type type) {
-  const std::size_t size = Type(type.scalar()).size();
-  return {{"name", name},
-          {"NAME", upper_case(name)},
-          {"type", type.name()},
-          {"bits", bits_type(type).name()},
-          {"word", size == 8 ? "ulong" : "uint"},
-          {"size", std::to_string(size)},
-          {"lanes", type.lanes() > 1 ? std::to_string(type.lanes()) : ""},
-          {"digits", size == 8 ? "53" : (size == 4 ? "24" : "11")},
-          {"is_float", flag(type.is_float())},
-          {"is_half", flag(type.scalar() == Scalar::f16)},
-          {"is_signed", flag(type.is_signed())}};
-}
 
 std::string build_options(const DeviceFacts& facts, const Shape& shape) {
   std::string options = "-cl-std=CL1.2 -w";
@@ -64,6 +44,7 @@ class Program::Renderer {
       ++inputs_done_;
     }
     for (const auto& [name, output] : program_.outputs_) add_output(name, output);
+    if (program_.operator_) add_operator(program_.operator_->first, program_.operator_->second);
 
     const Shape& shape = program_.shape_;
     define("GROUP", std::to_string(shape.group));
@@ -87,9 +68,25 @@ class Program::Renderer {
     return source_.text();
   }
 
-  [[nodiscard]] const std::vector<NamedExpression>& expressions() const { return expressions_; }
+  [[nodiscard]] const UserCode& user_code() const { return user_code_; }
 
  private:
+  Substitutions describe(const std::string& name, Type type) {
+    const std::size_t size = Type(type.scalar()).size();
+    return {{"name", name},
+            {"NAME", upper_case(name)},
+            {"type", user_code_.name_of(type)},
+            {"bits", bits_type(type).name()},
+            {"word", size == 8 ? "ulong" : "uint"},
+            {"size", std::to_string(size)},
+            {"lanes", type.lanes() > 1 ? std::to_string(type.lanes()) : ""},
+            {"digits", size == 8 ? "53" : (size == 4 ? "24" : "11")},
+            {"is_struct", flag(type.is_struct())},
+            {"is_float", flag(type.is_float())},
+            {"is_half", flag(type.scalar() == Scalar::f16)},
+            {"is_signed", flag(type.is_signed())}};
+  }
+
   void define(const std::string& name, const std::string& text) {
     source_.add_text("#define " + name + " " + text + "\n");
   }
@@ -108,14 +105,15 @@ class Program::Renderer {
   std::string add_argument_field(const std::string& field, const Argument& argument) {
     const auto* array = std::get_if<AnyArray>(&argument.value);
     if (array == nullptr) {
-      std::string type = visible_name(std::get<Value>(argument.value).type());
-      add_to_list(parameters_, type + " " + field);
-      add_field(type, field, field);
+      const Type given = std::get<Value>(argument.value).type();
+      std::string type = user_code_.visible_name(given);
+      add_to_list(parameters_, (given.is_struct() ? bits_type(given).name() : type) + " " + field);
+      add_field(type, field, given.is_struct() ? type + "_decode(" + field + ")" : field);
       return type;
     }
     // Without fp16 there are pointers to half, for vload_half, but no half vectors.
     const Type element = array->type().scalar() == Scalar::f16 ? Type(Scalar::f16) : array->type();
-    std::string pointer = "const global " + element.name() + "*";
+    std::string pointer = "const global " + user_code_.name_of(element) + "*";
     add_to_list(parameters_, "const global uchar* " + field + "_buffer, ulong " + field + "_offset");
     add_field(pointer, field, "(" + pointer + ")(" + field + "_buffer + " + field + "_offset)");
     return pointer;
@@ -138,9 +136,11 @@ class Program::Renderer {
     Substitutions operand = describe(name, node.type);
     for (const auto& [constant, value] : node.constants) operand[constant] = std::to_string(value);
     if (node.array) {
-      add_array_field("const global " + operand["bits"] + "*", name + "_data");
+      add_array_field("const global " + operand[is_padded(node.type) ? "type" : "bits"] + "*",
+                      name + "_data");
       operand["aligned"] = flag(program_.is_aligned(*node.array));
     }
+    for (const auto& part : node.parts) operand["parts"] += "DO(" + name + "_" + part.name + ") ";
     if (node.expression) {
       operand["arguments"] = add_expression(name, node, *node.expression);
     } else {
@@ -158,52 +158,48 @@ class Program::Renderer {
     std::string parameters = "const ulong i";
     std::string arguments = "i";
     const auto pass = [&](const std::string& type, const std::string& parameter, const std::string& value) {
-      if (!facts_.fp64 && type.find("double") != std::string::npos) require_fp64(expression);
+      if (!facts_.fp64 && type.find("double") != std::string::npos) require_fp64(expression.text);
       // Const, so that "x = 3" is an error rather than true.
       add_to_list(parameters, type + " const " + parameter);
       add_to_list(arguments, value);
     };
-    if (!source.is_positions()) pass(visible_name(source.type), "x", name + "_source_decode(x)");
+    for (std::size_t k = 0; k < node.zipped.size(); ++k) {
+      const std::string part = name + "_" + node.parts[k].name;
+      pass(user_code_.visible_name(node.parts[k].node->type), node.zipped[k], "ZIPPED(" + part + ")");
+    }
+    if (node.zipped.empty() && !source.is_positions()) {
+      pass(user_code_.visible_name(source.type), "x", name + "_source_decode(x)");
+    }
     if (const auto id = source.id_type()) pass(id->name(), "id", name + "_source_id(op, i)");
     for (std::size_t k = 0; k < node.arguments.size(); ++k) {
       const std::string field = name + "_argument" + std::to_string(k);
       pass(add_argument_field(field, node.arguments[k]), node.arguments[k].name, "op->" + field);
     }
-    if (!facts_.fp64 && node.type.scalar() == Scalar::f64) require_fp64(expression);
+    if (!facts_.fp64 && node.type.scalar() == Scalar::f64) require_fp64(expression.text);
 
-    const DeclaredNames declared = names_declared_in(expression.definitions);
-    std::string renames;
-    std::string undo;
-    for (const std::string& symbol : declared.symbols) {
-      renames.append("#define ").append(symbol).append(" ").append(symbol_prefix(name)).append(symbol) +=
-          '\n';
-      undo.append("#undef ").append(symbol) += '\n';
-    }
-    for (const std::string& macro : declared.macros) undo.append("#undef ").append(macro) += '\n';
-    source_.add_file("operands/expression.cl", {{"name", name},
-                                                {"renames", renames},
-                                                {"undo_renames", undo},
-                                                {"definitions", expression.definitions},
-                                                {"result", visible_name(node.type)},
-                                                {"parameters", parameters},
-                                                {"text", expression.text},
-                                                {"test", node.is_predicate ? " != 0" : ""}});
-    expressions_.push_back({name, &expression});
+    const std::string result = user_code_.visible_name(node.is_predicate ? Scalar::u8 : node.type);
+    user_code_.add_expression(name, expression, result, parameters, node.is_predicate);
     return arguments;
   }
 
-  [[noreturn]] void require_fp64(const Expression& expression) const {
-    throw DeviceError("the expression \"" + expression.text + "\" needs doubles, which " +
-                      facts_.device.name + " lacks");
+  void add_operator(const Operator& op, Type type) {
+    if (!facts_.fp64 && type.scalar() == Scalar::f64) require_fp64(op.text);
+    user_code_.add_operator(op, type);
+  }
+
+  [[noreturn]] void require_fp64(const std::string& text) const {
+    throw DeviceError("the expression \"" + text + "\" needs doubles, which " + facts_.device.name +
+                      " lacks");
   }
 
   void add_output(const std::string& name, const Output& output) {
     Substitutions operand = describe(name, output.type());
-    add_array_field("global " + operand["bits"] + "*", name + "_data");
+    add_array_field("global " + operand[is_padded(output.type()) ? "type" : "bits"] + "*", name + "_data");
     operand["stride"] = std::to_string(output.stride());
     operand["aligned"] = flag(program_.is_aligned(output.array));
     operand_files_.emplace_back("types/storage.cl", operand);
-    operand_files_.emplace_back("operands/output.cl", operand);
+    const bool padded = is_padded(output.type());
+    operand_files_.emplace_back(padded ? "operands/struct_output.cl" : "operands/store.cl", operand);
     add_number_functions(operand, output.type());
   }
 
@@ -215,12 +211,12 @@ class Program::Renderer {
   const Program& program_;
   const DeviceFacts& facts_;
   Source source_;
+  UserCode user_code_{source_};
   std::size_t inputs_done_ = 0;
   std::string parameters_;
   std::string fields_;
   std::string initialisers_;
   std::vector<std::pair<const char*, Substitutions>> operand_files_;
-  std::vector<NamedExpression> expressions_;
 };
 
 ProgramHandle Program::build(Context& context, Path path) const {
@@ -229,11 +225,11 @@ ProgramHandle Program::build(Context& context, Path path) const {
   try {
     return context.program(source, build_options(context.facts(), shape_));
   } catch (const BuildFailure& failure) {
-    if (renderer.expressions().empty()) {
+    if (renderer.user_code().empty()) {
       throw DeviceError(context.facts().device.name + " cannot compile cltally's kernels:\n" +
                         failure.what());
     }
-    throw CompileError(explain_failure(failure.what(), renderer.expressions()));
+    throw CompileError(renderer.user_code().explain(failure.what()));
   }
 }
 

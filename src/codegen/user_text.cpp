@@ -6,16 +6,12 @@
 #include <sstream>
 
 #include "cltally/error.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally::detail {
 namespace {
 
 bool is_word_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
-
-bool is_identifier(std::string_view text) {
-  return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
-         std::ranges::all_of(text, is_word_character);
-}
 
 /// Words, single punctuation marks and whole directives. Comments are dropped.
 std::vector<std::string_view> tokens_of(std::string_view text) {
@@ -65,20 +61,27 @@ void erase_all(std::string& text, const std::string& part) {
 
 }  // namespace
 
-void require_valid(const Expression& expression) {
+void require_valid(const Expression& expression, const std::vector<std::string>& elements) {
   if (tokens_of(expression.text).empty()) throw UsageError("expression: it is empty");
   if ((expression.text + expression.definitions).find('\0') != std::string::npos) {
     throw UsageError("expression: it holds a NUL character");
   }
-  std::set<std::string_view> taken = {"x", "i", "id"};
-  for (const Argument& argument : expression.arguments) {
-    if (!is_identifier(argument.name)) {
-      throw UsageError("argument \"" + argument.name + "\": its name is not a C identifier");
+  std::set<std::string_view> taken = {"i", "id"};
+  const auto take_name = [&](const std::string& name) {
+    if (!is_identifier(name)) throw UsageError("argument \"" + name + "\": its name is not a C identifier");
+    if (!taken.insert(name).second) {
+      throw UsageError("argument \"" + name + "\": the name is taken, by another argument or by x, i or id");
     }
-    if (!taken.insert(argument.name).second) {
-      throw UsageError("argument \"" + argument.name +
-                       "\": the name is taken, by another argument or by x, i or id");
-    }
+  };
+  for (const std::string& element : elements) take_name(element);
+  for (const Argument& argument : expression.arguments) take_name(argument.name);
+}
+
+void require_valid(const Operator& op) {
+  if (tokens_of(op.text).empty()) throw UsageError("op: its text is empty");
+  if (tokens_of(op.identity).empty()) throw UsageError("op: its identity is empty");
+  if ((op.text + op.identity + op.definitions).find('\0') != std::string::npos) {
+    throw UsageError("op: it holds a NUL character");
   }
 }
 
@@ -115,7 +118,8 @@ DeclaredNames names_declared_in(const std::string& definitions) {
 
 std::string symbol_prefix(const std::string& name) { return name + "_user_"; }
 
-std::string explain_failure(const std::string& log, const std::vector<NamedExpression>& expressions) {
+std::string explain_failure(const std::string& log, const std::vector<Quotation>& quotations,
+                            const std::vector<std::string>& owners) {
   std::vector<std::string> errors;
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
@@ -123,26 +127,19 @@ std::string explain_failure(const std::string& log, const std::vector<NamedExpre
       errors.push_back(line);
   }
 
-  const auto quoted = [](const Expression& expression, bool with_definitions) {
-    const std::string text = "the expression \"" + expression.text + "\"";
-    return with_definitions ? text + " with the definitions \"" + expression.definitions + "\"" : text;
-  };
+  const std::string first = errors.empty() ? "" : errors.front();
+  std::string message = errors.empty() ? log : bare_message(first);
+  for (const std::string& owner : owners) erase_all(message, symbol_prefix(owner));
+  std::set<std::string> suspects;
+  for (const Quotation& each : quotations) {
+    const std::size_t at = first.find(each.place + ":");
+    if (at != std::string::npos && (at == 0 || !is_word_character(first[at - 1]))) {
+      return each.words + (each.meaning.empty() ? " does not compile: " + message : each.meaning);
+    }
+    if (each.is_suspect) suspects.insert(each.words);
+  }
   std::string blamed;
-  std::string message = errors.empty() ? log : bare_message(errors.front());
-  for (const auto& [name, expression] : expressions) {
-    erase_all(message, symbol_prefix(name));
-    const auto names = [&, &input = name](const char* part) {
-      const std::size_t at = errors.empty() ? std::string::npos : errors.front().find(input + part);
-      return at != std::string::npos && (at == 0 || !is_word_character(errors.front()[at - 1]));
-    };
-    if (names("_expression:") || names("_definitions:")) blamed = quoted(*expression, names("_definitions:"));
-  }
-  if (blamed.empty()) {
-    std::set<std::string> suspects;
-    for (const auto& each : expressions)
-      suspects.insert(quoted(*each.expression, !each.expression->definitions.empty()));
-    for (const std::string& suspect : suspects) blamed += (blamed.empty() ? "" : " or ") + suspect;
-  }
+  for (const std::string& suspect : suspects) blamed += (blamed.empty() ? "" : " or ") + suspect;
   return blamed + " does not compile: " + message;
 }
 

@@ -1,3 +1,9 @@
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <deque>
+#include <mutex>
+
 #include "cltally/error.hpp"
 #include "cltally/total.hpp"
 #include "runtime/types.hpp"
@@ -21,7 +27,46 @@ const ScalarFacts& facts_of(Scalar scalar) {
   return table[static_cast<std::size_t>(scalar)];
 }
 
+const detail::Layout* interned(detail::Layout layout) {
+  // Never destroyed, because a Type in static storage may outlive any other static.
+  static auto* const known = new std::deque<detail::Layout>;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  const auto found = std::ranges::find(*known, layout);
+  return found != known->end() ? &*found : &known->emplace_back(std::move(layout));
+}
+
+/// It has at least two lanes, so that whatever needs a scalar refuses a struct.
+Type vector_that_holds(std::size_t size) {
+  for (const Scalar word : {Scalar::u32, Scalar::u64, Scalar::u16, Scalar::u8}) {
+    const std::size_t words = size / facts_of(word).size;
+    if (size % facts_of(word).size == 0 && words >= 2 && words <= 16) {
+      return {word, static_cast<unsigned>(std::bit_ceil(words))};
+    }
+  }
+  throw UsageError("size: a struct of " + std::to_string(size) +
+                   " bytes is not 2 to 16 words of 1, 2, 4 or 8 bytes");
+}
+
 }  // namespace
+
+Type Type::structure(std::string name, std::string definition, std::size_t size, std::vector<Field> fields) {
+  if (!detail::is_identifier(name)) throw UsageError("name: \"" + name + "\" is not a C identifier");
+  if (definition.find('\0') != std::string::npos) throw UsageError("definition: it holds a NUL character");
+  if (fields.empty()) throw UsageError("fields: there are none");
+  for (const Field& field : fields) {
+    if (!detail::is_identifier(field.name)) {
+      throw UsageError("fields: \"" + field.name + "\" is not a C identifier");
+    }
+    if (field.offset > size ||
+        std::max<std::size_t>(field.length, 1) > (size - field.offset) / field.type.size()) {
+      throw UsageError("fields: " + field.name + " passes the end of " + name);
+    }
+  }
+  Type type = vector_that_holds(size);
+  type.layout_ = interned({std::move(name), std::move(definition), size, std::move(fields)});
+  return type;
+}
 
 Type::Type(Scalar scalar, unsigned lanes) : scalar_(scalar), lanes_(static_cast<std::uint8_t>(lanes)) {
   if (lanes != 1 && lanes != 2 && lanes != 4 && lanes != 8 && lanes != 16) {
@@ -30,15 +75,43 @@ Type::Type(Scalar scalar, unsigned lanes) : scalar_(scalar), lanes_(static_cast<
 }
 
 bool Type::is_signed() const noexcept { return facts_of(scalar_).is_signed; }
-std::size_t Type::size() const noexcept { return facts_of(scalar_).size * lanes_; }
-std::string Type::name() const { return facts_of(scalar_).name + (lanes_ > 1 ? std::to_string(lanes_) : ""); }
+std::size_t Type::size() const noexcept {
+  return is_struct() ? layout_->size : facts_of(scalar_).size * lanes_;
+}
+
+std::string Type::name() const {
+  return is_struct() ? layout_->name : facts_of(scalar_).name + (lanes_ > 1 ? std::to_string(lanes_) : "");
+}
 
 Type total_type(Type terms) {
+  detail::require_numbers(terms, "values");
   if (terms.is_float()) return terms;
   return {terms.is_signed() ? Scalar::i64 : Scalar::u64, terms.lanes()};
 }
 
 namespace detail {
+
+const Layout* layout_of(Type type) noexcept { return type.layout_; }
+
+bool is_padded(Type type) { return type.size() != bits_type(type).size(); }
+
+bool is_identifier(std::string_view text) {
+  const auto is_word_character = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
+         std::ranges::all_of(text, is_word_character);
+}
+
+Type with_size(Type type, std::size_t size) {
+  if (type.size() == size) return type;
+  throw UsageError("size: " + type.name() + " is described with " + std::to_string(type.size()) +
+                   " bytes, but has " + std::to_string(size));
+}
+
+void require_numbers(Type type, const char* argument) {
+  if (!type.is_struct()) return;
+  throw UsageError(std::string(argument) + ": " + type.name() +
+                   " is a struct; give an operator, or pick a field with transform");
+}
 
 void settle_type(std::optional<Type>& option, Type type) {
   if (option && *option != type) {

@@ -2,15 +2,34 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "cltally/type.hpp"
 
 namespace cltally::detail {
 
+/// What Type::structure was given. Equal ones are stored once, and never freed.
+struct Layout {
+  std::string name;
+  std::string definition;
+  std::size_t size;
+  std::vector<Field> fields;
+
+  friend bool operator==(const Layout&, const Layout&) = default;
+};
+
+bool is_identifier(std::string_view text);
+
+/// Whether it is a struct that is smaller than its bits_type().
+bool is_padded(Type type);
+
+/// Throws UsageError, naming the argument, for a struct.
+void require_numbers(Type type, const char* argument);
+
 /// Throws DeviceError if the product overflows.
 std::uint64_t bytes_of(Type type, std::uint64_t size);
 
-/// The type itself for integers, and for floats the unsigned type that holds their bits.
+/// The type itself for integers, and for floats and structs the unsigned type that holds their bits.
 Type bits_type(Type type);
 
 /// An integer of any type, extended to 64 bits.

@@ -87,7 +87,7 @@ Value::Value(Type type, const void* bytes) : type_(type) { std::memcpy(bytes_.da
 Value Value::to(Type type) const {
   if (type == type_) return *this;
   // As in OpenCL C, a scalar widens to every lane.
-  if (type_.lanes() != type.lanes() && type_.lanes() != 1) {
+  if (type.is_struct() || type_.is_struct() || (type_.lanes() != type.lanes() && type_.lanes() != 1)) {
     throw UsageError("a " + type_.name() + " cannot be converted to " + type.name());
   }
   const Type from = type_.scalar();

@@ -1,0 +1,23 @@
+#pragma once
+// Whether the sums of a fold fit in 128-bit fixed point.
+#include "blocks/fixed_point.cl"
+#include "blocks/sizes.cl"
+
+// The Sizes of all terms. Like Status in blocks/fault.cl, calls take turns with two that start at zero.
+typedef struct {
+  uint smallest_complement;
+  uint largest;
+  uint unused[2];
+} Range;
+
+INLINE uint fixed_base(Range range) {
+  return range.largest != 0 ? place_of_size(~range.smallest_complement) : UNIT_PLACE;
+}
+
+// No segment has more than 2^length_bits terms.
+INLINE bool fits_fixed(Range range, uint length_bits) {
+  const uint highest = range.largest != 0 ? place_of_size(range.largest) : UNIT_PLACE;
+  const uint ceiling = highest + TERM_DIGITS + length_bits;
+  const uint base = fixed_base(range);
+  return (range.largest == 0 || highest <= TERM_HIGHEST) && ceiling - base <= 126 && can_round(base, ceiling);
+}

@@ -1,0 +1,28 @@
+// The numbers that affect the speed of operators, segments and keys. They follow from a path's Tuning.
+#pragma once
+
+#include "tuning/tuning.hpp"
+
+namespace cltally::detail {
+
+struct FoldTuning {
+  /// A reduction goes a warp to a segment if the segments are this long on average. There a segment takes as
+  /// much time as `segment_cost` elements.
+  std::uint64_t long_segment;
+  std::uint64_t segment_cost;
+  KernelTuning warps;
+  /// Its rows are the loads that a work-item keeps in flight.
+  KernelTuning columns;
+  /// Neighbouring columns for each work-item.
+  std::uint64_t strip;
+  /// For each compute unit, the work-items that walk through a chunk each, and the fewest elements worth one.
+  std::uint64_t walkers_per_unit;
+  std::uint64_t min_walk;
+};
+
+FoldTuning fold_tuning(const Tuning& tuning, Path path);
+
+/// `prefix_size` is the size of what the tile is scanned with.
+KernelTuning tile_tuning(const Tuning& tuning, std::uint64_t prefix_size, bool has_segments);
+
+}  // namespace cltally::detail
