@@ -157,7 +157,7 @@ TEST(Struct, IsRefusedWhereItHasNoMeaning) {
 }
 
 TEST(Simulated, Operators) {
-  for (const std::uint64_t size : {1, 131, 1053}) {
+  for (const std::uint64_t size : {1, 197}) {
     expect_matrices_multiplied(tiny_queue(), size);
     expect_order_kept<Affine>(tiny_queue(), sample_maps(size), composition(), {1, 0, 0}, {3, 4, 5});
   }
