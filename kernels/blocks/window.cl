@@ -6,6 +6,8 @@ typedef struct {
   // The place of window 0's unit, and how many places the windows cover together.
   uint base;
   uint span;
+  // The window that most terms should fall in.
+  uint usual;
 } Windows;
 
 #define MAX_WINDOWS ((TERM_HIGHEST - TERM_LOWEST) / 32 + 1)
@@ -15,9 +17,11 @@ typedef struct {
 // `places` is the sum of `samples` such largest places.
 INLINE Windows place_windows(uint windows, uint places, uint samples) {
   const int typical = samples != 0 ? places / samples : UNIT_PLACE - TERM_DIGITS;
-  const int span = min(32 * windows, (uint)(TERM_HIGHEST + 1 - TERM_LOWEST));
-  const int top = typical + WINDOW_MARGIN + 32 * ((windows - 1) / 2);
-  return (Windows){clamp(top - span, TERM_LOWEST, TERM_HIGHEST + 1 - span), span};
+  // Windows are added around the main one, as far as the type has places.
+  const int main_base = clamp(typical + WINDOW_MARGIN - 32, TERM_LOWEST, max(TERM_HIGHEST - 31, TERM_LOWEST));
+  const int below = min((int)windows / 2, (main_base - TERM_LOWEST) / 32);
+  const int base = main_base - 32 * below;
+  return (Windows){base, min(32 * (int)windows, TERM_HIGHEST + 1 - base), below};
 }
 
 // 0 for a term that says nothing about where the windows should lie.

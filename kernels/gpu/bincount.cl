@@ -1,7 +1,7 @@
 // Each group adds a chunk of the input into local bins, and empties them into the store at the end.
 // If the bins do not quite fit, neighbouring groups read the same chunk and keep a slice of them each.
 #include "blocks/finish_bins.cl"
-#include "gpu/local_bins.cl"
+#include "gpu/add_to_local_bins.cl"
 
 KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong all_bins, uint base,
                    ulong first_bin, ulong plane_size, uint slices, global long* words, global Status* statuses,

@@ -2,7 +2,7 @@
 // every term found a slot, it rounds them straight into the output. Otherwise they go by way of the store.
 #include "blocks/take_bin.cl"
 #include "gpu/buckets.cl"
-#include "gpu/local_bins.cl"
+#include "gpu/add_to_local_bins.cl"
 
 // What was partitioned may have been whole rows, of ROW elements each.
 #define BUCKET_BINS (BUCKET * ROW)
@@ -13,15 +13,28 @@ INLINE void load_task_tile(const Operands* op, bool in_order, ulong start, ulong
     index_t index[ITEMS];
     const uint present = index_load_tile(op, start, end, index);
     term_load_tile(op, start, end, x);
+    index_prefetch_tile(op, start + TILE, end);
+    term_prefetch_tile(op, start + TILE, end);
     UNROLLED for (uint k = 0; k < ITEMS; ++k) {
       const uint number = (uint)index[k] - base - first_own;
       own[k] = has_bit(present, k) && number < BUCKET_BINS ? number : NO_SLOT;
     }
   } else {
+#if INTERLEAVED
+    moved_term_t records[ITEMS];
+    const uint present = moved_term_load_tile(op, start, end, records);
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+      own[k] = has_bit(present, k) ? AS_RECORD(records[k]).x : NO_SLOT;
+      x[k] = AS_RECORD(records[k]).y;
+    }
+#else
     moved_index_t index[ITEMS];
     const uint present = moved_index_load_tile(op, start, end, index);
     moved_term_load_tile(op, start, end, x);
+    moved_index_prefetch_tile(op, start + TILE, end);
     UNROLLED for (uint k = 0; k < ITEMS; ++k) own[k] = has_bit(present, k) ? index[k] : NO_SLOT;
+#endif
+    moved_term_prefetch_tile(op, start + TILE, end);
   }
 }
 

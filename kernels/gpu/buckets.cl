@@ -23,3 +23,13 @@ typedef struct {
 
 // Tasks begin at multiples of this, so that whole packets can be loaded.
 #define TASK_ALIGNMENT 16
+
+// With many buckets a tile has only short runs for each, and every run costs the memory a partly written
+// sector. A bin and its term are then INTERLEAVED as one record, which halves the number of runs.
+#if TERM_SIZE == 8
+typedef ulong2 Record;
+#define AS_RECORD as_ulong2
+#else
+typedef uint2 Record;
+#define AS_RECORD as_uint2
+#endif

@@ -1,9 +1,9 @@
 #pragma once
-// A group's bins in local memory. They are integers of WORDS 32-bit words, because 32-bit integer atomics
-// on local memory keep up with global memory at any skew. A carry is seen in the value an atomic returns.
+// A group's bins in local memory: integers of WORDS 32-bit words.
 #include "blocks/bin_store.cl"
 #include "platform/warp.cl"
 #if EXACT
+#include "blocks/sizes.cl"
 #include "blocks/window.cl"
 #endif
 
@@ -61,101 +61,6 @@ INLINE LocalBins open_bins(local BinSpace* space, uint first, uint count, const 
   bins.windows = place_windows(bins.window_count, space->sampled_places, space->samples);
 #endif
   return bins;
-}
-
-INLINE uint find_slot(const LocalBins* bins, uint bin, term_t x) {
-  uint slot = bin;
-#if CACHED
-  slot = bin != NO_SLOT && claim(&bins->space->owners[bin % SLOTS], NO_SLOT, bin) ? bin % SLOTS : NO_SLOT;
-#endif
-#if EXACT
-  const uint offset = term_place(x) - bins->windows.base;
-  slot = offset < bins->windows.span && slot != NO_SLOT ? slot + offset / 32 * bins->count : NO_SLOT;
-#endif
-  return slot;
-}
-
-// What goes into a slot: its lowest word, and the rest.
-typedef struct {
-  uint low;
-#if WORDS == 3
-  long upper;
-#else
-  int upper;
-#endif
-} Addend;
-
-INLINE Addend addend_of(const LocalBins* bins, term_t x) {
-#if EXACT
-  const uint shift = (term_place(x) - bins->windows.base) % 32;
-#else
-  const uint shift = 0;
-#endif
-  const term_signed value = term_significand(x);
-  return (Addend){(uint)value << shift, TERM_SIZE == 8 ? value >> (32 - shift) : (long)((ulong)(long)value << shift) >> 32};
-}
-
-INLINE Addend merged(Addend a, Addend b) {
-  const uint low = a.low + b.low;
-  return (Addend){low, a.upper + b.upper + (low < a.low)};
-}
-
-// Returns the carry out of the word.
-INLINE uint add_word(local uint* word, uint value) { return atomic_add(word, value) > ~value; }
-
-// Returns 1 or -1 if an exact sum's top word wrapped, upwards or downwards.
-INLINE int add_to_slot(local BinSpace* space, uint slot, Addend addend) {
-  addend.upper += add_word(&space->words[0][slot], addend.low);
-#if WORDS == 3
-  const int top = (int)(addend.upper >> 32) + add_word(&space->words[1][slot], (uint)addend.upper);
-#else
-  const int top = addend.upper;
-#endif
-  if (WORDS == 1 || (!EXACT && top == 0)) return 0;
-  const int before = atomic_add(&space->words[WORDS - 1][slot], top);
-  const int after = (uint)before + top;
-  return EXACT && ((before ^ after) & (top ^ after)) < 0 ? top >> 31 | 1 : 0;
-}
-
-// Adds this work-item's items to the group's own bins `own`, where NO_SLOT skips an item.
-INLINE void add_items(const LocalBins* bins, const uint* own, const term_t* x, Store* store) {
-  uint slots[ITEMS];
-  UNROLLED for (uint k = 0; k < ITEMS; ++k) slots[k] = find_slot(bins, own[k], x[k]);
-
-  // Atomics on one address take turns, so a run of items for one slot is added up first.
-  uint strays = 0;
-  uint wrapped_up = 0;
-  uint wrapped_down = 0;
-  Addend run;
-  UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-    const Addend addend = addend_of(bins, x[k]);
-    run = k > 0 && slots[k] == slots[k - 1] ? merged(run, addend) : addend;
-    if (UNLIKELY(slots[k] == NO_SLOT)) {
-      if (own[k] != NO_SLOT && x[k] != 0) strays |= 1u << k;
-    } else if (k == ITEMS - 1 || slots[k] != slots[(k + 1) % ITEMS]) {
-      const int wrap = add_to_slot(bins->space, slots[k], run);
-      if (UNLIKELY(wrap != 0)) {
-        wrapped_up |= (uint)(wrap > 0) << k;
-        wrapped_down |= (uint)(wrap < 0) << k;
-      }
-    }
-  }
-
-  // The store takes the terms that have no slot, and what a top word lost by wrapping.
-  for (uint left = EXACT || CACHED ? strays | wrapped_up | wrapped_down : 0; UNLIKELY(left != 0); left &= left - 1) {
-    const uint k = lowest_bit(left);
-    const term_t term = term_item(x, k);
-    uint bin = bins->first;
-    UNROLLED for (uint other = 0; other < ITEMS; ++other) bin += own[other] & -(uint)(other == k);
-    if (has_bit(strays, k)) {
-      store_term(store, bin, term);
-    } else {
-#if EXACT
-      const uint place = term_place(term) - (term_place(term) - bins->windows.base) % 32 + 32 * WORDS;
-      store_digit(store, bin, place / 32, (has_bit(wrapped_up, k) ? 1l : -1l) * (1l << place % 32));
-#endif
-    }
-  }
 }
 
 #if EXACT

@@ -19,4 +19,9 @@ INLINE uint ${name}_load_within_row(const Operands* op, ulong i, ${name}_t* x) {
   UNROLLED for (uint k = 0; k < PACKET; ++k) x[k] = 0;
   return ${name}_find(op, i, &position) ? ${name}_values_load_packet(op, position, x) : 0;
 }
+
+INLINE void ${name}_prefetch(const Operands* op, ulong i) {
+  ulong position;
+  if (${name}_find(op, i, &position)) ${name}_values_prefetch(op, position);
+}
 #include "operands/rows.cl"

@@ -1,4 +1,4 @@
-// An input in rows of ${columns} elements. Its own file defines _load and _load_within_row.
+// An input in rows of ${columns} elements. Its own file defines _load, _load_within_row and _prefetch.
 INLINE uint ${name}_load_packet(const Operands* op, ulong i, ${name}_t* x) {
   if (${columns} % PACKET == 0) return ${name}_load_within_row(op, i, x);
   uint present = 0;
@@ -7,4 +7,3 @@ INLINE uint ${name}_load_packet(const Operands* op, ulong i, ${name}_t* x) {
 }
 
 INLINE ulong ${name}_id(const Operands* op, ulong i) { return 0; }
-INLINE void ${name}_prefetch(const Operands* op, ulong i) {}

@@ -13,4 +13,6 @@ INLINE uint ${name}_load_within_row(const Operands* op, ulong i, ${name}_t* x) {
   UNROLLED for (uint k = 1; k < PACKET; ++k) x[k] = x[0] | k;
   return present ? WHOLE_PACKET : 0;
 }
+
+INLINE void ${name}_prefetch(const Operands* op, ulong i) {}
 #include "operands/rows.cl"

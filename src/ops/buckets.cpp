@@ -22,6 +22,22 @@ Node payload_of(const Tally& tally, bool of_positions) {
   return of_positions ? positions_node(Scalar::u32, tally.index->size) : tally.terms_or_ones();
 }
 
+/// See kernels/gpu/buckets.cl.
+bool interleaves(const Call& call, const Tally& tally, bool of_positions) {
+  return !of_positions && tally.terms && tally.terms->type.size() >= 4 &&
+         bucket_count(call, tally) > call.tuning().max_plain_buckets;
+}
+
+std::uint64_t moved_room(const Call& call, const Tally& tally) {
+  return tally.index->size + bucket_count(call, tally) * task_alignment;
+}
+
+/// What a partition's arrays take, with the pool's rounding.
+std::uint64_t moved_bytes(const Call& call, const Tally& tally, bool of_positions) {
+  const std::uint64_t payload = of_positions ? 4 : (tally.terms ? tally.terms->type.size() : 0);
+  return moved_room(call, tally) * (payload + (interleaves(call, tally, of_positions) ? payload : 2)) / 8 * 9;
+}
+
 Program partition_program(const Call& call, const Tally& tally, bool of_positions) {
   const Node payload = payload_of(tally, of_positions);
   const LocalNeed need = {.per_group = 8 * max_buckets(call),
@@ -33,7 +49,8 @@ Program partition_program(const Call& call, const Tally& tally, bool of_position
       .input("term", payload)
       .define("MOVES_TERMS", of_positions || tally.terms);
   program.define("WIDE_BINS", tally.index->type.size() == 8).define("BUCKET", bucket_rows(call, tally));
-  return program.define("MAX_BUCKETS", max_buckets(call)).file("gpu/partition.cl");
+  program.define("INTERLEAVED", interleaves(call, tally, of_positions));
+  return program.define("MAX_BUCKETS", max_buckets(call)).file("gpu/move_to_buckets.cl");
 }
 
 AnyArray new_array(Call& call, Type type, std::uint64_t size, Lifetime lifetime) {
@@ -44,16 +61,22 @@ Partition move_to_buckets(Call& call, const Tally& tally, const BucketLayout& la
                           Lifetime lifetime, const Buffer& cursors) {
   const std::uint64_t n = tally.index->size;
   const std::uint32_t buckets = bucket_count(call, tally);
-  const std::uint64_t room = n + buckets * task_alignment;
-  Partition partition = {layout, new_array(call, Scalar::u16, room, lifetime), std::nullopt, of_positions};
-  if (of_positions || tally.terms)
-    partition.payload = new_array(call, payload_of(tally, of_positions)->type, room, lifetime);
+  const std::uint64_t room = moved_room(call, tally);
+  Partition partition = {layout, std::nullopt, std::nullopt, of_positions};
+  const Type payload = payload_of(tally, of_positions)->type;
+  if (interleaves(call, tally, of_positions)) {
+    partition.payload = new_array(call, {Scalar::u64, payload.size() == 8 ? 2U : 1U}, room, lifetime);
+  } else {
+    partition.bins = new_array(call, Scalar::u16, room, lifetime);
+    if (of_positions || tally.terms) partition.payload = new_array(call, payload, room, lifetime);
+  }
 
   const Program program = partition_program(call, tally, of_positions);
   const Buffer& record = Access::memory(layout.record);
   if (cursors) call.launch(program, "copy_cursors", 1, buckets, record, cursors);
   call.launch(program, "move_to_buckets", divide_up(n, program.shape().tile()), n, tally.range.count,
-              tally.range.base, buckets, record, cursors, Access::memory(partition.bins),
+              tally.range.base, buckets, record, cursors,
+              partition.bins ? Access::memory(*partition.bins) : nullptr,
               partition.payload ? Access::memory(*partition.payload) : nullptr,
               prefetch_distance(call, *tally.index) / 2);
   return partition;
@@ -75,10 +98,12 @@ bool suits_buckets(const Call& call, const Tally& tally) {
   const Tuning& tuning = call.tuning();
   const std::uint64_t elements = tally.index->size * tally.columns;
   const std::uint64_t slots = local_slots(call, tally);
-  return call.path() != Path::cpu && tally.result.size() > tuning.max_slices * slots &&
-         tally.columns <= slots && tally.range.count <= max_buckets(call) * bucket_rows(call, tally) &&
-         elements >= tuning.min_partition && elements <= tuning.segment &&
-         (elements + max_buckets(call) * task_alignment) * 8 <= call.facts().max_allocation;
+  if (call.path() == Path::cpu || tally.result.size() <= tuning.max_slices * slots || tally.columns > slots)
+    return false;
+  if (elements < tuning.min_partition || elements > tuning.segment) return false;
+  if (tally.range.count > max_buckets(call) * bucket_rows(call, tally)) return false;
+  const std::uint64_t moved = moved_bytes(call, tally, tally.columns > 1);
+  return moved <= call.facts().max_allocation && store_budget(call, tally, moved) > 0;
 }
 
 BucketLayout lay_out_buckets(Call& call, const Tally& tally, bool of_positions, Lifetime lifetime) {
@@ -120,7 +145,7 @@ void add_buckets(Call& call, const Tally& tally, const Partition& partition) {
   Tally checked = tally;
   checked.reports = false;
   const Tally flat = flattened(call, checked);
-  Node moved_index = node_of(partition.bins);
+  Node moved_index = partition.bins ? node_of(*partition.bins) : nullptr;
   Node moved_terms = partition.payload ? node_of(*partition.payload) : flat.terms_or_ones();
   if (tally.columns > 1) moved_index = spread_node(moved_index, {layout.bucket_rows, 0}, tally.columns);
   if (partition.holds_positions) {
@@ -129,7 +154,8 @@ void add_buckets(Call& call, const Tally& tally, const Partition& partition) {
   }
 
   Program program = bins_program(call, flat);
-  program.input("moved_index", moved_index).input("moved_term", moved_terms);
+  if (moved_index) program.input("moved_index", moved_index);
+  program.input("moved_term", moved_terms).define("INTERLEAVED", !moved_index);
   define_local_bins(call, program, flat, false, 1);
   program.define("BUCKET", layout.bucket_rows).define("ROW", tally.columns);
   program.define("MAX_BUCKETS", max_buckets(call)).file("gpu/bucket_bins.cl");
@@ -138,7 +164,9 @@ void add_buckets(Call& call, const Tally& tally, const Partition& partition) {
   const std::uint64_t bucket_bins = layout.bucket_rows * tally.columns;
   const std::uint64_t buckets = divide_up(bins, bucket_bins);
   const std::uint64_t fitting =
-      std::max<std::uint64_t>(store_budget(call, tally) / (8 * store_planes(tally) * bucket_bins), 1);
+      std::max<std::uint64_t>(store_budget(call, tally, moved_bytes(call, tally, partition.holds_positions)) /
+                                  (8 * store_planes(tally) * bucket_bins),
+                              1);
   const std::uint64_t round_buckets = divide_up(buckets, divide_up(buckets, fitting));
   const std::uint64_t round_bins = std::min(round_buckets * bucket_bins, bins);
   const std::uint64_t parts =

@@ -22,8 +22,8 @@ struct BucketLayout {
 
 struct Partition {
   BucketLayout layout;
-  /// Each moved row's bin, counted from the start of its bucket.
-  AnyArray bins;
+  /// Each moved row's bin, counted from the start of its bucket. Without it, the payload has records of both.
+  std::optional<AnyArray> bins;
   /// The moved terms, if there are any; or each moved row's position in the input.
   std::optional<AnyArray> payload;
   bool holds_positions;

@@ -163,12 +163,7 @@ Buffer Call::new_fault() {
 cl_kernel Call::find_kernel(const Program& program, const char* name) {
   auto found = queue_.programs.find(program.key());
   if (found == queue_.programs.end()) {
-    Program experiment = program;
-    for (std::size_t at = 0; (at = queue_.tuning_overrides.find("X_", at)) != std::string::npos; ++at) {
-      const std::string item = queue_.tuning_overrides.substr(at, queue_.tuning_overrides.find(',', at) - at);
-      experiment.define(item.substr(0, item.find('=')), item.substr(item.find('=') + 1));
-    }
-    Kernels kernels(experiment.build(*queue_.context, path()));
+    Kernels kernels(program.build(*queue_.context, path()));
     if (queue_.programs.size() >= max_cached_programs) queue_.programs.clear();
     found = queue_.programs.emplace(program.key(), std::move(kernels)).first;
   }

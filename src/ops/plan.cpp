@@ -126,7 +126,7 @@ class PlanState {
     const auto kept = partitions_.find(width);
     Partition partition =
         kept != partitions_.end() ? kept->second : partition_rows(call, tally, Lifetime::kept);
-    for (const AnyArray& array : {partition.layout.record, partition.bins, partition.payload.value()})
+    for (const AnyArray& array : {partition.layout.record, partition.bins.value(), partition.payload.value()})
       call.reads(node_of(array), "plan");
     add_buckets(call, tally, partition);
     AnyArray done = call.finish(result);

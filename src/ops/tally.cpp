@@ -43,12 +43,13 @@ std::uint64_t store_planes(const Tally& tally) {
   return tally.is_exact() ? limb_count(tally.terms_or_ones()->type) + 1 : 1;
 }
 
-std::uint64_t store_budget(const Call& call, const Tally& tally) {
-  const std::uint64_t term_bytes = tally.terms ? tally.terms->size * tally.terms->type.size() : 0;
-  const std::uint64_t linear =
-      tally.index->size * tally.index->type.size() + term_bytes + 16 * tally.result.size();
-  return std::min({std::max(call.tuning().min_store_bytes, linear), call.facts().max_allocation,
-                   call.facts().device.memory_bytes / 4});
+std::uint64_t store_budget(const Call& call, const Tally& tally, std::uint64_t taken) {
+  const std::uint64_t least = call.tuning().min_store_bytes;
+  const std::uint64_t bound = std::max(least, tally.input_bytes / 2 * 5 + 20 * tally.result.size());
+  // The pool rounds sizes up by as much as an eighth.
+  const std::uint64_t left = (bound - std::min(taken, bound)) / 9 * 8;
+  const std::uint64_t enough = std::max(least, tally.input_bytes + 16 * tally.result.size());
+  return std::min({left, enough, call.facts().max_allocation, call.facts().device.memory_bytes / 4});
 }
 
 std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached) {
@@ -57,7 +58,9 @@ std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached) {
 
 Program bins_program(const Call& call, const Tally& tally) {
   const Node terms = tally.terms_or_ones();
-  Program program(shape_for(call, call.tuning().bincount, std::max(tally.index->widest(), terms->widest())));
+  // Packets of four let runs of one index be merged, even for 8-byte elements.
+  const std::size_t widest = std::max(tally.index->widest(), terms->widest());
+  Program program(shape_for(call, call.tuning().bincount, widest == 8 ? 4 : widest));
   program.input("index", tally.index).input("term", terms).output("result", {tally.result});
   program.define("EXACT", tally.is_exact()).define("MEAN", tally.mean.has_value());
   program.define("WIDE_BINS", tally.index->type.size() == 8 || tally.range.count > INT32_MAX);

@@ -29,6 +29,9 @@ struct Tally {
   AnyArray result;
   bool add = false;
   std::optional<Mean> mean{};
+  /// Of the index and terms as the user gave them.
+  std::uint64_t input_bytes =
+      index->size * index->type.size() + (terms ? terms->size * terms->type.size() : 0);
 
   /// Whether sums need limbs, rather than wrap in one word.
   [[nodiscard]] bool is_exact() const { return result.type().is_float(); }
@@ -47,8 +50,9 @@ Tally flattened(Call& call, const Tally& tally);
 
 /// The 64-bit words that a bin takes in the store. See kernels/blocks/bin_store.cl.
 std::uint64_t store_planes(const Tally& tally);
-/// The most that the store may take. Bins beyond it are done in further rounds.
-std::uint64_t store_budget(const Call& call, const Tally& tally);
+/// The most that the store may take beside `taken` bytes of other scratch memory, within the bound that
+/// docs/bins.md states. Bins beyond it are done in further rounds.
+std::uint64_t store_budget(const Call& call, const Tally& tally, std::uint64_t taken = 0);
 
 /// How many bins fit in a group's local memory. See kernels/gpu/local_bins.cl.
 std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached = false);

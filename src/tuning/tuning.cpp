@@ -10,14 +10,14 @@ namespace {
 
 /// Measured on an H100.
 constexpr Tuning nvidia_tuning = {
-    .reduce = {.group = 256, .rows = 4, .groups_per_unit = 16},
-    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 16, .min_tiles = 2},
-    .scan = {.group = 256, .rows = 8},
+    .reduce = {.group = 512, .rows = 8, .groups_per_unit = 2, .registers = 64},
+    .exact_sum = {.group = 512, .rows = 4, .groups_per_unit = 2, .registers = 64},
+    .scan = {.group = 512, .rows = 8, .registers = 64},
     .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 16},
-    .select = {.group = 256, .rows = 8},
+    .select = {.group = 512, .rows = 4, .registers = 64},
     .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2, .registers = 64},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
-    .partition = {.group = 512, .rows = 4, .groups_per_unit = 4, .registers = 64},
+    .partition = {.group = 256, .rows = 8, .groups_per_unit = 4, .registers = 128},
     .col2im = {.group = 256, .groups_per_unit = 64},
     .prefetch_bytes = 8U << 20U,
 };
@@ -71,6 +71,7 @@ const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"max_windows", &Tuning::max_windows},
     {"window_bytes", &Tuning::window_bytes},
     {"prefetch_bytes", &Tuning::prefetch_bytes},
+    {"max_plain_buckets", &Tuning::max_plain_buckets},
     {"min_task", &Tuning::min_task},
     {"min_store_bytes", &Tuning::min_store_bytes}};
 
@@ -89,6 +90,7 @@ void shrink(Tuning& tuning, Path path) {
   tuning.max_slices = 2;
   tuning.min_partition = 1U << 10U;
   tuning.min_task = 1U << 10U;
+  tuning.max_plain_buckets = 16;
   tuning.max_windows = 2;
   tuning.window_bytes = 256;
   tuning.min_store_bytes = 4U << 10U;
@@ -129,7 +131,7 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
     overrides.remove_prefix(std::min(setting.size() + 1, overrides.size()));
     if (setting == "tiny") {
       shrink(tuning, path);
-    } else if (!setting.starts_with("X_")) {
+    } else {
       override_number(tuning, setting);
     }
   }

@@ -49,6 +49,8 @@ struct Tuning {
   std::uint64_t max_slices = 3;
   /// The fewest elements worth partitioning.
   std::uint64_t min_partition = 1U << 20U;
+  /// With more buckets than this, a partition interleaves bins and terms.
+  std::uint64_t max_plain_buckets = 200;
   /// After a partition, a bucket is shared between groups only if each gets this many elements.
   std::uint64_t min_task = 128U << 10U;
   std::uint64_t max_windows = 8;
