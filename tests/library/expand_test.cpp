@@ -8,6 +8,9 @@
 namespace cltally::test {
 namespace {
 
+/// Full-sized tiles cost more programs, so the usual run tries them only on the nvidia path.
+const Queue& large_queue() { return full_run() || queue().path() == Path::nvidia ? queue() : tiny_queue(); }
+
 /// Element x yields x records, each of which says where it came from.
 Selection expand_counts(const Queue& on, const HostArray& counts, const GuardedOutput& sources,
                         std::uint64_t capacity) {
@@ -38,9 +41,9 @@ AssertionResult expands(const Queue& on, const HostArray& counts, std::uint64_t 
 }
 
 TEST(Expand, KeepsOrderWhateverTheCounts) {
-  EXPECT_TRUE(expands(queue(), sample_indices(i64, many, 4), 3 * many));
-  EXPECT_TRUE(expands(queue(), filled(i64, many, 0), 10));
-  EXPECT_TRUE(expands(queue(), spaced_out(numbers(i64, {many, 1, -5, 9000, 2}), many), 2 * many));
+  EXPECT_TRUE(expands(large_queue(), sample_indices(i64, many, 4), 3 * many));
+  EXPECT_TRUE(expands(large_queue(), filled(i64, many, 0), 10));
+  EXPECT_TRUE(expands(large_queue(), spaced_out(numbers(i64, {many, 1, -5, 9000, 2}), many), 2 * many));
 }
 
 TEST(Expand, EverySize) {

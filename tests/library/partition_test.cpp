@@ -7,6 +7,9 @@
 namespace cltally::test {
 namespace {
 
+/// Full-sized tiles cost more programs, so the usual run tries them only on the nvidia path.
+const Queue& large_queue() { return full_run() || queue().path() == Path::nvidia ? queue() : tiny_queue(); }
+
 Expression above(Scalar type, Real limit) {
   return {"x > limit", {{"limit", numbers(type, {limit}).value(0)}}};
 }
@@ -24,7 +27,7 @@ AssertionResult splits(const Queue& on, const HostArray& values, Real limit) {
 TEST(Partition, KeepsOrderOnBothSides) {
   for (const Scalar type : some_of(number_types, {i32})) {
     for (const Real limit : {lowest(type), 1.0L, 90.0L, largest(type)}) {
-      EXPECT_TRUE(splits(queue(), sample(type, many), limit)) << limit;
+      EXPECT_TRUE(splits(large_queue(), sample(type, many), limit)) << limit;
     }
   }
 }

@@ -8,6 +8,9 @@
 namespace cltally::test {
 namespace {
 
+/// Full-sized tiles cost more programs, so the usual run tries them only on the nvidia path.
+const Queue& large_queue() { return full_run() || queue().path() == Path::nvidia ? queue() : tiny_queue(); }
+
 struct Runs {
   std::vector<std::uint64_t> heads;
   std::vector<Real> lengths;
@@ -53,9 +56,9 @@ AssertionResult finds_runs(const Queue& on, const HostArray& values) {
 }
 
 TEST(Runs, OfEveryTypeAndLength) {
-  for (const Scalar type : some_of(number_types, {i32})) {
+  for (const Scalar type : some_of(number_types, {f32})) {
     for (const auto& pattern : {{1}, {2}, {1000}, {8192}, {many}, mixed}) {
-      EXPECT_TRUE(finds_runs(queue(), in_runs(type, many, pattern))) << pattern[0];
+      EXPECT_TRUE(finds_runs(large_queue(), in_runs(type, many, pattern))) << pattern[0];
     }
   }
 }
