@@ -18,7 +18,7 @@ INLINE void load_counts(const Operands* op, ulong start, ulong n, ulong* counts)
 // The host lists the columns in COLUMNS(DO), as DO(output, input). Each expression's first argument is `k`.
 #define WRITE_COLUMN(output, input) \
   numbered.input##_argument0 = k;   \
-  *output##_at(op, slot) = input##_apply(&numbered, x, i);
+  output##_store(op, slot, input##_apply(&numbered, x, i));
 
 INLINE void write_record(const Operands* op, ulong slot, term_t x, ulong i, ulong k) {
   Operands numbered = *op;

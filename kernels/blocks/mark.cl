@@ -38,7 +38,7 @@ INLINE uint mark_tile(const Operands* op, ulong start, const term_t* x, uint pre
   {                                    \
     input##_t element;                 \
     input##_load(op, i, &element);     \
-    *output##_at(op, slot) = element;  \
+    output##_store(op, slot, element); \
   }
 
 typedef uint Prefix;

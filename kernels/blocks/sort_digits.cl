@@ -35,7 +35,7 @@ INLINE ulong length_of_pass(ulong n, const global ulong* remaining) { return rem
 INLINE void clear_slot(const Operands* op, ulong slot) {
   *sorted_keys_at(op, slot) = 0;
 #if WITH_VALUES
-  for (uint byte = 0; byte < sizeof(value_t); ++byte) ((global uchar*)sorted_values_at(op, slot))[byte] = 0;
+  sorted_values_store(op, slot, (value_t)0);
 #endif
 }
 

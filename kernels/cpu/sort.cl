@@ -41,8 +41,8 @@ KERNEL move_by_digit(OPERAND_PARAMETERS, ulong n, const global ulong* remaining,
 #if WITH_VALUES
     value_t value;
     value_load(&op, i, &value);
-    prefetch_line((global uchar*)sorted_values_at(&op, slot) + PREFETCH_BYTES);
-    *sorted_values_at(&op, slot) = value;
+    prefetch_line((global uchar*)(op.sorted_values_data + slot) + PREFETCH_BYTES);
+    sorted_values_store(&op, slot, value);
 #endif
   }
   for (ulong slot = max(start, total); slot < chunk_end(group_id(), chunk, n); ++slot) clear_slot(&op, slot);

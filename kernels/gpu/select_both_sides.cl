@@ -13,7 +13,7 @@ typedef struct {
   ushort offsets[HAS_OTHER_COLUMNS ? TILE : 1];
 } Packed;
 
-#define STORE_ELEMENT(output, input) *output##_at(op, slot) = packed->elements[first + rank];
+#define STORE_ELEMENT(output, input) output##_store(op, slot, packed->elements[first + rank]);
 
 // Defines `name`, which writes `count` packed items, from `first` on, to one side's columns.
 #define DEFINE_WRITE(name, TESTED, OTHER)                                                              \

@@ -14,7 +14,7 @@ typedef struct {
   ushort offsets[HAS_OTHER_COLUMNS ? TILE : 1];
 } Packed;
 
-#define STORE_ELEMENT(output, input) *output##_at(op, slot) = space.packed.elements[rank];
+#define STORE_ELEMENT(output, input) output##_store(op, slot, space.packed.elements[rank]);
 
 KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp, uint ahead, ulong capacity,
                     global Total* totals) {

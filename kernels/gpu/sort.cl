@@ -113,7 +113,7 @@ INLINE void write_tile(const Operands* op, ulong start, uint count, uint present
     const uint place = k * GROUP + local_id();
     if (count != TILE && place >= count) continue;
     const uint digit = (digits[k / 4] >> k % 4 * DIGIT_BITS) % DIGITS;
-    *sorted_values_at(op, (Slot)(space->shifts[digit] + place)) = space->tile.values[place];
+    sorted_values_store(op, (Slot)(space->shifts[digit] + place), space->tile.values[place]);
   }
 #endif
 }

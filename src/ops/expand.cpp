@@ -74,7 +74,7 @@ Selection run_expand(const Queue& queue, const AnyInput& values, const Expressio
     const std::string output = "into" + std::to_string(k);
     const std::string input = "record" + std::to_string(k);
     filling.columns.push_back(column.into ? *column.into : call.new_result(column.type, capacity));
-    program.input(input, records[k]).output(output, {filling.columns.back()});
+    program.input(input, records[k]).stored_output(output, {filling.columns.back()});
     list.append("DO(").append(output).append(", ").append(input).append(")");
   }
   program.define("COLUMNS(DO)", list).file(call.path() == Path::cpu ? "cpu/expand.cl" : "gpu/expand.cl");

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "ops/extreme.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -73,8 +74,8 @@ void declare_writes(Call& call, const Side& side) {
 Shape select_shape(const Call& call, const KernelTuning& tuning, const InputNode& terms, const Side& side) {
   LocalNeed need = {.per_work_item = 1, .per_item = sizeof(std::uint16_t)};
   if (call.path() == Path::nvidia) {
-    const std::uint64_t packed =
-        (side.has_column(true) ? terms.type.size() : 0) + (side.has_column(false) ? need.per_item : 0);
+    const std::uint64_t packed = (side.has_column(true) ? bits_type(terms.type).size() : 0) +
+                                 (side.has_column(false) ? need.per_item : 0);
     // The ranks, 5 bytes a packet, share this memory.
     need.per_item = std::max<std::uint64_t>(packed, terms.widest() > 4 ? 5 : 2);
   } else {

@@ -8,6 +8,7 @@
 #include "ops/extreme.hpp"
 #include "ops/work.hpp"
 #include "runtime/support.hpp"
+#include "runtime/types.hpp"
 #include "tuning/rearranging.hpp"
 
 namespace cltally {
@@ -61,8 +62,8 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
   const bool is_cpu = call.path() == Path::cpu;
   const std::size_t slot_size = is_long ? 8 : 4;
   const KernelTuning tuning = tuning_of(Rearranging::sort, call.tuning(), call.path());
-  const Shape shape =
-      sort_shape(call, tuning, std::max(key_size, values ? values->result().type().size() : 0), slot_size);
+  const Shape shape = sort_shape(
+      call, tuning, std::max(key_size, values ? bits_type(values->result().type()).size() : 0), slot_size);
   const Chunks chunks = split(call, n, shape, tuning);
   const auto chunk_count = static_cast<std::uint32_t>(chunks.count);
   const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, shape.tile()), 1);
@@ -74,7 +75,7 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
   for (unsigned pass = 0; pass < passes; ++pass) {
     Program program(shape);
     program.input("term", keys.from(pass)).output("sorted_keys", {keys.to(pass)});
-    if (values) program.input("value", values->from(pass)).output("sorted_values", {values->to(pass)});
+    if (values) program.input("value", values->from(pass)).stored_output("sorted_values", {values->to(pass)});
     program.define("WITH_VALUES", values.has_value()).define("LONG_INPUT", is_long);
     program.file(is_cpu ? "cpu/sort.cl" : "gpu/sort.cl");
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "support/harness.hpp"
+#include "support/structs.hpp"
 
 namespace cltally::test {
 namespace {
@@ -67,11 +68,15 @@ TEST(Expand, AnAbsurdTotalDoesNotWrap) {
   EXPECT_TRUE(out.holds_only(filled(u32, 10, 0)));
 }
 
-TEST(Expand, ReadsThroughIdsAndSkipsDroppedOnes) {
+TEST(Expand, SkipsDroppedIdsAndWritesStructs) {
   const AnyInput values =
       gather(upload(numbers(f32, {0.5, 1.5}), tiny_queue()), upload(numbers(i32, {1, 7, 0}), tiny_queue()),
              {.out_of_range = OutOfRange::drop});
-  const Selection records = expand(tiny_queue(), values, "id + 2", {{f32, "x * k + id"}}, {.capacity = 9});
+  const Selection records =
+      expand(tiny_queue(), values, "id + 2", {{f32, "x * k + id"}, {type_of<Affine>(), "(Affine){i, k, id}"}},
+             {.capacity = 9});
+  const std::vector<Affine> structs{{0, 0, 1}, {0, 1, 1}, {0, 2, 1}, {2, 0, 0}, {2, 1, 0}};
+  EXPECT_EQ(records.kept<Affine>(1).to_vector(), structs);
   EXPECT_TRUE(same(records.kept(), numbers(f32, {1, 2.5, 4, 0, 0.5})));
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "support/harness.hpp"
+#include "support/structs.hpp"
 
 namespace cltally::test {
 namespace {
@@ -59,6 +60,17 @@ TEST(Partition, ColumnsCapacitiesAndDroppedElements) {
   EXPECT_TRUE(same(sides.matching.kept(1), good_ids.take(matching).slice(0, 100)));
   EXPECT_TRUE(same(sides.rest.kept(0), values.take(rest).slice(0, 1000)));
   EXPECT_TRUE(some.holds_only(good_ids.take(rest).slice(0, 1000)));
+}
+
+TEST(Partition, SplitsStructs) {
+  const std::vector<Matrix> matrices = sample_matrices(20'011);
+  std::vector<Matrix> matching;
+  std::vector<Matrix> rest;
+  for (const Matrix& each : matrices) (each.cells[0] > each.cells[1] ? matching : rest).push_back(each);
+  const Partitioned sides =
+      partition(large_queue(), to_device(large_queue(), matrices), "x.cells[0] > x.cells[1]");
+  EXPECT_EQ(sides.matching.kept<Matrix>().to_vector(), matching);
+  EXPECT_EQ(sides.rest.kept<Matrix>().to_vector(), rest);
 }
 
 TEST(Partition, RefusesMisuse) {

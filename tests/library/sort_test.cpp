@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/harness.hpp"
+#include "support/structs.hpp"
 
 namespace cltally::test {
 namespace {
@@ -110,6 +111,15 @@ TEST(Sort, WideValuesAtOddOffsets) {
     EXPECT_TRUE(keys_out.holds_only(keys.take(order)));
     EXPECT_TRUE(values_out.holds_only(values.take(order)));
   }
+}
+
+TEST(Sort, MovesStructs) {
+  const HostArray keys = any_bits(u8, 1003);
+  const std::vector<Affine> maps = sample_maps(1003);
+  std::vector<Affine> expected;
+  for (const std::uint64_t position : sorted_order(keys)) expected.push_back(maps[position]);
+  const Array<std::uint8_t> on_device(upload(keys, tiny_queue()));
+  EXPECT_EQ(sort_by_key(tiny_queue(), on_device, to_device(tiny_queue(), maps)).values.to_vector(), expected);
 }
 
 TEST(Sort, DroppedKeysLeaveZerosAtTheEnd) {
