@@ -29,7 +29,8 @@ INLINE void walk_band(const Operands* op, const Job* job, Strip strip, ulong ban
     UNROLLED for (uint k = 0; k < ITEMS; ++k) {
       const Total before = *totals;
       append_term(totals, x[k], present[k], job->base);
-      if (writes) result_store(op, i + k * job->slots, result_of(job->exclusive ? before : *totals, job->base));
+      const Total prefix = job->exclusive ? before : *totals;
+      if (writes) result_store(op, i + k * job->slots, result_of(prefix, job->base));
     }
   }
 #endif

@@ -24,8 +24,9 @@ typedef uint Range;
 #define JOB {n, slots, exclusive, UNIT_PLACE, false}
 #endif
 
-#define FOLD_PARAMETERS \
-  OPERAND_PARAMETERS, ulong n, ulong slots, uint exclusive, const global Range* ranges, uint turn, uint length_bits
+#define FOLD_PARAMETERS                                                                             \
+  OPERAND_PARAMETERS, ulong n, ulong slots, uint exclusive, const global Range* ranges, uint turn, \
+      uint length_bits
 
 // For the engines in which a work-item keeps a total to itself. Limbs are too big to pass by value.
 #if !IN_LIMBS

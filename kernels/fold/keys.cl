@@ -31,7 +31,8 @@ INLINE Piece next_piece(const Operands* op, const Job* job, Cursor* cursor, ulon
 }
 
 // `slot` segments came before this one.
-INLINE void close_segment(const Operands* op, const Job* job, Cursor cursor, ulong slot, ulong tail, result_t y) {
+INLINE void close_segment(const Operands* op, const Job* job, Cursor cursor, ulong slot, ulong tail,
+                          result_t y) {
 #if !IS_SCAN
   if (slot >= job->slots) return;
   cut_t key;

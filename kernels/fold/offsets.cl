@@ -35,7 +35,8 @@ INLINE Piece next_piece(const Operands* op, const Job* job, Cursor* segment, ulo
   return (Piece){clamp(stop, i + 1, end), stop <= end, false};
 }
 
-INLINE void close_segment(const Operands* op, const Job* job, Cursor segment, ulong slot, ulong tail, result_t y) {
+INLINE void close_segment(const Operands* op, const Job* job, Cursor segment, ulong slot, ulong tail,
+                          result_t y) {
   if (!IS_SCAN) result_store(op, segment, y);
 }
 
@@ -56,7 +57,8 @@ INLINE Span span_of(const global ulong* firsts, ulong start) {
 // Whether the task finds a tail, and if so of which segment and where in the tile.
 INLINE bool find_tail(const Operands* op, Span span, ulong start, uint task, ulong* segment, uint* offset) {
   const bool is_crowded = span.end - span.first > TILE;
-  *segment = UNLIKELY(is_crowded) ? segment_of(op, start + task, span.first, span.end - 1) : span.first + task;
+  *segment = span.first + task;
+  if (UNLIKELY(is_crowded)) *segment = segment_of(op, start + task, span.first, span.end - 1);
   const ulong stop = offset_at(op, *segment + 1);
   const ulong tail = stop - 1 - start;
   *offset = tail;

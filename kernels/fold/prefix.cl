@@ -31,7 +31,9 @@ INLINE Prefix prefix_of(Total total, Tails tails) {
 
 INLINE Total total_in(Prefix prefix) {
   TotalWords parts;
-  UNROLLED for (uint w = 0; w < sizeof(parts) / 4; ++w) parts.words[w] = w < TOTAL_WORDS ? prefix.words[w] : 0;
+  UNROLLED for (uint w = 0; w < sizeof(parts) / 4; ++w) {
+    parts.words[w] = w < TOTAL_WORDS ? prefix.words[w] : 0;
+  }
   return parts.whole;
 }
 

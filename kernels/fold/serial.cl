@@ -53,7 +53,8 @@ KERNEL carry_chunks(FOLD_PARAMETERS, uint folded, global ChunkCarry* carries) {
   if (CUTS_NONE && !IS_SCAN) result_store(&op, 0, current_result(&total, job.base));
 }
 
-KERNEL emit_chunks(FOLD_PARAMETERS, ulong chunk, const global ulong* firsts, const global ChunkCarry* carries) {
+KERNEL emit_chunks(FOLD_PARAMETERS, ulong chunk, const global ulong* firsts,
+                   const global ChunkCarry* carries) {
   const Operands op = OPERANDS;
   const Job job = JOB;
   if (job.idle) return;

@@ -29,8 +29,8 @@ KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong checked
   }
 }
 
-KERNEL report_offsets(OPERAND_PARAMETERS, uint kind, ulong n, ulong segments, global Status* statuses, uint turn,
-                      const global Fault* earlier, global Fault* fault) {
+KERNEL report_offsets(OPERAND_PARAMETERS, uint kind, ulong n, ulong segments, global Status* statuses,
+                      uint turn, const global Fault* earlier, global Fault* fault) {
   const Operands op = OPERANDS;
   if (local_id() != 0) return;
   Fault found = {0, CUT_IS_SIGNED, 0, 0, 0, 0};

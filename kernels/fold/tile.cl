@@ -42,8 +42,8 @@ INLINE Prefix first_prefix(const Operands* op) {
 }
 
 // Loads and scans a tile, and returns its total.
-INLINE Prefix begin_tile(const Operands* op, const Job* job, ulong start, const global ulong* firsts, Items* items,
-                         local FoldSpace* space) {
+INLINE Prefix begin_tile(const Operands* op, const Job* job, ulong start, const global ulong* firsts,
+                         Items* items, local FoldSpace* space) {
 #if CUTS_OFFSETS
   items->span = span_of(firsts, start);
 #endif
@@ -75,9 +75,9 @@ INLINE Prefix begin_tile(const Operands* op, const Job* job, ulong start, const 
 }
 
 #if IS_SCAN
-// `carry` precedes the tile, and `own` is its total. Put a barrier ahead of a reduction's, and one after.
-INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Items* items, Prefix carry, Prefix own,
-                     local FoldSpace* space) {
+// `carry` precedes the tile, and `own` is its total.
+INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Items* items, Prefix carry,
+                     Prefix own, local FoldSpace* space) {
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
     result_t y[PACKET];
     Total running = total_in(extend(carry, items->packets[row]));
@@ -106,8 +106,9 @@ INLINE void stage_results(const Job* job, const Items* items, Prefix carry, loca
   }
 }
 
-INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Items* items, Prefix carry, Prefix own,
-                     local FoldSpace* space) {
+// Put a barrier before it, and one before using `space` again.
+INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Items* items, Prefix carry,
+                     Prefix own, local FoldSpace* space) {
   stage_results(job, items, carry, space);
   local_barrier();
 #if CUTS_OFFSETS

@@ -7,7 +7,8 @@ INLINE Piece next_piece(const Operands* op, const Job* job, Cursor* cursor, ulon
   return (Piece){end, false, false};
 }
 
-INLINE void close_segment(const Operands* op, const Job* job, Cursor cursor, ulong slot, ulong tail, result_t y) {}
+INLINE void close_segment(const Operands* op, const Job* job, Cursor cursor, ulong slot, ulong tail,
+                          result_t y) {}
 
 INLINE Total initial_total(const Operands* op) {
   initial_t x;

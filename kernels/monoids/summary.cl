@@ -29,7 +29,8 @@ INLINE Total combine(Total a, Total b) {
 }
 
 INLINE Total total_of(term_t x, bool present) {
-  return (Total){present, RESULT_IS_FLOAT ? 0 : x, present ? order_of(x) : ALL_BITS, present ? order_of(x) : 0};
+  const Order order = order_of(x);
+  return (Total){present, RESULT_IS_FLOAT ? 0 : x, present ? order : ALL_BITS, present ? order : 0};
 }
 
 INLINE Total absorb(Total total, const term_t* x, uint present, ulong start) {

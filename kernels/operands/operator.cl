@@ -8,14 +8,14 @@ CLTALLY_INLINE ${type} operator_expression(${type} const a, ${type} const b) {
   return (
 ${text}
   );
-#line resume
 }
+#line resume
 
 CLTALLY_INLINE ${type} operator_identity(void) {
 #line 1 "operator_identity"
   return (
 ${identity}
   );
-#line resume
 }
+#line resume
 ${undo_renames}

@@ -222,14 +222,21 @@ class Program::Renderer {
 ProgramHandle Program::build(Context& context, Path path) const {
   Renderer renderer(*this, context.facts());
   const std::string source = renderer.render(path);
+  const std::string options = build_options(context.facts(), shape_);
   try {
-    return context.program(source, build_options(context.facts(), shape_));
+    return context.program(source, options);
   } catch (const BuildFailure& failure) {
     if (renderer.user_code().empty()) {
       throw DeviceError(context.facts().device.name + " cannot compile cltally's kernels:\n" +
                         failure.what());
     }
-    throw CompileError(renderer.user_code().explain(failure.what()));
+    throw CompileError(renderer.user_code().explain(failure.what(), [&](const std::string& head) {
+      try {
+        return static_cast<bool>(context.program(head, options));
+      } catch (const BuildFailure&) {
+        return false;
+      }
+    }));
   }
 }
 

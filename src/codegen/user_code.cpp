@@ -44,19 +44,19 @@ void UserCode::add_struct(Type type) {
   structs_.push_back({type, name, renames});
 
   const std::string words = quoted("the struct", layout.definition);
-  quotations_.push_back({.place = owner + "_definitions", .words = words, .is_suspect = true});
-  quotations_.push_back({owner + "_name", words, " does not declare the typedef " + layout.name});
+  quotations_.push_back({.end = end_of(owner + "_definitions"), .words = words, .is_suspect = true});
+  quotations_.push_back({end_of(owner + "_name"), words, " does not declare the typedef " + layout.name});
   for (const Field& field : layout.fields) {
     const std::string place = owner + "_field_" + field.name;
     const std::string extent = field.length != 0 ? '[' + std::to_string(field.length) + ']' : "";
     add_field_check(place, field);
-    quotations_.push_back({place, words,
+    quotations_.push_back({end_of(place), words,
                            differs(field.type.name() + " " + field.name + extent + " at byte " +
                                    std::to_string(field.offset))});
   }
   add_file("types/struct_size.cl", {},
            {{"name", owner}, {"type", name}, {"size", std::to_string(layout.size)}});
-  quotations_.push_back({owner + "_size", words, differs(std::to_string(layout.size) + " bytes")});
+  quotations_.push_back({end_of(owner + "_size"), words, differs(std::to_string(layout.size) + " bytes")});
 }
 
 void UserCode::add_field_check(const std::string& place, const Field& field) {
@@ -84,10 +84,10 @@ void UserCode::add_expression(const std::string& name, const Expression& express
             {"text", expression.text},
             {"test", is_predicate ? " != 0" : ""}});
   const std::string words = quoted("the expression", expression.text);
-  quotations_.push_back({name + "_expression", words});
-  quotations_.push_back({.place = name + "_definitions",
+  quotations_.push_back({.end = end_of(name + "_definitions"),
                          .words = with_definitions(words, expression.definitions),
                          .is_suspect = true});
+  quotations_.push_back({source_.text().size(), words});
 }
 
 void UserCode::add_operator(const Operator& op, Type type) {
@@ -95,11 +95,38 @@ void UserCode::add_operator(const Operator& op, Type type) {
   add_file("operands/operator.cl", rename_symbols("operator", op.definitions),
            {{"type", name}, {"definitions", op.definitions}, {"text", op.text}, {"identity", op.identity}});
   const std::string words = quoted("the operator", op.text);
-  quotations_.push_back({"operator_expression", words});
-  quotations_.push_back({"operator_identity", quoted("the identity", op.identity)});
-  quotations_.push_back({.place = "operator_definitions",
+  quotations_.push_back({.end = end_of("operator_definitions"),
                          .words = with_definitions(words, op.definitions),
                          .is_suspect = true});
+  quotations_.push_back({end_of("operator_expression"), words});
+  quotations_.push_back({end_of("operator_identity"), quoted("the identity", op.identity)});
+}
+
+std::size_t UserCode::end_of(const std::string& place) const {
+  const std::string_view resumed = " \"cltally\"\n";
+  const std::string& text = source_.text();
+  return text.find(resumed, text.rfind("#line 1 \"" + place + '"')) + resumed.size();
+}
+
+std::string UserCode::explain(const std::string& log,
+                              const std::function<bool(const std::string&)>& compiles) const {
+  const std::string reason = " does not compile: " + first_error(log, owners_);
+  const auto culprit = std::ranges::partition_point(quotations_, [&](const Quotation& each) {
+    Source head;
+    head.add_text(std::string_view(source_.text()).substr(0, each.end));
+    head.add_file("platform/empty_kernel.cl");
+    return compiles(head.text());
+  });
+  if (culprit != quotations_.end())
+    return culprit->words + (culprit->meaning.empty() ? reason : culprit->meaning);
+
+  std::set<std::string> suspects;
+  for (const Quotation& each : quotations_) {
+    if (each.is_suspect) suspects.insert(each.words);
+  }
+  std::string blamed;
+  for (const std::string& suspect : suspects) blamed += (blamed.empty() ? "" : " or ") + suspect;
+  return blamed + reason;
 }
 
 UserCode::Renames UserCode::rename_symbols(const std::string& owner, const std::string& definitions) {

@@ -118,29 +118,17 @@ DeclaredNames names_declared_in(const std::string& definitions) {
 
 std::string symbol_prefix(const std::string& name) { return name + "_user_"; }
 
-std::string explain_failure(const std::string& log, const std::vector<Quotation>& quotations,
-                            const std::vector<std::string>& owners) {
-  std::vector<std::string> errors;
+std::string first_error(const std::string& log, const std::vector<std::string>& owners) {
+  std::string message = log;
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
-    if (line.find("error:") != std::string::npos || line.find("error  ") != std::string::npos)
-      errors.push_back(line);
-  }
-
-  const std::string first = errors.empty() ? "" : errors.front();
-  std::string message = errors.empty() ? log : bare_message(first);
-  for (const std::string& owner : owners) erase_all(message, symbol_prefix(owner));
-  std::set<std::string> suspects;
-  for (const Quotation& each : quotations) {
-    const std::size_t at = first.find(each.place + ":");
-    if (at != std::string::npos && (at == 0 || !is_word_character(first[at - 1]))) {
-      return each.words + (each.meaning.empty() ? " does not compile: " + message : each.meaning);
+    if (line.find("error:") != std::string::npos || line.find("error  ") != std::string::npos) {
+      message = bare_message(line);
+      break;
     }
-    if (each.is_suspect) suspects.insert(each.words);
   }
-  std::string blamed;
-  for (const std::string& suspect : suspects) blamed += (blamed.empty() ? "" : " or ") + suspect;
-  return blamed + " does not compile: " + message;
+  for (const std::string& owner : owners) erase_all(message, symbol_prefix(owner));
+  return message;
 }
 
 }  // namespace cltally::detail

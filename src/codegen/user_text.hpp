@@ -21,24 +21,11 @@ struct DeclaredNames {
 
 DeclaredNames names_declared_in(const std::string& definitions);
 
-/// A piece of the user's text in a program.
-struct Quotation {
-  /// The file name that a #line gives it.
-  std::string place;
-  /// Such as: the expression "x + 1"
-  std::string words;
-  /// If not empty, what any error in this place means.
-  std::string meaning{};
-  /// Whether to name it when an error has no place.
-  bool is_suspect = false;
-};
-
 /// What the symbols of an input, an operator or a struct are renamed with.
 std::string symbol_prefix(const std::string& name);
 
-/// The message of a CompileError: the text that the log blames, and the compiler's words on it.
-/// `owners` are the names that symbol_prefix() was used with.
-std::string explain_failure(const std::string& log, const std::vector<Quotation>& quotations,
-                            const std::vector<std::string>& owners);
+/// The compiler's words on the first error in a log. `owners` are the names that symbol_prefix() was used
+/// with.
+std::string first_error(const std::string& log, const std::vector<std::string>& owners);
 
 }  // namespace cltally::detail

@@ -45,12 +45,17 @@ Engine engine_for(const Call& call, const Fold& fold, Monoid monoid, std::uint64
   return call.path() == Path::nvidia && !reduces_whole ? Engine::one_pass : Engine::two_passes;
 }
 
+TileJob tile_job(const Fold& fold) {
+  if (fold.cuts == Cuts::none) return fold.is_scan ? TileJob::whole_scan : TileJob::whole_reduction;
+  return fold.is_scan ? TileJob::segment_scan : TileJob::segment_reduction;
+}
+
 /// See FoldSpace in kernels/fold/tile.cl.
 Shape tile_shape(const Call& call, const Fold& fold, Type result, std::uint64_t prefix_size) {
   const std::size_t result_size = bits_type(result).size();
   const std::size_t widest = std::max({fold.terms->widest(), fold.is_scan ? result_size : 1,
                                        fold.cuts == Cuts::keys ? fold.cut->widest() : 1});
-  const KernelTuning kernel = tile_tuning(call.tuning(), prefix_size, fold.cuts != Cuts::none);
+  const KernelTuning kernel = tile_tuning(call.tuning(), call.path(), prefix_size, tile_job(fold));
   const std::uint64_t padded = prefix_size + divide_up(prefix_size, 128 / prefix_size);
   const std::uint64_t per_work_item = 4 + (call.path() == Path::nvidia ? 3 : 2 * padded);
   const Shape scanning =

@@ -22,7 +22,9 @@ struct FoldTuning {
 
 FoldTuning fold_tuning(const Tuning& tuning, Path path);
 
+enum class TileJob : std::uint8_t { whole_reduction, whole_scan, segment_reduction, segment_scan };
+
 /// `prefix_size` is the size of what the tile is scanned with.
-KernelTuning tile_tuning(const Tuning& tuning, std::uint64_t prefix_size, bool has_segments);
+KernelTuning tile_tuning(const Tuning& tuning, Path path, std::uint64_t prefix_size, TileJob job);
 
 }  // namespace cltally::detail

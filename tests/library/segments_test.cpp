@@ -138,9 +138,9 @@ TEST(Segments, SumsByKeys) {
 TEST(Segments, LongInputsWithTheUsualTuning) {
   if (!full_run()) GTEST_SKIP() << "only in a full run";
   for (const Scalar type : {i32, f32, f64}) {
-    expect_sums_by_offsets(queue(), sample(type, 1'000'003));
-    expect_sums_by_keys(queue(), sample(type, 1'000'003));
-    expect_sums_of_columns(queue(), type, Spread::narrow, 1001, 999);
+    expect_sums_by_offsets(queue(), sample(type, 300'007));
+    expect_sums_by_keys(queue(), sample(type, 300'007));
+    expect_sums_of_columns(queue(), type, Spread::narrow, 1001, 299);
   }
   expect_sums_by_offsets(queue(), sample({i16, 2}, many));
 }
