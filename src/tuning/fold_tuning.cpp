@@ -18,12 +18,13 @@ FoldTuning fold_tuning(const Tuning& tuning, Path path) {
 /// Measured on an H100.
 KernelTuning tile_tuning(const Tuning& tuning, Path path, std::uint64_t prefix_size, TileJob job) {
   KernelTuning tiles = tuning.scan;
+  tiles.group = std::min<std::uint64_t>(tiles.group, 256);
   const bool is_scan = job == TileJob::whole_scan || job == TileJob::segment_scan;
   const bool has_segments = job == TileJob::segment_reduction || job == TileJob::segment_scan;
   // A work-item keeps a prefix for each row in registers, and a reduction stages its results.
   if (has_segments && (prefix_size > 16 || !is_scan)) tiles.rows = std::max<std::uint64_t>(tiles.rows / 2, 1);
   // These caps fit another group on each compute unit. With bigger prefixes they cost more than that gains.
-  if (path == Path::nvidia && tiles.registers == 0 && tiles.group <= 256) {
+  if (path == Path::nvidia && tiles.registers == 0) {
     if (is_scan && prefix_size <= (has_segments ? 8 : 16)) tiles.registers = 80;
     if (job == TileJob::segment_reduction && prefix_size <= 8) tiles.registers = 48;
   }
