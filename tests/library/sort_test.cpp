@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/harness.hpp"
+#include "support/raw_opencl.hpp"
 #include "support/structs.hpp"
 
 namespace cltally::test {
@@ -156,6 +157,17 @@ TEST(Sort, RefusesMisuse) {
   EXPECT_TRUE(refused("out", [&] { sort_into(queue(), other, AnyArray(queue(), u32, 10)); }));
   EXPECT_TRUE(refused("out: it overlaps keys", [&] { sort_into(queue(), first, ints.slice(1, 10)); }));
   EXPECT_TRUE(refused("values_out", [&] { sort_by_key_into(queue(), first, first, other, other); }));
+}
+
+// Only the simulator notices a kernel that reads such a buffer.
+TEST(Simulated, SortNeverReadsAWriteOnlyOutput) {
+  const Queue& on = tiny_queue();
+  const HostArray keys = any_bits(f32, 9);
+  const HostArray values = counting(u32, 9);
+  const auto buffer = make_buffer(on.context(), CL_MEM_WRITE_ONLY, 9 * sizeof(float));
+  const AnyArray out(on, f32, buffer.get(), 9);
+  const auto sorted = sort_by_key_into(on, upload(keys, on), upload(values, on), out, AnyArray(on, u32, 9));
+  EXPECT_TRUE(same(sorted.keys, keys.take(sorted_order(keys))));
 }
 
 TEST(Simulated, Sort) {
