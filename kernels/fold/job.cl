@@ -49,10 +49,9 @@ INLINE void take_element(const Operands* op, const Job* job, Total* total, ulong
   if (writes && !job->exclusive) result_store(op, i, current_result(total, job->base));
 }
 
-// A stretch of one segment, for a work-item that walks through a chunk.
+// What a work-item needs to know of a chunk before it can skip it: its tails, and where the terms after
+// the last one start. Only a reduction by keys counts the tails; elsewhere any number above 0 will do.
 typedef struct {
-  ulong end;
-  bool has_tail;
-  // Its keys are absent, so it belongs to no segment.
-  bool is_gap;
-} Piece;
+  ulong tails;
+  ulong open;
+} Outline;

@@ -19,25 +19,32 @@ INLINE ulong segment_of(const Operands* op, ulong i, ulong low, ulong high) {
   return low;
 }
 
-typedef ulong Cursor;
-
-INLINE Piece next_piece(const Operands* op, const Job* job, Cursor* segment, ulong i, ulong end) {
-  // Steps that double pass any number of empty segments, and reach a chunk's first, in logarithmic time.
-  const ulong last = job->slots - 1;
-  ulong low = *segment;
-  ulong high = low;
-  for (ulong step = 1; high < last && offset_at(op, high + 1) <= i; step *= 2) {
-    low = high + 1;
-    high = min(high + step, last);
-  }
-  *segment = segment_of(op, i, low, high);
-  const ulong stop = offset_at(op, *segment + 1);
-  return (Piece){clamp(stop, i + 1, end), stop <= end, false};
+INLINE Outline outline_of(const Operands* op, const Job* job, ulong start, ulong end) {
+  const ulong open = clamp(offset_at(op, segment_of(op, end, 0, job->slots)), start, end);
+  return (Outline){open > start, open};
 }
 
-INLINE void close_segment(const Operands* op, const Job* job, Cursor segment, ulong slot, ulong tail,
-                          result_t y) {
-  if (!IS_SCAN) result_store(op, segment, y);
+// See fold/whole.cl.
+INLINE ulong walk_chunk(const Operands* op, const Job* job, ulong i, ulong end, Total* total, ulong slot) {
+  const ulong last = job->slots - 1;
+  for (ulong s = 0; i < end; s = min(s + 1, last)) {
+    // Steps that double pass any number of empty segments, and reach a chunk's first, in logarithmic time.
+    ulong high = s;
+    for (ulong step = 1; high < last && offset_at(op, high + 1) <= i; step *= 2) {
+      s = high + 1;
+      high = min(high + step, last);
+    }
+    s = segment_of(op, i, s, high);
+    const ulong stop = offset_at(op, s + 1);
+    for (const ulong until = clamp(stop, i + 1, end); i < until; ++i) {
+      take_element(op, job, total, i, IS_SCAN);
+    }
+    if (stop <= end) {
+      if (!IS_SCAN) result_store(op, s, current_result(total, job->base));
+      start_total(total);
+    }
+  }
+  return slot;
 }
 
 // The segments whose tails may lie in a tile. The tile has a task for each; but if empty ones make them

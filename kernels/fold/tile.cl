@@ -122,8 +122,10 @@ INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Item
 #else
 #pragma unroll 4
   for (uint rank = local_id(); rank < tails_in(own); rank += GROUP) {
-    close_segment(op, job, 0, (ulong)tails_in(carry) + rank, start + space->shared.staged.offsets[rank],
-                  space->shared.staged.results[rank]);
+    cut_t key;
+    cut_load(op, start + space->shared.staged.offsets[rank], &key);
+    const ulong slot = (ulong)tails_in(carry) + rank;
+    close_segment(op, job, slot, canonical_key(key), space->shared.staged.results[rank]);
   }
 #endif
 }

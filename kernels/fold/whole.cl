@@ -1,14 +1,15 @@
 // No cuts: the input is one segment, which has no tail and may have an initial value.
 #include "fold/job.cl"
 
-typedef uint Cursor;
-
-INLINE Piece next_piece(const Operands* op, const Job* job, Cursor* cursor, ulong i, ulong end) {
-  return (Piece){end, false, false};
+INLINE Outline outline_of(const Operands* op, const Job* job, ulong start, ulong end) {
+  return (Outline){0, start};
 }
 
-INLINE void close_segment(const Operands* op, const Job* job, Cursor cursor, ulong slot, ulong tail,
-                          result_t y) {}
+// Goes on from `total` through a chunk and writes its results. Returns `slot` plus the chunk's tails.
+INLINE ulong walk_chunk(const Operands* op, const Job* job, ulong i, ulong end, Total* total, ulong slot) {
+  for (; i < end; ++i) take_element(op, job, total, i, IS_SCAN);
+  return slot;
+}
 
 INLINE Total initial_total(const Operands* op) {
   initial_t x;

@@ -24,7 +24,7 @@ class Launcher {
         ranges_(std::move(ranges)) {}
 
   void find_range() {
-    const Chunks chunks = split(call_, n_, shape(), call_.tuning().reduce);
+    const Chunks chunks = split(call_, n_, shape(), tuning_.chunks);
     call_.launch(plan_.program, "find_range", chunks.count, n_, chunks.length, ranges_, turn(ranges_));
   }
 
@@ -35,7 +35,7 @@ class Launcher {
     const std::uint64_t checked = fold_.length.value_or(0) == 0 ? fold_.slots + 1 : 0;
     if (checked == 0 && !firsts_) return;
     const Chunks chunks = split(call_, std::max(checked, firsts_ ? tiles_ : 0), shape().group,
-                                group_limit(call_, call_.tuning().reduce));
+                                group_limit(call_, tuning_.chunks));
     const Buffer earlier = call_.fault();
     const Buffer statuses = fold_.length ? nullptr : status_pair(call_);
     call_.launch(plan_.program, "survey_offsets", chunks.count, n_, fold_.slots, checked, chunks.length,
@@ -79,7 +79,7 @@ class Launcher {
     const std::uint64_t warps_per_group = shape().group / 32;
     const std::uint64_t cost = std::max<std::uint64_t>(n_ + tuning_.segment_cost * fold_.slots, 1);
     const Chunks shares =
-        split(call_, cost, tuning_.segment_cost, group_limit(call_, tuning_.warps) * warps_per_group);
+        split(call_, cost, tuning_.segment_cost, group_limit(call_, tuning_.chunks) * warps_per_group);
     const std::uint64_t groups = divide_up(shares.count, warps_per_group);
     const Buffer ends = call_.scratch(groups * warps_per_group * plan_.carry_size);
     launch("fold_shares", groups, shares.length, ends);
@@ -87,18 +87,23 @@ class Launcher {
   }
 
   void in_chunks() {
-    const Chunks chunks = plan_.engine == Engine::serial
-                              ? split(call_, n_, tuning_.min_walk,
-                                      call_.facts().device.compute_units * tuning_.walkers_per_unit)
-                              : split(call_, n_, shape(), call_.tuning().reduce);
+    const bool is_serial = plan_.engine == Engine::serial;
     const bool reduces_whole = fold_.cuts == Cuts::none && !fold_.is_scan;
-    const auto folded = static_cast<std::uint32_t>(reduces_whole ? chunks.count : chunks.count - 1);
+    // The serial engine scans its first chunk while it folds the others. On a CPU, one chunk more than there
+    // are cores then keeps them all busy in both passes.
+    const bool starts_early = is_serial && fold_.cuts == Cuts::none && fold_.is_scan;
+    const std::uint64_t units = call_.facts().device.compute_units;
+    const std::uint64_t walkers =
+        starts_early && call_.path() == Path::cpu ? units + 1 : units * tuning_.walkers_per_unit;
+    const Chunks chunks =
+        is_serial ? split(call_, n_, tuning_.min_walk, walkers) : split(call_, n_, shape(), tuning_.chunks);
+    const auto folded = static_cast<std::uint32_t>(
+        reduces_whole ? chunks.count : std::max<std::uint64_t>(chunks.count - 1, starts_early ? 1 : 0));
+    const std::uint64_t emitted = reduces_whole ? 0 : chunks.count - (starts_early ? 1 : 0);
     const Buffer carries = call_.scratch((folded + 1) * plan_.carry_size);
-    if (folded != 0) {
-      launch("fold_chunks", folded, chunks.length, firsts_, carries);
-      launch("carry_chunks", 1, folded, carries);
-    }
-    if (!reduces_whole) launch("emit_chunks", chunks.count, chunks.length, firsts_, carries);
+    if (folded != 0) launch("fold_chunks", folded, chunks.length, firsts_, carries);
+    if (folded != 0 && (reduces_whole || emitted != 0)) launch("carry_chunks", 1, folded, carries);
+    if (emitted != 0) launch("emit_chunks", emitted, chunks.length, firsts_, carries);
   }
 
   void in_bands() {

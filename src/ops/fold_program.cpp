@@ -119,7 +119,7 @@ FoldProgram fold_program(const Call& call, const Fold& fold, Monoid monoid, cons
 
   Shape shape;
   if (is_tiled) shape = tile_shape(call, fold, result.type(), prefix_size);
-  if (engine == Engine::warps) shape = shape_for(call, tuning.warps, fold.terms->widest());
+  if (engine == Engine::warps) shape = shape_for(call, tuning.chunks, fold.terms->widest());
   if (engine == Engine::columns && call.path() != Path::cpu) {
     shape = {.group = static_cast<unsigned>(tuning.columns.group),
              .rows = static_cast<unsigned>(std::clamp<std::uint64_t>(64 / total, 1, tuning.columns.rows))};

@@ -10,7 +10,8 @@ struct FoldTuning {
   /// much time as `segment_cost` elements.
   std::uint64_t long_segment;
   std::uint64_t segment_cost;
-  KernelTuning warps;
+  /// For kernels that loop over a chunk or a share.
+  KernelTuning chunks;
   /// Its rows are the loads that a work-item keeps in flight.
   KernelTuning columns;
   /// Neighbouring columns for each work-item.

@@ -244,6 +244,14 @@ TEST(ByKey, FloatKeysAndAbsentOnes) {
   EXPECT_TRUE(same(runs.kept(1), numbers(f64, {3, 7, 13})));
 }
 
+TEST(ByKey, AbsentKeysEndRunsInEveryChunk) {
+  const Queue& on = tiny_queue();
+  const AnyInput keys = filter(upload(numbers(i32, {1, 1, 5, 5, 1, 2, 2}).cycled(7000), on), "x != 5");
+  const AnyArray ones = upload(filled(i32, 7000, 1), on);
+  EXPECT_TRUE(same(reduce_by_key(on, keys, ones).kept(1), numbers(i64, {2, 1, 2}).cycled(3000)));
+  EXPECT_TRUE(same(scan_by_key(on, keys, ones), numbers(i64, {1, 2, 0, 0, 1, 1, 2}).cycled(7000)));
+}
+
 TEST(Segments, RefuseMisuse) {
   const AnyArray six = upload(counting(i64, 6));
   const AnyArray other = upload(counting(i64, 6));
