@@ -1,6 +1,13 @@
 // Partitions (bin, term) pairs by bucket. Their order within a bucket varies from run to run, which an
 // exact sum does not notice.
-#include "gpu/plan_buckets.cl"
+#include "blocks/bin_numbers.cl"
+#include "gpu/buckets.cl"
+#include "gpu/scan_counts.cl"
+
+// Lets a layout that was kept be filled again.
+KERNEL copy_cursors(OPERAND_PARAMETERS, uint buckets, const global Layout* layout, global uint* cursors) {
+  for (uint bucket = local_id(); bucket < buckets; bucket += GROUP) cursors[bucket] = layout->cursors[bucket];
+}
 
 #define BUCKETS_EACH ((MAX_BUCKETS + GROUP - 1) / GROUP)
 

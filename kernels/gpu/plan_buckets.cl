@@ -1,13 +1,8 @@
-#pragma once
 // Finds how long each bucket is, and where it goes.
 #include "blocks/bin_numbers.cl"
 #include "blocks/describe_fault.cl"
 #include "gpu/buckets.cl"
-
-typedef uint Prefix;
-INLINE Prefix no_prefix(void) { return 0; }
-INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }
-#include "blocks/group_scan.cl"
+#include "gpu/scan_counts.cl"
 
 // All zeros before and after a call.
 typedef struct {
@@ -108,9 +103,4 @@ KERNEL plan_buckets(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint
     if (fault_kind != 0) describe_fault(&op, fault_kind, census->bad_block, n, all_bins, base, earlier, fault);
     census->out_of_order = census->bad_block = 0;
   }
-}
-
-// Lets a layout that was kept be filled again.
-KERNEL copy_cursors(OPERAND_PARAMETERS, uint buckets, const global Layout* layout, global uint* cursors) {
-  for (uint bucket = local_id(); bucket < buckets; bucket += GROUP) cursors[bucket] = layout->cursors[bucket];
 }

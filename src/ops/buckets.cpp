@@ -38,19 +38,24 @@ std::uint64_t moved_bytes(const Call& call, const Tally& tally, bool of_position
   return moved_room(call, tally) * (payload + (interleaves(call, tally, of_positions) ? payload : 2)) / 8 * 9;
 }
 
-Program partition_program(const Call& call, const Tally& tally, bool of_positions) {
+Program partition_program(const Call& call, const Tally& tally, Shape shape) {
+  Program program(shape);
+  program.input("index", tally.index).define("WIDE_BINS", tally.index->type.size() == 8);
+  return program.define("BUCKET", bucket_rows(call, tally)).define("MAX_BUCKETS", max_buckets(call));
+}
+
+Program move_program(const Call& call, const Tally& tally, bool of_positions) {
   const Node payload = payload_of(tally, of_positions);
   const LocalNeed need = {.per_group = 8 * max_buckets(call),
                           .per_work_item = call.path() == Path::nvidia ? 0U : 5U,
                           .per_item = std::max<std::uint64_t>(payload->type.size(), 4)};
-  Program program(
-      shape_for(call, call.tuning().partition, std::max(tally.index->widest(), payload->widest()), need));
-  program.input("index", tally.index)
-      .input("term", payload)
-      .define("MOVES_TERMS", of_positions || tally.terms);
-  program.define("WIDE_BINS", tally.index->type.size() == 8).define("BUCKET", bucket_rows(call, tally));
-  program.define("INTERLEAVED", interleaves(call, tally, of_positions));
-  return program.define("MAX_BUCKETS", max_buckets(call)).file("gpu/move_to_buckets.cl");
+  Shape shape =
+      shape_for(call, call.tuning().partition, std::max(tally.index->widest(), payload->widest()), need);
+  // Without packets, neighbouring positions stay neighbours, and the terms are later read in runs.
+  if (of_positions) shape = {shape.group, 1, shape.items(), shape.registers};
+  Program program = partition_program(call, tally, shape);
+  program.input("term", payload).define("MOVES_TERMS", of_positions || tally.terms);
+  return program.define("INTERLEAVED", interleaves(call, tally, of_positions)).file("gpu/move_to_buckets.cl");
 }
 
 AnyArray new_array(Call& call, Type type, std::uint64_t size, Lifetime lifetime) {
@@ -71,7 +76,7 @@ Partition move_to_buckets(Call& call, const Tally& tally, const BucketLayout& la
     if (of_positions || tally.terms) partition.payload = new_array(call, payload, room, lifetime);
   }
 
-  const Program program = partition_program(call, tally, of_positions);
+  const Program program = move_program(call, tally, of_positions);
   const Buffer& record = Access::memory(layout.record);
   if (cursors) call.launch(program, "copy_cursors", 1, buckets, record, cursors);
   call.launch(program, "move_to_buckets", divide_up(n, program.shape().tile()), n, tally.range.count,
@@ -106,7 +111,7 @@ bool suits_buckets(const Call& call, const Tally& tally) {
   return moved <= call.facts().max_allocation && store_budget(call, tally, moved) > 0;
 }
 
-BucketLayout lay_out_buckets(Call& call, const Tally& tally, bool of_positions, Lifetime lifetime) {
+BucketLayout lay_out_buckets(Call& call, const Tally& tally, Lifetime lifetime) {
   const std::uint64_t n = tally.index->size;
   const std::uint32_t buckets = bucket_count(call, tally);
   const std::uint64_t task_length = std::max({divide_up(n, 2 * group_limit(call, call.tuning().bincount)),
@@ -116,8 +121,10 @@ BucketLayout lay_out_buckets(Call& call, const Tally& tally, bool of_positions, 
   BucketLayout layout = {bucket_rows(call, tally), max_tasks,
                          new_array(call, Scalar::u8, record_size, lifetime)};
 
-  const Program program = partition_program(call, tally, of_positions);
-  const Chunks chunks = split(call, n, program.shape(), call.tuning().partition);
+  const KernelTuning& tuning = call.tuning().count_buckets;
+  Program program = partition_program(call, tally, shape_for(call, tuning, tally.index->widest()));
+  program.file("gpu/plan_buckets.cl");
+  const Chunks chunks = split(call, n, program.shape(), tuning);
   const Buffer census = call.scratch(4 * (2 + max_buckets(call)), Contents::zeros);
   call.launch(program, "count_buckets", chunks.count, n, chunks.length, tally.range.count, tally.range.base,
               buckets, census);
@@ -132,12 +139,12 @@ BucketLayout lay_out_buckets(Call& call, const Tally& tally, bool of_positions, 
 Partition partition_terms(Call& call, const Tally& tally, const BucketLayout* kept) {
   if (kept != nullptr)
     return move_to_buckets(call, tally, *kept, false, Lifetime::call, call.scratch(4 * max_buckets(call)));
-  return move_to_buckets(call, tally, lay_out_buckets(call, tally, false, Lifetime::call), false,
-                         Lifetime::call, nullptr);
+  return move_to_buckets(call, tally, lay_out_buckets(call, tally, Lifetime::call), false, Lifetime::call,
+                         nullptr);
 }
 
 Partition partition_rows(Call& call, const Tally& tally, Lifetime lifetime) {
-  return move_to_buckets(call, tally, lay_out_buckets(call, tally, true, lifetime), true, lifetime, nullptr);
+  return move_to_buckets(call, tally, lay_out_buckets(call, tally, lifetime), true, lifetime, nullptr);
 }
 
 void add_buckets(Call& call, const Tally& tally, const Partition& partition) {

@@ -37,7 +37,7 @@ std::uint64_t bucket_rows(const Call& call, const Tally& tally);
 /// Whether the arrays of a layout or a partition last only for the call.
 enum class Lifetime : std::uint8_t { call, kept };
 
-BucketLayout lay_out_buckets(Call& call, const Tally& tally, bool of_positions, Lifetime lifetime);
+BucketLayout lay_out_buckets(Call& call, const Tally& tally, Lifetime lifetime);
 /// For a tally of one column. Without a layout it makes one.
 Partition partition_terms(Call& call, const Tally& tally, const BucketLayout* kept = nullptr);
 Partition partition_rows(Call& call, const Tally& tally, Lifetime lifetime = Lifetime::call);

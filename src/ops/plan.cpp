@@ -138,8 +138,7 @@ class PlanState {
   AnyArray apply_by_terms(Call& call, const Tally& flat, std::uint64_t columns, const AnyArray& result) {
     const Width width(bucket_rows(call, flat), columns);
     const auto kept = layouts_.find(width);
-    BucketLayout layout =
-        kept != layouts_.end() ? kept->second : lay_out_buckets(call, flat, false, Lifetime::kept);
+    BucketLayout layout = kept != layouts_.end() ? kept->second : lay_out_buckets(call, flat, Lifetime::kept);
     call.reads(node_of(layout.record), "plan");
     add_buckets(call, flat, partition_terms(call, flat, &layout));
     AnyArray done = call.finish(result);

@@ -17,6 +17,7 @@ constexpr Tuning nvidia_tuning = {
     .select = {.group = 512, .rows = 4, .registers = 64},
     .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2, .registers = 64},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
+    .count_buckets = {.group = 512, .rows = 2, .groups_per_unit = 4, .registers = 32},
     .partition = {.group = 256, .rows = 8, .groups_per_unit = 4, .registers = 128},
     .col2im = {.group = 256, .groups_per_unit = 64},
     .prefetch_bytes = 8U << 20U,
@@ -31,6 +32,7 @@ constexpr Tuning portable_tuning = {
     .select = {.group = 256, .rows = 4, .groups_per_unit = 8},
     .bincount = {.group = 256, .rows = 4, .groups_per_unit = 4},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
+    .count_buckets = {.group = 256, .rows = 2, .groups_per_unit = 6},
     .partition = {.group = 256, .rows = 4, .groups_per_unit = 4},
     .col2im = {.group = 256, .groups_per_unit = 64},
 };
@@ -44,6 +46,7 @@ constexpr Tuning cpu_tuning = {
     .select = {.groups_per_unit = 4},
     .bincount = {.groups_per_unit = 1},
     .finish_bins = {.groups_per_unit = 4},
+    .count_buckets = {},
     .partition = {},
     .col2im = {.groups_per_unit = 4},
     .packet_bytes = 128,
@@ -52,9 +55,16 @@ constexpr Tuning cpu_tuning = {
 };
 
 const std::map<std::string_view, KernelTuning Tuning::*> kernel_fields = {
-    {"reduce", &Tuning::reduce},           {"exact_sum", &Tuning::exact_sum}, {"scan", &Tuning::scan},
-    {"exact_scan", &Tuning::exact_scan},   {"select", &Tuning::select},       {"bincount", &Tuning::bincount},
-    {"finish_bins", &Tuning::finish_bins}, {"partition", &Tuning::partition}, {"col2im", &Tuning::col2im}};
+    {"reduce", &Tuning::reduce},
+    {"exact_sum", &Tuning::exact_sum},
+    {"scan", &Tuning::scan},
+    {"exact_scan", &Tuning::exact_scan},
+    {"select", &Tuning::select},
+    {"bincount", &Tuning::bincount},
+    {"finish_bins", &Tuning::finish_bins},
+    {"count_buckets", &Tuning::count_buckets},
+    {"partition", &Tuning::partition},
+    {"col2im", &Tuning::col2im}};
 
 const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers = {
     {"group", &KernelTuning::group},
@@ -126,6 +136,10 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   // NVIDIA's data-centre chips have a minor number of 0; the 12s are for consumers.
   tuning.fast_doubles =
       path == Path::nvidia && facts.compute_capability % 10 == 0 && facts.compute_capability < 110;
+  if (path == Path::portable && facts.device.kind == DeviceKind::cpu) {
+    // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.
+    for (const auto& [name, field] : kernel_fields) (tuning.*field).rows = 1;
+  }
   while (!overrides.empty()) {
     const std::string_view setting = overrides.substr(0, overrides.find(','));
     overrides.remove_prefix(std::min(setting.size() + 1, overrides.size()));

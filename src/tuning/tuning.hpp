@@ -29,6 +29,7 @@ struct Tuning {
   KernelTuning select;
   KernelTuning bincount;
   KernelTuning finish_bins;
+  KernelTuning count_buckets;
   KernelTuning partition;
   KernelTuning col2im;
 

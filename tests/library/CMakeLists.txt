@@ -33,9 +33,9 @@ target_compile_options(cltally_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>
 
 function(cltally_library_test name device path)
   add_test(NAME library.${name} COMMAND ${ARGN})
-  set(cache "${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")
+  # Our disk cache is off: PoCL has its own, and compiles each kernel again to give us a binary.
   set_tests_properties(library.${name} PROPERTIES
-    ENVIRONMENT "CLTALLY_DEVICE=${device};CLTALLY_PATH=${path};CLTALLY_CACHE_DIR=${cache}"
+    ENVIRONMENT "CLTALLY_DEVICE=${device};CLTALLY_PATH=${path};CLTALLY_CACHE_DIR="
     LABELS library
     SKIP_RETURN_CODE 77
     TIMEOUT 2400)

@@ -1,0 +1,6 @@
+#pragma once
+// blocks/group_scan.cl for 32-bit counts.
+typedef uint Prefix;
+INLINE Prefix no_prefix(void) { return 0; }
+INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }
+#include "blocks/group_scan.cl"
