@@ -65,6 +65,18 @@ INLINE Windows sample_windows(const Operands* op, ulong begin, ulong end, uint w
 }
 #endif
 
+INLINE bool is_for_other_rounds(const Operands* op, ulong start, uint length, Bin all_bins, uint base, Bin first_bin,
+                                Bin round_bins) {
+  uint matters = 0;
+  VECTORISED for (ulong k = 0; k < length; ++k) {
+    index_t index;
+    index_load(op, start + k, &index);
+    const Bin number = (Bin)index - base;
+    matters |= (number - first_bin < round_bins) | (number >= all_bins);
+  }
+  return matters == 0;
+}
+
 KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong all_bins, uint base,
                    ulong first_bin, ulong plane_size, uint window_count, global long* words,
                    global Status* statuses, uint turn, global long* private_words, ulong private_stride) {
@@ -83,6 +95,7 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
 
   for (ulong start = begin; start < end; start += BLOCK) {
     const uint length = min((ulong)BLOCK, end - start);
+    if (plane_size < all_bins && is_for_other_rounds(&op, start, length, all_bins, base, first_bin, plane_size)) continue;
     uint slots[BLOCK];
     long values[PARTS][BLOCK];
     uint unusual = 0;
@@ -109,6 +122,7 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
 
 #pragma unroll 4
     for (ulong k = 0; k < length; ++k) {
+      if (OUTGROWS_CACHE) prefetch_line(bins.words + (ulong)slots[min(k + 32, length - 1ul)] * PARTS);
       UNROLLED for (uint part = 0; part < PARTS; ++part) add_to_slot(&bins, slots[k], part, values[part][k], &store);
     }
 

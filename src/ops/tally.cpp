@@ -48,7 +48,9 @@ std::uint64_t store_budget(const Call& call, const Tally& tally, std::uint64_t t
   const std::uint64_t bound = std::max(least, tally.input_bytes / 2 * 5 + 20 * tally.result.size());
   // The pool rounds sizes up by as much as an eighth.
   const std::uint64_t left = (bound - std::min(taken, bound)) / 9 * 8;
-  const std::uint64_t enough = std::max(least, tally.input_bytes + 16 * tally.result.size());
+  // A round costs a GPU little, and a CPU a whole pass.
+  const std::uint64_t enough =
+      call.path() == Path::cpu ? left : std::max(least, tally.input_bytes + 16 * tally.result.size());
   return std::min({left, enough, call.facts().max_allocation, call.facts().device.memory_bytes / 4});
 }
 

@@ -65,7 +65,10 @@ class DirectTally {
 
   [[nodiscard]] Program make_program() const {
     Program program = bins_program(call_, tally_);
-    if (call_.path() == Path::cpu) return program.define("BLOCK", tuning_.block).file("cpu/bincount.cl");
+    if (call_.path() == Path::cpu) {
+      program.define("OUTGROWS_CACHE", 8 * private_stride() > 4 * tuning_.window_bytes);
+      return program.define("BLOCK", tuning_.block).file("cpu/bincount.cl");
+    }
     define_local_bins(call_, program, tally_, is_cached(), tuning_.max_windows);
     return program.file("gpu/bincount.cl");
   }
