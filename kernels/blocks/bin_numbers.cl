@@ -11,7 +11,8 @@ typedef uint Bin;
 #define NO_BIN (~(Bin)0)
 
 // This work-item's items of a tile. An absent one is NO_BIN, and a bad one is noted in `bad_block`.
-INLINE void load_bins(const Operands* op, ulong start, ulong end, Bin all_bins, uint base, Bin* bins, uint* bad_block) {
+INLINE void load_bins(const Operands* op, ulong start, ulong end, Bin all_bins, uint base, Bin* bins,
+                      uint* bad_block) {
   index_t index[ITEMS];
   const uint present = index_load_tile(op, start, end, index);
   Bin largest = 0;

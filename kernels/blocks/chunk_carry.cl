@@ -23,7 +23,8 @@ INLINE local long* carry_limb(local ChunkCarry* carry, uint limb) {
 }
 
 // Ends with a barrier.
-INLINE void find_carry(const global ChunkSum* chunks, ulong chunk, result_t initial, local ChunkCarry* carry) {
+INLINE void find_carry(const global ChunkSum* chunks, ulong chunk, result_t initial,
+                       local ChunkCarry* carry) {
   const global ChunkSum* own = chunks + group_id();
   const bool finite_initial = result_nonfinite(initial) == 0;
   for (uint limb = FIRST_CARRY_LIMB + local_id(); limb < END_CARRY_LIMB; limb += GROUP) {
@@ -32,7 +33,8 @@ INLINE void find_carry(const global ChunkSum* chunks, ulong chunk, result_t init
   if (local_id() == 0) {
     carry->nonfinite = result_nonfinite(initial);
     carry->lowest = own->lowest;
-    carry->ceiling = own->lowest > own->highest ? 0 : own->highest + TERM_DIGITS + (64 - (uint)clz(chunk - 1));
+    carry->ceiling =
+        own->lowest > own->highest ? 0 : own->highest + TERM_DIGITS + (64 - (uint)clz(chunk - 1));
   }
   local_barrier();
 

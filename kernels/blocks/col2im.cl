@@ -26,7 +26,8 @@ INLINE term_t term_at(const Operands* op, const Pixel* pixel, uint offset) {
   const Position stride[3] = {STRIDE};
   const Position padding[3] = {PADDING};
   const Position dilation[3] = {DILATION};
-  const Position along[3] = {offset / (window[1] * window[2]), offset / window[2] % window[1], offset % window[2]};
+  const Position along[3] = {offset / (window[1] * window[2]), offset / window[2] % window[1],
+                             offset % window[2]};
   Position number = BY_OFFSET ? pixel->image * OFFSETS + offset : pixel->image;
   bool exists = true;
   UNROLLED for (uint axis = 0; axis < 3; ++axis) {
@@ -109,8 +110,8 @@ INLINE result_t pixel_sum(const Operands* op, const Pixel* pixel, result_t exist
 #endif
 }
 
-KERNEL col2im(OPERAND_PARAMETERS, ulong pixels, ulong chunk, ulong depth, ulong height, ulong width, ulong count_z,
-              ulong count_y, ulong count_x, uint add, const global Fault* fault) {
+KERNEL col2im(OPERAND_PARAMETERS, ulong pixels, ulong chunk, ulong depth, ulong height, ulong width,
+              ulong count_z, ulong count_y, ulong count_x, uint add, const global Fault* fault) {
   const Operands op = OPERANDS;
   const Position sizes[3] = {AXES > 2 ? depth : 1, AXES > 1 ? height : 1, width};
   Pixel pixel = {0, {0, 0, 0}, {AXES > 2 ? count_z : 1, AXES > 1 ? count_y : 1, count_x}};

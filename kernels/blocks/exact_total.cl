@@ -87,8 +87,10 @@ INLINE void round_sums(const Operands* op, global Sums* sums, local RoundingSpac
   if (local_id() == 0) {
     const LimbRange range = space->range;
     Rounder rounder = start_rounding();
-    for (uint limb = range.first; limb < range.end; ++limb) feed(&rounder, FIRST_LIMB + limb, space->limbs[limb]);
-    *result_at(op, 0) = nonfinite != 0 ? result_from_nonfinite(nonfinite) : rounded(rounder, FIRST_LIMB + range.end);
+    for (uint limb = range.first; limb < range.end; ++limb)
+      feed(&rounder, FIRST_LIMB + limb, space->limbs[limb]);
+    *result_at(op, 0) =
+        nonfinite != 0 ? result_from_nonfinite(nonfinite) : rounded(rounder, FIRST_LIMB + range.end);
     sums->nonfinite = 0;
   }
 }

@@ -5,7 +5,8 @@
 
 #if EXACT
 // Between the segments of a very long input, makes room in the limbs for more digits.
-KERNEL carry_bins(OPERAND_PARAMETERS, ulong plane_size, ulong chunk, global long* words, const global Status* statuses, uint turn) {
+KERNEL carry_bins(OPERAND_PARAMETERS, ulong plane_size, ulong chunk, global long* words,
+                  const global Status* statuses, uint turn) {
   const Store store = open_store(words, plane_size);
   const uint first = ~statuses[turn].first_limb;
   const uint end = chunk_end(group_id(), chunk, plane_size) - group_id() * chunk;
@@ -23,8 +24,8 @@ KERNEL carry_bins(OPERAND_PARAMETERS, ulong plane_size, ulong chunk, global long
 #endif
 
 KERNEL finish_bins(OPERAND_PARAMETERS, ulong n, ulong bins, uint base, ulong first_bin, ulong plane_size,
-                   ulong chunk, uint add, uint was_carried, global long* words, global Status* statuses, uint turn,
-                   uint fault_kind, const global Fault* earlier, global Fault* fault) {
+                   ulong chunk, uint add, uint was_carried, global long* words, global Status* statuses,
+                   uint turn, uint fault_kind, const global Fault* earlier, global Fault* fault) {
   const Operands op = OPERANDS;
   const Store store = open_store(words, plane_size);
   Status status = statuses[turn];

@@ -2,7 +2,8 @@
 // The last step of a reduction: one group combines the others' totals, always in the same order.
 #include "blocks/group_reduce.cl"
 
-INLINE void finish_totals(const Operands* op, const global Total* totals, uint count, local ReduceSpace* space) {
+INLINE void finish_totals(const Operands* op, const global Total* totals, uint count,
+                          local ReduceSpace* space) {
   Total total = no_total();
 #pragma unroll 4
   for (uint k = local_id(); k < count; k += GROUP) total = combine(total, totals[k]);

@@ -10,7 +10,9 @@ typedef struct {
 DEFINE_WIDE_SHUFFLE(Total, shuffle_total_xor, shuffle_xor)
 
 INLINE Total warp_reduce(Total total, uint lanes) {
-  UNROLLED for (uint mask = 1; mask < lanes; mask *= 2) total = combine(total, shuffle_total_xor(total, mask));
+  UNROLLED for (uint mask = 1; mask < lanes; mask *= 2) {
+    total = combine(total, shuffle_total_xor(total, mask));
+  }
   return total;
 }
 
@@ -32,7 +34,8 @@ INLINE Total group_reduce(Total total, local ReduceSpace* space) {
   space->totals[local_id()] = total;
   local_barrier();
   if (local_id() < REDUCE_RAKES) {
-    for (uint k = local_id() + REDUCE_RAKES; k < GROUP; k += REDUCE_RAKES) total = combine(total, space->totals[k]);
+    for (uint k = local_id() + REDUCE_RAKES; k < GROUP; k += REDUCE_RAKES)
+      total = combine(total, space->totals[k]);
     space->totals[local_id()] = total;
   }
   local_barrier();

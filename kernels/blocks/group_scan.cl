@@ -85,7 +85,9 @@ INLINE Prefix tile_scan(Prefix* packets, local TileScanSpace* space) {
   local_barrier();
 #else
   // Through local memory, each work-item takes ROWS packets that follow each other.
-  UNROLLED for (uint row = 0; row < ROWS; ++row) space->packets[PADDED(row * GROUP + local_id())] = packets[row];
+  UNROLLED for (uint row = 0; row < ROWS; ++row) {
+    space->packets[PADDED(row * GROUP + local_id())] = packets[row];
+  }
   local_barrier();
   Prefix run = no_prefix();
   UNROLLED for (uint k = 0; k < ROWS; ++k) {
@@ -93,9 +95,13 @@ INLINE Prefix tile_scan(Prefix* packets, local TileScanSpace* space) {
     run = extend(run, space->packets[PADDED(local_id() * ROWS + k)]);
   }
   const Prefix before = group_exclusive_scan(run, &total, &space->group);
-  UNROLLED for (uint k = 0; k < ROWS; ++k) space->packets[PADDED(local_id() * ROWS + k)] = extend(before, packets[k]);
+  UNROLLED for (uint k = 0; k < ROWS; ++k) {
+    space->packets[PADDED(local_id() * ROWS + k)] = extend(before, packets[k]);
+  }
   local_barrier();
-  UNROLLED for (uint row = 0; row < ROWS; ++row) packets[row] = space->packets[PADDED(row * GROUP + local_id())];
+  UNROLLED for (uint row = 0; row < ROWS; ++row) {
+    packets[row] = space->packets[PADDED(row * GROUP + local_id())];
+  }
 #endif
   return total;
 }

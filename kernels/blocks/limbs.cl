@@ -22,7 +22,9 @@ INLINE Digits digits_of(bool negative, ulong magnitude, uint place) {
 }
 
 INLINE Digits digits_of_signed(long value, uint place) { return digits_of(value < 0, abs(value), place); }
-INLINE Digits digits_of_term(term_t x) { return digits_of(term_negative(x), term_magnitude(x), term_place(x)); }
+INLINE Digits digits_of_term(term_t x) {
+  return digits_of(term_negative(x), term_magnitude(x), term_place(x));
+}
 
 INLINE long digit_in(Digits cut, uint limb) {
   const uint d = limb - cut.limb;

@@ -8,8 +8,8 @@ INLINE Prefix no_prefix(void) { return no_fixed(); }
 INLINE Prefix extend(Prefix a, Prefix b) { return add_fixed(a, b); }
 #include "blocks/group_scan.cl"
 
-KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global ChunkSum* chunks, ulong initial,
-                          global uint* is_wide) {
+KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global ChunkSum* chunks,
+                          ulong initial, global uint* is_wide) {
   const Operands op = OPERANDS;
   local ChunkCarry found;
   local TileScanSpace space;
@@ -33,7 +33,9 @@ KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global
     Prefix packets[ROWS];
     UNROLLED for (uint row = 0; row < ROWS; ++row) {
       packets[row] = fixed_term(x[row * PACKET], base);
-      UNROLLED for (uint k = 1; k < PACKET; ++k) packets[row] = extend(packets[row], fixed_term(x[row * PACKET + k], base));
+      UNROLLED for (uint k = 1; k < PACKET; ++k) {
+        packets[row] = extend(packets[row], fixed_term(x[row * PACKET + k], base));
+      }
     }
     const Prefix total = tile_scan(packets, &space);
     UNROLLED for (uint row = 0; row < ROWS; ++row) {

@@ -62,7 +62,8 @@ INLINE result_t rounded(Rounder rounder, uint end) {
   const uint zeros = clz(upper);
   const ulong moved = (ulong)rounder.leading.words[2] << zeros;
   const bool inexact = ((uint)moved | rounder.leading.rest) != 0;
-  return result_round(negative, upper << zeros | moved >> 32 | inexact, 32 * rounder.leading_limb + 31 - zeros);
+  return result_round(negative, upper << zeros | moved >> 32 | inexact,
+                      32 * rounder.leading_limb + 31 - zeros);
 }
 
 #if MEAN

@@ -17,8 +17,8 @@ INLINE uint word_of(term_t x, ulong i, uint w) {
 }
 
 // Local slots take most of the atomics. A slot belongs to the first bin that asks for it.
-KERNEL raise_words(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, uint base, uint pass, global uint* planes,
-                   global Status* statuses, uint turn) {
+KERNEL raise_words(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, uint base, uint pass,
+                   global uint* planes, global Status* statuses, uint turn) {
   const Operands op = OPERANDS;
   local uint owners[SLOTS];
   local uint greatest[SLOTS];
@@ -71,8 +71,8 @@ INLINE term_t term_of_rank(Rank rank) {
 }
 #endif
 
-KERNEL finish_scatter(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, uint base, uint add, ulong empty,
-                      global uint* planes, global Status* statuses, uint turn, uint fault_kind,
+KERNEL finish_scatter(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, uint base, uint add,
+                      ulong empty, global uint* planes, global Status* statuses, uint turn, uint fault_kind,
                       const global Fault* earlier, global Fault* fault) {
   const Operands op = OPERANDS;
   const uint bad_block = fault_kind != 0 ? statuses[turn].bad_block : 0;

@@ -11,7 +11,8 @@ INLINE Sizes no_sizes(void) { return (Sizes){UINT_MAX, 0}; }
 
 INLINE void include_size(Sizes* sizes, term_t x) {
 #if TERM_IS_FLOAT
-  const uint top = TERM_SIZE == 8 ? (uint)((ulong)x >> 32) | min((uint)x, 1u) : (uint)x << (32 - 8 * TERM_SIZE) % 32;
+  const uint top =
+      TERM_SIZE == 8 ? (uint)((ulong)x >> 32) | min((uint)x, 1u) : (uint)x << (32 - 8 * TERM_SIZE) % 32;
   sizes->largest = max(sizes->largest, 2 * top);
   sizes->smallest = min(sizes->smallest, 2 * top - 1);
 #endif

@@ -17,7 +17,8 @@ INLINE result_t bin_value(const Operands* op, Bin bin, Rounder rounder, uint end
 #endif
 }
 
-INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, Bin bin, Status status, result_t existing) {
+INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, Bin bin, Status status,
+                         result_t existing) {
   uint nonfinite = result_nonfinite(existing);
   if (status.nonfinite != 0) {
     nonfinite |= *store_flags(store, bin);
@@ -44,7 +45,8 @@ INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, 
   return bin_value(op, first_bin + bin, rounder, limb, nonfinite);
 }
 #else
-INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, Bin bin, Status status, result_t existing) {
+INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, Bin bin, Status status,
+                         result_t existing) {
   const ulong sum = store->words[bin];
   store->words[bin] = 0;
   return (result_t)(sum + existing);

@@ -22,11 +22,15 @@ INLINE long scan_items(long* items, bool exclusive, local TileScanSpace* space) 
 }
 
 // Nonfinite flags are scanned as two counts in one word.
-INLINE long counts_of(uint flags) { return upsample((uint)((flags & MINUS_INFINITY) != 0), flags & PLUS_INFINITY); }
-INLINE uint flags_of(long counts) { return ((uint)counts != 0 ? PLUS_INFINITY : 0) | (counts >> 32 != 0 ? MINUS_INFINITY : 0); }
+INLINE long counts_of(uint flags) {
+  return upsample((uint)((flags & MINUS_INFINITY) != 0), flags & PLUS_INFINITY);
+}
+INLINE uint flags_of(long counts) {
+  return ((uint)counts != 0 ? PLUS_INFINITY : 0) | (counts >> 32 != 0 ? MINUS_INFINITY : 0);
+}
 
-KERNEL scan_wide_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global ChunkSum* chunks, ulong initial,
-                        uint exclusive, const global uint* is_wide) {
+KERNEL scan_wide_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global ChunkSum* chunks,
+                        ulong initial, uint exclusive, const global uint* is_wide) {
   const Operands op = OPERANDS;
   local ChunkCarry carry;
   local TileScanSpace space;

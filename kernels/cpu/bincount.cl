@@ -41,7 +41,8 @@ INLINE void add_to_slot(const PrivateBins* bins, uint slot, uint part, long valu
   global long* word = bins->words + (ulong)slot * PARTS + part;
   long sum;
   if (UNLIKELY(__builtin_add_overflow(*word, value, &sum)) && EXACT) {
-    if (slot != bins->spare_slot) empty_word(bins, slot % bins->count, slot / bins->count, part, *word, store);
+    if (slot != bins->spare_slot)
+      empty_word(bins, slot % bins->count, slot / bins->count, part, *word, store);
     sum = value;
   }
   *word = sum;
@@ -65,8 +66,8 @@ INLINE Windows sample_windows(const Operands* op, ulong begin, ulong end, uint w
 }
 #endif
 
-INLINE bool is_for_other_rounds(const Operands* op, ulong start, uint length, Bin all_bins, uint base, Bin first_bin,
-                                Bin round_bins) {
+INLINE bool is_for_other_rounds(const Operands* op, ulong start, uint length, Bin all_bins, uint base,
+                                Bin first_bin, Bin round_bins) {
   uint matters = 0;
   VECTORISED for (ulong k = 0; k < length; ++k) {
     index_t index;
@@ -95,7 +96,9 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
 
   for (ulong start = begin; start < end; start += BLOCK) {
     const uint length = min((ulong)BLOCK, end - start);
-    if (plane_size < all_bins && is_for_other_rounds(&op, start, length, all_bins, base, first_bin, plane_size)) continue;
+    if (plane_size < all_bins &&
+        is_for_other_rounds(&op, start, length, all_bins, base, first_bin, plane_size))
+      continue;
     uint slots[BLOCK];
     long values[PARTS][BLOCK];
     uint unusual = 0;
@@ -123,7 +126,9 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
 #pragma unroll 4
     for (ulong k = 0; k < length; ++k) {
       if (OUTGROWS_CACHE) prefetch_line(bins.words + (ulong)slots[min(k + 32, length - 1ul)] * PARTS);
-      UNROLLED for (uint part = 0; part < PARTS; ++part) add_to_slot(&bins, slots[k], part, values[part][k], &store);
+      UNROLLED for (uint part = 0; part < PARTS; ++part) {
+        add_to_slot(&bins, slots[k], part, values[part][k], &store);
+      }
     }
 
     for (uint k = 0; unusual != 0 && k < length; ++k) {
@@ -140,7 +145,9 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
   const global long* word = bins.words;
   for (uint window = 0; window < window_count; ++window) {
     for (uint bin = 0; bin < bins.count; ++bin) {
-      UNROLLED for (uint part = 0; part < PARTS; ++part) empty_word(&bins, bin, window, part, *word++, &store);
+      UNROLLED for (uint part = 0; part < PARTS; ++part) {
+        empty_word(&bins, bin, window, part, *word++, &store);
+      }
     }
   }
   close_store(&store, &shared, statuses + turn);

@@ -4,8 +4,8 @@
 #include "gpu/add_to_local_bins.cl"
 
 KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong all_bins, uint base,
-                   ulong first_bin, ulong plane_size, uint slices, global long* words, global Status* statuses,
-                   uint turn) {
+                   ulong first_bin, ulong plane_size, uint slices, global long* words,
+                   global Status* statuses, uint turn) {
   const Operands op = OPERANDS;
   local BinSpace space;
   Store store = open_store(words, plane_size);
@@ -26,7 +26,9 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
     Bin numbers[ITEMS];
     load_bins(&op, start, end, all_bins, base, numbers, &store.bad_block);
     uint own[ITEMS];
-    UNROLLED for (uint k = 0; k < ITEMS; ++k) own[k] = numbers[k] - first_own < own_count ? numbers[k] - first_own : NO_SLOT;
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+      own[k] = numbers[k] - first_own < own_count ? numbers[k] - first_own : NO_SLOT;
+    }
     add_items(&bins, own, x, &store);
   }
   local_barrier();

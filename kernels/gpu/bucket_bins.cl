@@ -7,8 +7,8 @@
 // What was partitioned may have been whole rows, of ROW elements each.
 #define BUCKET_BINS (BUCKET * ROW)
 
-INLINE void load_task_tile(const Operands* op, bool in_order, ulong start, ulong end, uint base, uint first_own,
-                           uint* own, term_t* x) {
+INLINE void load_task_tile(const Operands* op, bool in_order, ulong start, ulong end, uint base,
+                           uint first_own, uint* own, term_t* x) {
   if (in_order) {
     index_t index[ITEMS];
     const uint present = index_load_tile(op, start, end, index);
@@ -106,8 +106,8 @@ KERNEL add_buckets(OPERAND_PARAMETERS, uint base, ulong first_bin, ulong plane_s
 }
 
 // Each group takes one of `parts` shares of a bucket.
-KERNEL finish_buckets(OPERAND_PARAMETERS, ulong first_bin, ulong plane_size, uint parts, uint add, global long* words,
-                      global Status* statuses, uint turn, const global Fault* fault) {
+KERNEL finish_buckets(OPERAND_PARAMETERS, ulong first_bin, ulong plane_size, uint parts, uint add,
+                      global long* words, global Status* statuses, uint turn, const global Fault* fault) {
   const Operands op = OPERANDS;
   for (uint bucket = get_global_id(0); bucket < MAX_BUCKETS; bucket += get_global_size(0)) {
     statuses[(turn ^ 1) * MAX_BUCKETS + bucket] = (Status){0, 0, 0, 0};

@@ -19,7 +19,8 @@ INLINE local long* limb_of(Column column, uint k) { return column.limbs + k * GR
 INLINE void add_to_column(Column column, term_t x) {
   const uint place = term_place(x);
   // Only a zero can lie outside the column here, and it may go anywhere.
-  local long* limb = limb_of(column, WINDOWED ? min(place / 32 - column.first_limb, COLUMN - 3u) : place / 32 - FIRST_LIMB);
+  local long* limb =
+      limb_of(column, WINDOWED ? min(place / 32 - column.first_limb, COLUMN - 3u) : place / 32 - FIRST_LIMB);
   const term_signed value = term_significand(x);
 #if TERM_DIGITS <= 24
   limb[0] += (long)((ulong)(long)value << place % 32);

@@ -13,9 +13,9 @@ KERNEL copy_cursors(OPERAND_PARAMETERS, uint buckets, const global Layout* layou
 
 // A group sorts a tile by bucket in local memory, so that each bucket's share is written as one run:
 // first the bins, counted from their bucket's start, and then the terms.
-KERNEL move_to_buckets(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint buckets, global Layout* layout,
-                       global uint* other_cursors, global ushort* moved_bins, global term_t* moved_terms,
-                       uint ahead) {
+KERNEL move_to_buckets(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint buckets,
+                       global Layout* layout, global uint* other_cursors, global ushort* moved_bins,
+                       global term_t* moved_terms, uint ahead) {
   const Operands op = OPERANDS;
   local GroupScanSpace scan_space;
   local uint starts[MAX_BUCKETS];

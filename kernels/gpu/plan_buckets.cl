@@ -44,7 +44,8 @@ KERNEL count_buckets(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, u
     load_bins(&op, start, end, all_bins, base, bins, &bad_block);
     if (in_order) in_order = is_in_order(&op, start, n, base, bins);
     UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-      if (bins[k] != NO_BIN) atomic_inc(&counters[(uint)bins[k] / BUCKET * copies + (local_id() & (copies - 1))]);
+      if (bins[k] != NO_BIN)
+        atomic_inc(&counters[(uint)bins[k] / BUCKET * copies + (local_id() & (copies - 1))]);
     }
   }
   if (bad_block != 0) atomic_max(&census->bad_block, bad_block);
@@ -53,7 +54,8 @@ KERNEL count_buckets(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, u
 
   for (uint bucket = local_id(); bucket < buckets; bucket += GROUP) {
     uint count = 0;
-    for (uint copy = 0; copy < copies; ++copy) count += counters[bucket * copies + ((copy + bucket) & (copies - 1))];
+    for (uint copy = 0; copy < copies; ++copy)
+      count += counters[bucket * copies + ((copy + bucket) & (copies - 1))];
     // The top bit of the first count says that the chunk is out of order.
     if (count >> 31 != 0) atomic_or(&census->out_of_order, 1);
     if (count << 1 != 0) atomic_add(&census->counts[bucket], count << 1 >> 1);
@@ -88,7 +90,8 @@ KERNEL plan_buckets(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint
     const uint length = ((end - begin) / max(tasks, 1u) / TASK_ALIGNMENT + 1) * TASK_ALIGNMENT;
     global Task* own = layout->tasks;
     for (uint k = 0; k < tasks; ++k) {
-      own[first_task + k] = (Task){bucket, min(begin + k * length, end), min(begin + (k + 1) * length, end), tasks > 1};
+      own[first_task + k] =
+          (Task){bucket, min(begin + k * length, end), min(begin + (k + 1) * length, end), tasks > 1};
     }
     if (bucket < buckets) {
       layout->cursors[bucket] = start;
@@ -100,7 +103,8 @@ KERNEL plan_buckets(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint
   if (local_id() == 0) {
     layout->task_count = tasks_before;
     layout->in_order = in_order;
-    if (fault_kind != 0) describe_fault(&op, fault_kind, census->bad_block, n, all_bins, base, earlier, fault);
+    if (fault_kind != 0)
+      describe_fault(&op, fault_kind, census->bad_block, n, all_bins, base, earlier, fault);
     census->out_of_order = census->bad_block = 0;
   }
 }

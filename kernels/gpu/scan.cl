@@ -13,8 +13,8 @@ INLINE Sum begin_tile(const Operands* op, ulong start, ulong end, term_t* x, Sum
   return tile_scan(packets, space);
 }
 
-INLINE void end_tile(const Operands* op, ulong start, ulong end, const term_t* x, const Sum* packets, Sum carry,
-                     bool exclusive) {
+INLINE void end_tile(const Operands* op, ulong start, ulong end, const term_t* x, const Sum* packets,
+                     Sum carry, bool exclusive) {
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
     result_t y[PACKET];
     Sum running = carry + packets[row];
@@ -32,7 +32,8 @@ typedef Sum Carry;
 #include "blocks/look_back.cl"
 
 // One pass, a tile to a group.
-KERNEL scan_tiles(OPERAND_PARAMETERS, ulong n, ulong initial, uint exclusive, global ulong* words, uint stamp, uint ahead) {
+KERNEL scan_tiles(OPERAND_PARAMETERS, ulong n, ulong initial, uint exclusive, global ulong* words, uint stamp,
+                  uint ahead) {
   const Operands op = OPERANDS;
   const Board board = {words, stamp};
   local TileScanSpace scan_space;

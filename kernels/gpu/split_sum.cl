@@ -23,8 +23,11 @@ INLINE long empty_level(int top, int level) {
 }
 
 INLINE void place_splits(Splits* splits, int top) {
-  splits->top = clamp(top, UNIT_PLACE - 1074 + LEVELS * LEVEL_PLACES, min(TERM_HIGHEST + TERM_DIGITS, UNIT_PLACE + 1000));
-  UNROLLED for (int level = 0; level < LEVELS; ++level) splits->levels[level] = as_double(empty_level(splits->top, level));
+  splits->top = clamp(top, UNIT_PLACE - 1074 + LEVELS * LEVEL_PLACES,
+                      min(TERM_HIGHEST + TERM_DIGITS, UNIT_PLACE + 1000));
+  UNROLLED for (int level = 0; level < LEVELS; ++level) {
+    splits->levels[level] = as_double(empty_level(splits->top, level));
+  }
 }
 
 INLINE void flush(const Splits* splits, local GroupSum* sum) {

@@ -72,7 +72,10 @@ INLINE bool is_last_group(global uint* ticket, local uint* drawn) {
   if (last == 0) return true;
   if (local_id() == 0) {
     uint number;
-    __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(number) : "l"(ticket), "r"(last) : "memory");
+    __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                     : "=r"(number)
+                     : "l"(ticket), "r"(last)
+                     : "memory");
     *drawn = number;
   }
   barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);

@@ -15,9 +15,10 @@ DEFINE_SHUFFLE(shuffle_from, "shfl.sync.idx.b32", "31")
 
 INLINE bool warp_any(bool condition) {
   uint any_lane;
-  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, -1; selp.u32 %0, 1, 0, p; }"
-               : "=r"(any_lane)
-               : "r"((uint)condition));
+  __asm__ volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, -1; selp.u32 %0, 1, 0, p; }"
+      : "=r"(any_lane)
+      : "r"((uint)condition));
   return any_lane;
 }
 #else
