@@ -28,7 +28,7 @@ struct SelectOptions {
 class Selection {
  public:
   /// How many elements matched, whether or not they fit.
-  [[nodiscard]] std::uint64_t needed() const { return needed_.get(); }
+  [[nodiscard]] std::uint64_t needed() const;
   /// How many were written: needed(), or the capacity if that is less.
   [[nodiscard]] std::uint64_t count() const;
   [[nodiscard]] std::uint64_t capacity() const noexcept { return capacity_; }
@@ -42,13 +42,23 @@ class Selection {
     return Array<T>(kept(column));
   }
 
+  /// The same elements for a further call, without waiting: beyond count() the column is absent.
+  [[nodiscard]] AnyInput input(std::size_t column = 0) const;
+
+  template <Element T>
+  [[nodiscard]] Input<T> input(std::size_t column = 0) const {
+    return Input<T>(input(column));
+  }
+
  private:
   friend struct detail::Access;
-  Selection(std::vector<AnyArray> columns, Future<std::uint64_t> needed, std::uint64_t capacity)
+  Selection(std::vector<AnyArray> columns, AnyArray needed, std::uint64_t capacity)
       : columns_(std::move(columns)), needed_(std::move(needed)), capacity_(capacity) {}
 
+  [[nodiscard]] const AnyArray& whole(std::size_t column) const;
+
   std::vector<AnyArray> columns_;
-  Future<std::uint64_t> needed_;
+  AnyArray needed_;
   std::uint64_t capacity_;
 };
 

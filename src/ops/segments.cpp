@@ -137,12 +137,7 @@ Selection reduce_by_key(const Queue& queue, const AnyInput& keys, const AnyInput
   const AnyArray needed = call.new_result(Scalar::u64, 1);
   launch_fold(call, fold, {totals, run_keys, needed});
 
-  auto count = Futures::make(call.finish(needed), [](const AnyArray& array) {
-    std::uint64_t value = 0;
-    array.read(&value);
-    return value;
-  });
-  return Access::make<Selection>(std::vector{call.finish(run_keys), call.finish(totals)}, std::move(count),
+  return Access::make<Selection>(std::vector{call.finish(run_keys), call.finish(totals)}, call.finish(needed),
                                  capacity);
 }
 

@@ -69,14 +69,27 @@ Outcome run_select(const Queue& queue, const AnyInput& values, const Node& key, 
 }  // namespace
 }  // namespace detail
 
+std::uint64_t Selection::needed() const {
+  std::uint64_t value = 0;
+  needed_.read(&value);
+  return value;
+}
+
 std::uint64_t Selection::count() const { return std::min(needed(), capacity_); }
 
-AnyArray Selection::kept(std::size_t column) const {
+const AnyArray& Selection::whole(std::size_t column) const {
   if (column >= columns_.size()) {
     throw UsageError("column: there is no column " + std::to_string(column) + " among " +
                      std::to_string(columns_.size()));
   }
-  return columns_[column].slice(0, count());
+  return columns_[column];
+}
+
+AnyArray Selection::kept(std::size_t column) const { return whole(column).slice(0, count()); }
+
+AnyInput Selection::input(std::size_t column) const {
+  const AnyArray& array = whole(column);
+  return take(array.slice(0, std::min(capacity_, array.size())), needed_);
 }
 
 Selection select(const Queue& queue, const AnyInput& values, const Expression& where,

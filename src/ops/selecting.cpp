@@ -124,7 +124,7 @@ Filling add_side(Call& call, Program& program, const Node& terms, const Side& si
     const std::string input = column.from ? "from" + std::to_string(filling.columns.size()) : "term";
     filling.columns.push_back(column.into ? *column.into
                                           : call.new_result(from->type, std::min(side.capacity, from->size)));
-    program.output(output, {filling.columns.back()});
+    program.stored_output(output, {filling.columns.back()});
     if (column.from && !is_second) program.input(input, from);
     (column.from ? others : tested).append("DO(").append(output).append(", ").append(input).append(")");
   }
@@ -139,12 +139,7 @@ Filling add_side(Call& call, Program& program, const Node& terms, const Side& si
 
 Selection finish_selection(Call& call, Filling filling) {
   for (AnyArray& array : filling.columns) array = call.finish(array);
-  auto count = Futures::make(call.finish(filling.needed), [](const AnyArray& array) {
-    std::uint64_t value = 0;
-    array.read(&value);
-    return value;
-  });
-  return Access::make<Selection>(std::move(filling.columns), std::move(count), filling.capacity);
+  return Access::make<Selection>(std::move(filling.columns), call.finish(filling.needed), filling.capacity);
 }
 
 MarkedRounds::MarkedRounds(Call& call, const InputNode& terms, const Shape& shape) : n_(terms.size) {

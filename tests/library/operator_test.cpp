@@ -150,7 +150,6 @@ TEST(Struct, IsRefusedWhereItHasNoMeaning) {
   EXPECT_TRUE(refused("values", [&] { max(queue(), maps); }));
   EXPECT_TRUE(refused("values",
                       [&] { reduce_segments(queue(), maps, Segments::rows(2, 2), {.op = Reduction::min}); }));
-  EXPECT_TRUE(refused("power of two", [&] { select(queue(), maps, "x.steps"); }));
   EXPECT_TRUE(refused("name", [] { (void)Type::structure("a b", "", 8, {{"x", f32, 0}}); }));
   EXPECT_TRUE(refused("fields", [] { (void)Type::structure("S", "", 8, {{"x", f32, 6}}); }));
   EXPECT_TRUE(refused("size", [] { (void)Type::structure("S", "", 136, {{"x", f32, 0}}); }));

@@ -63,14 +63,13 @@ TEST(Partition, ColumnsCapacitiesAndDroppedElements) {
 }
 
 TEST(Partition, SplitsStructs) {
-  const std::vector<Matrix> matrices = sample_matrices(20'011);
-  std::vector<Matrix> matching;
-  std::vector<Matrix> rest;
-  for (const Matrix& each : matrices) (each.cells[0] > each.cells[1] ? matching : rest).push_back(each);
-  const Partitioned sides =
-      partition(large_queue(), to_device(large_queue(), matrices), "x.cells[0] > x.cells[1]");
-  EXPECT_EQ(sides.matching.kept<Matrix>().to_vector(), matching);
-  EXPECT_EQ(sides.rest.kept<Matrix>().to_vector(), rest);
+  const std::vector<Affine> maps = sample_maps(20'011);
+  std::vector<Affine> matching;
+  std::vector<Affine> rest;
+  for (const Affine& each : maps) (each.scale > each.shift ? matching : rest).push_back(each);
+  const Partitioned sides = partition(large_queue(), to_device(large_queue(), maps), "x.scale > x.shift");
+  EXPECT_EQ(sides.matching.kept<Affine>().to_vector(), matching);
+  EXPECT_EQ(sides.rest.kept<Affine>().to_vector(), rest);
 }
 
 TEST(Partition, RefusesMisuse) {
@@ -83,6 +82,16 @@ TEST(Partition, RefusesMisuse) {
   EXPECT_TRUE(refused("matching: it overlaps values", split_by({.matching = ints})));
   EXPECT_TRUE(refused("rest", split_by({.rest = AnyArray(queue(), f32, 10)})));
   EXPECT_TRUE(refused("from", split_by({.from = out.slice(0, 9)})));
+}
+
+TEST(Partition, ASideFeedsTheNextCallWithoutWaiting) {
+  const HostArray values = sample(i32, 5003);
+  const GuardedOutput few(i32, 100, 16, tiny_queue());
+  const Partitioned sides = partition(tiny_queue(), upload(values, tiny_queue()), above(i32, 0),
+                                      {.columns = {{.matching = few.view()}}});
+  EXPECT_TRUE(same(sum(tiny_queue(), sides.matching.input()),
+                   exact_sum(values.take(side_of(values, 0, true)).slice(0, 100))));
+  EXPECT_TRUE(same(sum(tiny_queue(), sides.rest.input()), exact_sum(values.take(side_of(values, 0, false)))));
 }
 
 TEST(SelectPositions, FindsEveryMatch) {
