@@ -41,7 +41,7 @@ class Launcher {
     call_.launch(plan_.program, "survey_offsets", chunks.count, n_, fold_.slots, checked, chunks.length,
                  tiles_, firsts_, statuses, turn(statuses));
     if (!statuses) return;
-    call_.launch(plan_.program, "report_offsets", 1, static_cast<std::uint32_t>(FaultKind::id), n_,
+    call_.launch(plan_.program, "report_offsets", 1, static_cast<std::uint32_t>(FaultKind::offset), n_,
                  fold_.slots, statuses, turn(statuses), earlier, call_.new_fault());
   }
 

@@ -1,6 +1,7 @@
 #include "cltally/array.hpp"
 
-#include <limits>
+#include <algorithm>
+#include <bit>
 
 #include "runtime/access.hpp"
 #include "runtime/fault.hpp"
@@ -13,6 +14,9 @@ using detail::Access;
 using detail::Memory;
 
 const detail::Context& context_of(const Queue& queue) { return *Access::state(queue)->context; }
+
+/// The most that a type of this size can need.
+std::size_t alignment_of(Type type) { return std::size_t{1} << std::countr_zero(type.size()); }
 
 std::shared_ptr<Memory> view_of(const Queue& queue, Type type, cl_mem buffer, std::uint64_t size,
                                 std::uint64_t offset) {
@@ -31,7 +35,8 @@ std::shared_ptr<Memory> view_of(const Queue& queue, Type type, cl_mem buffer, st
                      " elements, too few for " + std::to_string(size) + " at offset " +
                      std::to_string(offset));
   }
-  if (queue.device().kind == DeviceKind::cpu && memory->location().start % type.size() != 0) {
+  const std::size_t alignment = std::min(alignment_of(type), alignof(std::max_align_t));
+  if (queue.device().kind == DeviceKind::cpu && memory->location().start % alignment != 0) {
     throw UsageError("buffer: its host memory is not aligned for " + type.name());
   }
   return memory;
@@ -69,7 +74,7 @@ AnyArray AnyArray::copy(const Queue& queue, Type type, const void* data, std::ui
 
 AnyArray AnyArray::borrow(const Queue& queue, Type type, const void* data, std::uint64_t size) {
   require_data(data, size);
-  const bool aligned = reinterpret_cast<std::uintptr_t>(data) % type.size() == 0;
+  const bool aligned = reinterpret_cast<std::uintptr_t>(data) % alignment_of(type) == 0;
   if (queue.device().kind == DeviceKind::cpu && aligned && size != 0) {
     return {queue, Memory::over_host(context_of(queue), detail::bytes_of(type, size), data), type, size};
   }

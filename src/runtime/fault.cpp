@@ -8,17 +8,20 @@ namespace cltally::detail {
 
 void throw_if_any(const Fault& fault) {
   if (fault.kind == FaultKind::none) return;
-  const bool is_id = fault.kind == FaultKind::id;
   const std::string value = fault.is_signed != 0 ? std::to_string(fault.value)
                                                  : std::to_string(static_cast<std::uint64_t>(fault.value));
+  const std::string span = std::to_string(fault.base) + " to " + std::to_string(fault.base + fault.limit - 1);
+  const bool is_id = fault.kind == FaultKind::id;
   const std::string things = is_id ? "values" : "bins";
-  const std::string range = fault.limit == 0
-                                ? "there are no " + things
-                                : "the " + things + " are numbered " + std::to_string(fault.base) + " to " +
-                                      std::to_string(fault.base + fault.limit - 1);
-  throw IndexError((is_id ? "id " : "index ") + value + " at position " + std::to_string(fault.position) +
-                       " is out of range: " + range,
-                   fault.position, fault.value);
+  std::string subject = is_id ? "id " : "index ";
+  std::string range = fault.limit == 0 ? "there are no " + things : "the " + things + " are numbered " + span;
+  if (fault.kind == FaultKind::offset) {
+    subject = "offset ";
+    range = "offsets start at 0, never fall and end at the input's size";
+  }
+  throw IndexError(
+      subject + value + " at position " + std::to_string(fault.position) + " is out of range: " + range,
+      fault.position, fault.value);
 }
 
 }  // namespace cltally::detail

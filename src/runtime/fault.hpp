@@ -5,7 +5,7 @@
 
 namespace cltally::detail {
 
-enum class FaultKind : std::uint32_t { none, index, id };
+enum class FaultKind : std::uint32_t { none, index, id, offset };
 
 struct Fault {
   FaultKind kind;
