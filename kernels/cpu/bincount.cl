@@ -40,7 +40,7 @@ INLINE void empty_word(const PrivateBins* bins, uint bin, uint window, uint part
 INLINE void add_to_slot(const PrivateBins* bins, uint slot, uint part, long value, Store* store) {
   global long* word = bins->words + (ulong)slot * PARTS + part;
   long sum;
-  if (UNLIKELY(__builtin_add_overflow(*word, value, &sum)) && EXACT) {
+  if (UNLIKELY(add_overflows(*word, value, &sum)) && EXACT) {
     if (slot != bins->spare_slot)
       empty_word(bins, slot % bins->count, slot / bins->count, part, *word, store);
     sum = value;

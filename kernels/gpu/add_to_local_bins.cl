@@ -27,7 +27,14 @@ INLINE Addend merged(Addend a, Addend b) {
 INLINE uint add_word(local uint* word, uint value) { return atomic_add(word, value) > ~value; }
 
 // Returns a word whose sign bit says that an exact sum's top word wrapped. `top` gets what was added to it.
+// For HALF_WORDS the sign bit says that the half wrapped, and that of `top` that the whole word did.
 INLINE uint add_to_slot(local BinSpace* space, uint slot, Addend addend, int* top) {
+#if HALF_WORDS
+  const uint shift = slot % 2 * 16;
+  const uint pair = atomic_add(&space->words[0][slot / 2], addend.low << shift);
+  *top = -(pair > ~(addend.low << shift));
+  return 0xffff - (pair >> shift & 0xffff) - addend.low;
+#endif
   addend.upper += add_word(&space->words[0][slot], addend.low);
 #if WORDS == 3
   *top = (int)(addend.upper >> 32) + add_word(&space->words[1][slot], (uint)addend.upper);
@@ -45,6 +52,10 @@ INLINE void store_wrap(const LocalBins* bins, uint own, uint window, bool downwa
 #if EXACT
   const uint place = bins->windows.base + 32 * (window + WORDS);
   store_digit(store, bins->first + own, place / 32, (downwards ? -1l : 1l) * (1l << place % 32));
+#elif HALF_WORDS
+  store_sum(store, bins->first + own, 0x10000);
+  // A low half has carried into its neighbour, and may have made that wrap too.
+  if (own % 2 == 0 && own + 1 < bins->count) store_sum(store, bins->first + own + 1, downwards ? 0xffff : -1);
 #endif
 }
 

@@ -1,5 +1,5 @@
 #pragma once
-// A group's bins in local memory: integers of WORDS 32-bit words.
+// A group's bins in local memory: integers of WORDS 32-bit words. With HALF_WORDS, two counts share a word.
 #include "blocks/bin_store.cl"
 #include "platform/warp.cl"
 #if EXACT
@@ -39,7 +39,8 @@ INLINE LocalBins open_bins(local BinSpace* space, uint first, uint count, const 
 #if EXACT
   bins.window_count = clamp(SLOTS / max(bins.count, 1u), 1u, (uint)min(MAX_WINDOWS, WINDOW_LIMIT));
 #endif
-  for (uint slot = local_id(); slot < bins.count * bins.window_count; slot += GROUP) {
+  for (uint slot = local_id(); slot < (bins.count * bins.window_count + HALF_WORDS) >> HALF_WORDS;
+       slot += GROUP) {
     UNROLLED for (uint w = 0; w < WORDS; ++w) space->words[w][slot] = 0;
 #if CACHED
     space->owners[slot] = NO_SLOT;
@@ -88,6 +89,7 @@ INLINE void empty_slot(const LocalBins* bins, uint slot, Store* store, uint bin)
 }
 #else
 INLINE ulong read_slot(const local BinSpace* space, uint slot) {
+  if (HALF_WORDS) return space->words[0][slot / 2] >> slot % 2 * 16 & 0xffff;
   return upsample(WORDS == 1 ? 0 : space->words[WORDS - 1][slot], space->words[0][slot]);
 }
 

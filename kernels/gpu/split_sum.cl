@@ -34,9 +34,12 @@ INLINE void flush(const Splits* splits, local GroupSum* sum) {
   long own = 0;
   UNROLLED for (int level = 0; level < LEVELS; ++level) {
     const long units = warp_sum(as_long(splits->levels[level]) - empty_level(splits->top, level));
-    if (level == lane_id()) own = units;
+    if (level % WARP == lane_id()) own = units;
+    // A real warp adds all levels at once, a lane for each.
+    if ((WARP == 1 || level == LEVELS - 1) && own != 0) {
+      add_digits(sum, digits_of_signed(own, unit_place(splits->top, WARP == 1 ? level : lane_id())));
+    }
   }
-  if (own != 0) add_digits(sum, digits_of_signed(own, unit_place(splits->top, lane_id())));
 }
 
 INLINE bool reaches(const Splits* splits, Sizes sizes) {

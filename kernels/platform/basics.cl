@@ -25,6 +25,15 @@ INLINE void local_barrier(void) {
 #define RETURN_IF_IDLE(idle) \
   if ((NVIDIA || GROUP == 1) && (idle)) return
 
+INLINE bool add_overflows(long a, long b, long* sum) {
+#if defined(__x86_64__) || defined(__aarch64__)
+  return __builtin_add_overflow(a, b, sum);
+#else
+  *sum = (ulong)a + b;
+  return ((a ^ *sum) & (b ^ *sum)) < 0;
+#endif
+}
+
 INLINE uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }
 
 // The compiler would otherwise take only as many lanes as suit the loop's widest type.

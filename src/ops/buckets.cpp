@@ -103,7 +103,8 @@ bool suits_buckets(const Call& call, const Tally& tally) {
   const Tuning& tuning = call.tuning();
   const std::uint64_t elements = tally.index->size * tally.columns;
   const std::uint64_t slots = local_slots(call, tally);
-  if (call.path() == Path::cpu || tally.result.size() <= tuning.max_slices * slots || tally.columns > slots)
+  if (call.path() == Path::cpu || tally.result.size() <= most_sliced_bins(call, tally) ||
+      tally.columns > slots)
     return false;
   if (elements < tuning.min_partition || elements > tuning.segment) return false;
   if (tally.range.count > max_buckets(call) * bucket_rows(call, tally)) return false;
@@ -114,8 +115,11 @@ bool suits_buckets(const Call& call, const Tally& tally) {
 BucketLayout lay_out_buckets(Call& call, const Tally& tally, Lifetime lifetime) {
   const std::uint64_t n = tally.index->size;
   const std::uint32_t buckets = bucket_count(call, tally);
-  const std::uint64_t task_length = std::max({divide_up(n, 2 * group_limit(call, call.tuning().bincount)),
-                                              call.tuning().min_task / tally.columns, task_alignment});
+  // A plan's tasks gather their terms and so vary in speed, which shorter ones even out.
+  const std::uint64_t fineness = lifetime == Lifetime::kept ? 4 : 1;
+  const std::uint64_t task_length =
+      std::max({divide_up(n, 2 * fineness * group_limit(call, call.tuning().bincount)),
+                call.tuning().min_task / fineness / tally.columns, task_alignment});
   const std::uint64_t max_tasks = buckets + n / task_length;
   const std::uint64_t record_size = 4 * (4 + max_buckets(call)) + task_size * max_tasks;
   BucketLayout layout = {bucket_rows(call, tally), max_tasks,
@@ -164,7 +168,7 @@ void add_buckets(Call& call, const Tally& tally, const Partition& partition) {
   if (moved_index) program.input("moved_index", moved_index);
   program.input("moved_term", moved_terms).define("INTERLEAVED", !moved_index);
   define_local_bins(call, program, flat, false, 1);
-  program.define("BUCKET", layout.bucket_rows).define("ROW", tally.columns);
+  program.define("BUCKET", layout.bucket_rows).define("ROW", tally.columns).define("HALF_WORDS", false);
   program.define("MAX_BUCKETS", max_buckets(call)).file("gpu/bucket_bins.cl");
 
   const std::uint64_t bins = tally.result.size();

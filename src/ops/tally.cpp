@@ -58,6 +58,10 @@ std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached) {
   return call.tuning().local_bytes / 4 / (local_words(tally) + (cached ? 1 : 0));
 }
 
+std::uint64_t most_sliced_bins(const Call& call, const Tally& tally) {
+  return call.tuning().max_slices * local_slots(call, tally) * (may_halve_words(tally) ? 2 : 1);
+}
+
 Program bins_program(const Call& call, const Tally& tally) {
   const Node terms = tally.terms_or_ones();
   // Packets of four let runs of one index be merged, even for 8-byte elements.

@@ -57,6 +57,11 @@ std::uint64_t store_budget(const Call& call, const Tally& tally, std::uint64_t t
 /// How many bins fit in a group's local memory. See kernels/gpu/local_bins.cl.
 std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached = false);
 
+/// Counts grow slowly enough for two to share a word of local memory.
+inline bool may_halve_words(const Tally& tally) { return !tally.terms && !tally.is_exact(); }
+/// The most bins that groups can hold between them, a slice each.
+std::uint64_t most_sliced_bins(const Call& call, const Tally& tally);
+
 /// The operands and constants of every program that adds to bins. The tally has one column.
 Program bins_program(const Call& call, const Tally& tally);
 void define_local_bins(const Call& call, Program& program, const Tally& tally, bool cached,

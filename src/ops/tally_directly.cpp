@@ -34,8 +34,9 @@ class DirectTally {
 
  private:
   [[nodiscard]] std::uint32_t turn() const { return statuses_->uses() % 2; }
-  [[nodiscard]] bool is_cached() const {
-    return round_bins_ > tuning_.max_slices * local_slots(call_, tally_);
+  [[nodiscard]] bool is_cached() const { return round_bins_ > most_sliced_bins(call_, tally_); }
+  [[nodiscard]] bool has_half_words() const {
+    return may_halve_words(tally_) && !is_cached() && round_bins_ > local_slots(call_, tally_);
   }
 
   /// A CPU's work-items each have bins of their own, which only enough input pays for.
@@ -70,7 +71,7 @@ class DirectTally {
       return program.define("BLOCK", tuning_.block).file("cpu/bincount.cl");
     }
     define_local_bins(call_, program, tally_, is_cached(), tuning_.max_windows);
-    return program.file("gpu/bincount.cl");
+    return program.define("HALF_WORDS", has_half_words()).file("gpu/bincount.cl");
   }
 
   void add_segment(const Program& program, std::uint64_t first, std::uint64_t end, std::uint64_t first_bin,
@@ -83,7 +84,8 @@ class DirectTally {
                    private_words_, private_stride());
       return;
     }
-    const std::uint64_t slices = is_cached() ? 1 : divide_up(round_bins_, local_slots(call_, tally_));
+    const std::uint64_t slices =
+        is_cached() ? 1 : divide_up(round_bins_, local_slots(call_, tally_) * (has_half_words() ? 2 : 1));
     const std::uint64_t most = std::max<std::uint64_t>(group_limit(call_, tuning_.bincount) / slices, 1);
     const Chunks chunks = split(call_, end - first, tile, most);
     call_.launch(program, "add_to_bins", chunks.count * slices, first, end, chunks.length, bins_,

@@ -82,6 +82,7 @@ const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"window_bytes", &Tuning::window_bytes},
     {"prefetch_bytes", &Tuning::prefetch_bytes},
     {"max_plain_buckets", &Tuning::max_plain_buckets},
+    {"packet_bytes", &Tuning::packet_bytes},
     {"min_task", &Tuning::min_task},
     {"min_store_bytes", &Tuning::min_store_bytes}};
 
@@ -134,9 +135,10 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   Tuning tuning = path == Path::nvidia ? nvidia_tuning : (path == Path::cpu ? cpu_tuning : portable_tuning);
   tuning.local_bytes = 48U << 10U;
   // NVIDIA's data-centre chips have a minor number of 0; the 12s are for consumers.
-  tuning.fast_doubles =
-      path == Path::nvidia && facts.compute_capability % 10 == 0 && facts.compute_capability < 110;
-  if (path == Path::portable && facts.device.kind == DeviceKind::cpu) {
+  const unsigned nvidia = facts.compute_capability;
+  const bool is_cpu = facts.device.kind == DeviceKind::cpu;
+  tuning.fast_doubles = facts.fp64 && (is_cpu || (nvidia != 0 && nvidia % 10 == 0 && nvidia < 110));
+  if (path == Path::portable && is_cpu) {
     // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.
     for (const auto& [name, field] : kernel_fields) (tuning.*field).rows = 1;
   }
@@ -153,6 +155,7 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   // The rest is for kernels' small variables and the driver's own use.
   constexpr std::uint64_t reserve = 1024;
   tuning.local_bytes = std::min(std::max(tuning.local_bytes, 4 * reserve), facts.local_bytes) - reserve;
+  tuning.packet_bytes = std::bit_floor(tuning.packet_bytes);
   tuning.block = std::bit_floor(std::clamp<std::uint64_t>(tuning.block, 16, 4096));
   constexpr std::uint64_t registers_per_unit = 65536;
   const std::uint64_t fewest = path == Path::nvidia ? 32 : 1;

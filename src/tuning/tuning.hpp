@@ -34,7 +34,7 @@ struct Tuning {
   KernelTuning col2im;
 
   std::uint64_t packet_bytes = 16;
-  /// Whether doubles add about as fast as floats.
+  /// Whether doubles add about as fast as floats, and subnormal floats convert to them.
   bool fast_doubles = false;
   /// How far ahead single-pass kernels prefetch. It should be well within the L2 cache.
   std::uint64_t prefetch_bytes = 0;

@@ -55,6 +55,17 @@ TEST(Strategies, OneElementOutOfOrderIsNoticed) {
   }
 }
 
+TEST(Strategies, CountsThatShareAWordCarryIntoEachOther) {
+  constexpr std::uint64_t bins = 3001;
+  const Queue& q = tiny_queue();
+  // Each of the three groups of a compute unit counts past 2^16 in both halves of a word, and in a lone half.
+  const std::uint64_t each = q.device().compute_units * 3 * 70'000ULL;
+  const auto index = generate<std::int32_t>(4 * each, "i % 4 < 2 ? i % 4 : 2997 + i % 4");
+  HostArray expected(i64, bins);
+  for (const std::uint64_t bin : {0, 1, 2999, 3000}) expected.set_bits(bin, each);
+  EXPECT_TRUE(same(bincount(q, index, {.bins = bins}), expected));
+}
+
 TEST(Strategies, LocalWordsWrapUnderWeightsOfOneSign) {
   const Queue& q = tests_usual_tuning() ? queue() : tiny_queue();
   const std::uint64_t size = tests_usual_tuning() ? 3U << 21U : 3U << 16U;

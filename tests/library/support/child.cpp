@@ -11,6 +11,7 @@ namespace cltally::test {
 namespace {
 
 const char* program = nullptr;
+std::string driver_list;
 
 }  // namespace
 
@@ -25,11 +26,16 @@ int child_main() {
   return 0;
 }
 
-void remember_program(const char* path) { program = path; }
+void remember_program(const char* path) {
+  program = path;
+  // Khronos's loader cuts this variable short, in place, as it reads it.
+  const char* files = std::getenv("OCL_ICD_FILENAMES");
+  if (files != nullptr) driver_list = shell_quoted(std::string("OCL_ICD_FILENAMES=") + files) + " ";
+}
 
 Child::Child(const std::string& environment) : pipe_(nullptr, pclose) {
-  const std::string command =
-      "env " + environment + " " + shell_quoted(program) + " " + std::string(child_flag);
+  const std::string command = "env " + (environment.starts_with("-") ? "" : driver_list) + environment + " " +
+                              shell_quoted(program) + " " + std::string(child_flag);
   pipe_.reset(popen(command.c_str(), "r"));
   if (!pipe_) throw std::runtime_error("cannot run " + command);
 }
