@@ -34,8 +34,9 @@ std::vector<std::string> arguments_to_parse(int argc, char** argv) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Exact sums, running sums, bin counts, histograms, extremes and selections on any OpenCL device",
-               "cltally");
+  CLI::App app(
+      "Exact sums, running sums, bin counts, histograms, extremes and selections on any OpenCL device",
+      "cltally");
   app.set_version_flag("--version", "cltally " CLTALLY_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
