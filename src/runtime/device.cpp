@@ -20,7 +20,7 @@ constexpr unsigned oldest_nvidia = 70;
 
 bool contains(std::string_view text, std::string_view part) {
   const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
-  return !std::ranges::search(text, part, same).empty();
+  return std::search(text.begin(), text.end(), part.begin(), part.end(), same) != text.end();
 }
 
 DeviceKind kind_of(cl_device_id id) {
