@@ -1,5 +1,30 @@
 // Comes before everything else, users' expressions included.
 #pragma OPENCL FP_CONTRACT OFF
+
+// What CLTALLY_MASK takes away must fail to compile, as on a device that lacks it.
+#ifdef CLTALLY_NO_FP64
+#undef cl_khr_fp64
+#undef as_double
+#undef as_double2
+#undef as_double4
+#undef as_double8
+#define double double_is_not_available
+#define double2 double
+#define double3 double
+#define double4 double
+#define double8 double
+#define double16 double
+#define as_double double
+#define as_double2 double
+#define as_double4 double
+#define as_double8 double
+#endif
+#ifdef CLTALLY_NO_INT64_ATOMICS
+#undef cl_khr_int64_base_atomics
+#pragma GCC poison atom_add atom_sub atom_xchg atom_inc atom_dec atom_cmpxchg
+#pragma GCC poison atom_min atom_max atom_and atom_or atom_xor
+#endif
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "codegen/driver_checks.hpp"
 #include "codegen/program.hpp"
 #include "codegen/user_code.hpp"
 #include "runtime/types.hpp"
@@ -22,6 +23,9 @@ void add_to_list(std::string& list, const std::string& item) { list += (list.emp
 std::string build_options(const DeviceFacts& facts, const Shape& shape) {
   std::string options = "-cl-std=CL1.2 -w";
   if (facts.exact_divide) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (facts.flushes_subnormals) options += " -cl-denorms-are-zero";
+  if (!facts.fp64) options += " -cl-single-precision-constant -DCLTALLY_NO_FP64";
+  if (!facts.int64_atomics) options += " -DCLTALLY_NO_INT64_ATOMICS";
   if (facts.simulator) options += " -cl-opt-disable -DCLTALLY_SIMULATED";
   if (facts.compute_capability != 0 && shape.registers != 0) {
     options += " -cl-nv-maxrregcount=" + std::to_string(shape.registers);
@@ -53,6 +57,7 @@ class Program::Renderer {
     define("NVIDIA", std::to_string(path == Path::nvidia ? facts_.compute_capability : 0));
     define("REGISTER_CAP", std::to_string(facts_.compute_capability != 0 ? shape.registers : 0));
     define("INT64_ATOMICS", flag(facts_.int64_atomics));
+    define("DEVICE_HAS_SUB_GROUPS", flag(facts_.sub_groups && path == Path::portable));
     source_.add_text(program_.definitions_);
     if (!fields_.empty()) {
       source_.add_text("typedef struct {\n" + fields_ + "} Operands;\n");
@@ -220,11 +225,14 @@ class Program::Renderer {
 };
 
 ProgramHandle Program::build(Context& context, Path path) const {
+  require_long_loops(context);
   Renderer renderer(*this, context.facts());
   const std::string source = renderer.render(path);
   const std::string options = build_options(context.facts(), shape_);
   try {
-    return context.program(source, options);
+    ProgramHandle built = context.program(source, options);
+    require_within_mask(context, built, shape_.group);
+    return built;
   } catch (const BuildFailure& failure) {
     if (renderer.user_code().empty()) {
       throw DeviceError(context.facts().device.name + " cannot compile cltally's kernels:\n" +

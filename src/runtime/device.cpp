@@ -2,10 +2,12 @@
 #include <cctype>
 #include <mutex>
 #include <tuple>
+#include <vector>
 
 #include "cltally/error.hpp"
 #include "runtime/device_facts.hpp"
 #include "runtime/handle.hpp"
+#include "runtime/mask.hpp"
 #include "runtime/support.hpp"
 
 namespace cltally {
@@ -31,9 +33,25 @@ DeviceKind kind_of(cl_device_id id) {
   return gpu ? DeviceKind::gpu : DeviceKind::cpu;
 }
 
+bool has_extension(cl_device_id id, const std::string& name) {
+  return contains(' ' + text_info(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS) + ' ', ' ' + name + ' ');
+}
+
+/// A group has one dimension, which may have a lower limit than the whole.
+std::uint64_t largest_group(cl_device_id id) {
+  std::vector<std::size_t> sizes(
+      std::max(1U, info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)));
+  check(clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizes.size() * sizeof sizes[0], sizes.data(),
+                        nullptr),
+        "clGetDeviceInfo");
+  return std::min(sizes[0], info<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+}
+
 bool usable(cl_device_id id) {
   const std::string version = text_info(clGetDeviceInfo, id, CL_DEVICE_VERSION);
-  return info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_AVAILABLE) != 0 &&
+  const bool has_int64 = text_info(clGetDeviceInfo, id, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
+                         has_extension(id, "cles_khr_int64");
+  return has_int64 && info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_AVAILABLE) != 0 &&
          info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_COMPILER_AVAILABLE) != 0 &&
          info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_ENDIAN_LITTLE) != 0 &&
          !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
@@ -71,23 +89,31 @@ DeviceFacts facts_of(cl_device_id id) {
   device.compute_units = std::max(1U, info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS));
   device.memory_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_SIZE);
 
-  const std::string extensions = text_info(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS);
-  facts.fp64 = contains(extensions, "cl_khr_fp64");
-  facts.int64_atomics = contains(extensions, "cl_khr_int64_base_atomics");
+  facts.fp64 = has_extension(id, "cl_khr_fp64");
+  facts.int64_atomics = has_extension(id, "cl_khr_int64_base_atomics");
+  facts.sub_groups = has_extension(id, "cl_intel_subgroups") || has_extension(id, "cl_khr_subgroups");
   facts.exact_divide = (info<cl_device_fp_config>(clGetDeviceInfo, id, CL_DEVICE_SINGLE_FP_CONFIG) &
                         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   facts.simulator = contains(device.platform, "Oclgrind");
-  if (contains(device.platform, "NVIDIA") && contains(extensions, "cl_nv_device_attribute_query")) {
+  facts.trusted_loops = facts.simulator || contains(device.platform, "NVIDIA") ||
+                        contains(device.platform, "Portable Computing Language");
+  if (contains(device.platform, "NVIDIA") && has_extension(id, "cl_nv_device_attribute_query")) {
     facts.compute_capability = 10 * info<cl_uint>(clGetDeviceInfo, id, nvidia_major) +
                                info<cl_uint>(clGetDeviceInfo, id, nvidia_minor);
   }
-  facts.max_group = info<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  facts.max_group = largest_group(id);
   facts.local_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE);
   facts.max_allocation = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  if (info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_ADDRESS_BITS) == 32) {
+    facts.max_allocation = std::min<std::uint64_t>(facts.max_allocation, UINT32_MAX);
+  }
+  apply_mask(environment("CLTALLY_MASK"), facts);
 
   device.paths = {Path::portable, Path::cpu};
   if (device.kind == DeviceKind::cpu) std::ranges::reverse(device.paths);
-  if (facts.compute_capability >= oldest_nvidia) device.paths.insert(device.paths.begin(), Path::nvidia);
+  if (facts.compute_capability >= oldest_nvidia && facts.int64_atomics) {
+    device.paths.insert(device.paths.begin(), Path::nvidia);
+  }
   return facts;
 }
 

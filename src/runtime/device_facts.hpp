@@ -12,7 +12,12 @@ struct DeviceFacts {
   Device device;
   bool fp64 = false;
   bool int64_atomics = false;
+  bool sub_groups = false;
   bool exact_divide = false;
+  /// Kernels are built to flush subnormals. A device may also do that unasked.
+  bool flushes_subnormals = false;
+  /// Whether the driver is taken to run every loop to its end. Others are probed.
+  bool trusted_loops = false;
   /// Oclgrind, which cannot run all the code that its own optimiser produces.
   bool simulator = false;
   /// NVIDIA's major * 10 + minor; 0 elsewhere.
@@ -20,8 +25,11 @@ struct DeviceFacts {
   std::uint64_t max_group = 0;
   std::uint64_t local_bytes = 0;
   std::uint64_t max_allocation = 0;
+  /// The variable CLTALLY_MASK, which the other facts already reflect.
+  std::string mask;
 };
 
+/// Throws UsageError if CLTALLY_MASK is malformed.
 DeviceFacts facts_of(cl_device_id id);
 
 /// See QueueOptions::device.

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <map>
+
+#include "runtime/settings.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -35,6 +36,8 @@ constexpr Tuning portable_tuning = {
     .count_buckets = {.group = 256, .rows = 2, .groups_per_unit = 6},
     .partition = {.group = 256, .rows = 4, .groups_per_unit = 4},
     .col2im = {.group = 256, .groups_per_unit = 64},
+    .scan_tiles = {.group = 256, .rows = 8},
+    .select_tiles = {.group = 256, .rows = 8},
 };
 
 /// Measured with PoCL.
@@ -52,6 +55,7 @@ constexpr Tuning cpu_tuning = {
     .packet_bytes = 128,
     .min_chunk = 16U << 10U,
     .min_mark_bytes = 64U << 10U,
+    .stream_bytes = 8U << 20U,
 };
 
 const std::map<std::string_view, KernelTuning Tuning::*> kernel_fields = {
@@ -64,7 +68,9 @@ const std::map<std::string_view, KernelTuning Tuning::*> kernel_fields = {
     {"finish_bins", &Tuning::finish_bins},
     {"count_buckets", &Tuning::count_buckets},
     {"partition", &Tuning::partition},
-    {"col2im", &Tuning::col2im}};
+    {"col2im", &Tuning::col2im},
+    {"scan_tiles", &Tuning::scan_tiles},
+    {"select_tiles", &Tuning::select_tiles}};
 
 const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers = {
     {"group", &KernelTuning::group},
@@ -84,7 +90,14 @@ const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"max_plain_buckets", &Tuning::max_plain_buckets},
     {"packet_bytes", &Tuning::packet_bytes},
     {"min_task", &Tuning::min_task},
-    {"min_store_bytes", &Tuning::min_store_bytes}};
+    {"min_store_bytes", &Tuning::min_store_bytes},
+    {"scan_passes", &Tuning::scan_passes},
+    {"select_passes", &Tuning::select_passes},
+    {"look_back_window", &Tuning::look_back_window},
+    {"patience", &Tuning::patience},
+    {"silent_tiles", &Tuning::silent_tiles},
+    {"stream_bytes", &Tuning::stream_bytes},
+    {"stream_threads", &Tuning::stream_threads}};
 
 /// For tests: small inputs then cross every tile, round and change of strategy.
 void shrink(Tuning& tuning, Path path) {
@@ -106,6 +119,8 @@ void shrink(Tuning& tuning, Path path) {
   tuning.window_bytes = 256;
   tuning.min_store_bytes = 4U << 10U;
   tuning.segment = 1U << 14U;
+  tuning.look_back_window = 4;
+  tuning.stream_bytes = 4U << 10U;
 }
 
 std::uint64_t* find_number(Tuning& tuning, std::string_view name) {
@@ -116,14 +131,11 @@ std::uint64_t* find_number(Tuning& tuning, std::string_view name) {
   return &(tuning.*kernel_fields.at(kernel).*kernel_numbers.at(number));
 }
 
-void override_number(Tuning& tuning, std::string_view setting) {
-  const std::string_view name = setting.substr(0, setting.find('='));
-  const std::string_view text = setting.substr(std::min(name.size() + 1, setting.size()));
-  std::uint64_t* number = find_number(tuning, name);
-  std::uint32_t value = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (number == nullptr || parsed.ptr != text.data() + text.size() || value == 0) {
-    throw UsageError("CLTALLY_TUNING: \"" + std::string(setting) +
+void override_number(Tuning& tuning, const Setting& setting) {
+  std::uint64_t* number = find_number(tuning, setting.name);
+  const std::uint64_t value = setting.number.value_or(0);
+  if (number == nullptr || value == 0 || value > UINT32_MAX) {
+    throw UsageError("CLTALLY_TUNING: \"" + std::string(setting.text) +
                      "\" is not a known name with a positive number");
   }
   *number = value;
@@ -142,12 +154,12 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
     // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.
     for (const auto& [name, field] : kernel_fields) (tuning.*field).rows = 1;
   }
-  while (!overrides.empty()) {
-    const std::string_view setting = overrides.substr(0, overrides.find(','));
-    overrides.remove_prefix(std::min(setting.size() + 1, overrides.size()));
-    if (setting == "tiny") {
+  // NVIDIA's GPUs run a group that has started to its end, so waiting for one pays.
+  if (nvidia != 0) tuning.patience = 256;
+  for (const Setting& setting : split_settings(overrides)) {
+    if (setting.text == "tiny") {
       shrink(tuning, path);
-    } else {
+    } else if (setting.text != "defaults") {
       override_number(tuning, setting);
     }
   }

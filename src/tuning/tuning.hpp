@@ -32,12 +32,23 @@ struct Tuning {
   KernelTuning count_buckets;
   KernelTuning partition;
   KernelTuning col2im;
+  /// The portable path's single-pass kernels.
+  KernelTuning scan_tiles{};
+  KernelTuning select_tiles{};
 
   std::uint64_t packet_bytes = 16;
   /// Whether doubles add about as fast as floats, and subnormal floats convert to them.
   bool fast_doubles = false;
   /// How far ahead single-pass kernels prefetch. It should be well within the L2 cache.
   std::uint64_t prefetch_bytes = 0;
+  /// On the portable path, 1 for the single-pass kernels and 2 for those in which no group looks at another.
+  std::uint64_t scan_passes = 1;
+  std::uint64_t select_passes = 1;
+  /// The earlier tiles that such a group looks at together, and how often before it does a late one's work.
+  std::uint64_t look_back_window = 128;
+  std::uint64_t patience = 8;
+  /// For tests: every tile whose number this divides tells the others nothing, as if it never ran.
+  std::uint64_t silent_tiles = 0;
   /// The fewest elements worth a group of their own.
   std::uint64_t min_chunk = 1;
   /// Elements that a CPU kernel takes at a time.
@@ -61,9 +72,15 @@ struct Tuning {
   std::uint64_t min_store_bytes = 64U << 20U;
   /// Elements between two carries of a bincount's store. More than 2^29 could overflow a limb.
   std::uint64_t segment = 1U << 29U;
+
+  /// Host data passes through the device in chunks of this size.
+  std::uint64_t stream_bytes = 32U << 20U;
+  /// The most threads that copy it to and from pinned memory.
+  std::uint64_t stream_threads = 12;
 };
 
-/// The path's table, fitted to the device. `overrides` is "tiny" or a list such as "scan.rows=4,block=256".
+/// The path's table and then what `cltally tune` stored, fitted to the device. `overrides` is a list such as
+/// "scan.rows=4,block=256", in which "tiny" shrinks everything and "defaults" leaves out what was stored.
 Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view overrides);
 
 }  // namespace cltally::detail

@@ -1,0 +1,79 @@
+#include "codegen/driver_checks.hpp"
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "codegen/source.hpp"
+#include "runtime/memory.hpp"
+
+namespace cltally::detail {
+namespace {
+
+/// Whether the device agrees with the host about kernels/platform/long_loop.cl.
+bool runs_long_loop(Context& context) {
+  constexpr cl_uint rounds = 200'000;
+  cl_uint expected = 0;
+  for (cl_uint round = 0; round < rounds; ++round) expected = (expected ^ round) * 3 + 1;
+
+  Source source;
+  source.add_file("platform/long_loop.cl");
+  const ProgramHandle program = context.program(source.text(), "-cl-std=CL1.2 -w");
+  const auto word = Memory::allocate(context, sizeof rounds, &rounds);
+  cl_int status = CL_SUCCESS;
+  const KernelHandle kernel(clCreateKernel(program.get(), "long_loop", &status));
+  check(status, "clCreateKernel");
+  const QueueHandle queue(clCreateCommandQueue(context.native(), context.facts().device.id, 0, &status));
+  check(status, "clCreateCommandQueue");
+  cl_mem buffer = word->native();
+  check(clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), &buffer), "clSetKernelArg");
+  const std::size_t one = 1;
+  check(clEnqueueNDRangeKernel(queue.get(), kernel.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
+        "clEnqueueNDRangeKernel");
+  cl_uint found = 0;
+  check(clEnqueueReadBuffer(queue.get(), buffer, CL_TRUE, 0, sizeof found, &found, 0, nullptr, nullptr),
+        "clEnqueueReadBuffer");
+  return found == expected;
+}
+
+std::vector<KernelHandle> kernels_of(const ProgramHandle& program) {
+  cl_uint count = 0;
+  check(clCreateKernelsInProgram(program.get(), 0, nullptr, &count), "clCreateKernelsInProgram");
+  std::vector<cl_kernel> made(count);
+  std::vector<KernelHandle> kernels;
+  kernels.reserve(count);
+  check(clCreateKernelsInProgram(program.get(), count, made.data(), nullptr), "clCreateKernelsInProgram");
+  for (cl_kernel kernel : made) kernels.emplace_back(kernel);
+  return kernels;
+}
+
+}  // namespace
+
+void require_long_loops(Context& context) {
+  const Device& device = context.facts().device;
+  if (context.facts().trusted_loops) return;
+  static std::map<cl_device_id, bool> verdicts;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (!verdicts.contains(device.id)) verdicts.emplace(device.id, runs_long_loop(context));
+  if (verdicts.at(device.id)) return;
+  throw DeviceError(device.name + " (" + device.platform +
+                    ") ends long loops early, which would give wrong results. Choose another device, or "
+                    "install PoCL to run on the CPU.");
+}
+
+void require_within_mask(const Context& context, const ProgramHandle& program, unsigned group) {
+  const DeviceFacts& facts = context.facts();
+  if (facts.mask.empty()) return;
+  for (const KernelHandle& kernel : kernels_of(program)) {
+    const auto local_bytes =
+        info<cl_ulong>(clGetKernelWorkGroupInfo, kernel.get(), facts.device.id, CL_KERNEL_LOCAL_MEM_SIZE);
+    if (group <= facts.max_group && local_bytes <= facts.local_bytes) continue;
+    throw DeviceError("CLTALLY_MASK: the kernel " +
+                      text_info(clGetKernelInfo, kernel.get(), CL_KERNEL_FUNCTION_NAME) +
+                      " needs groups of " + std::to_string(group) + " with " + std::to_string(local_bytes) +
+                      " bytes of local memory");
+  }
+}
+
+}  // namespace cltally::detail
