@@ -11,10 +11,11 @@ function(add_bench_library name)
   add_dependencies(cltally_bench_all cltally_bench_${name})
 endfunction()
 
-add_bench_library(oracle native/generate.cpp native/oracle.cpp)
+add_bench_library(oracle native/compare.cpp native/generate.cpp native/oracle.cpp)
 target_link_libraries(cltally_bench_oracle PRIVATE Threads::Threads)
 
-add_bench_library(cltally native/cltally_contestant.cpp native/exports.cpp)
+add_bench_library(cltally native/cltally_contestant.cpp native/cltally_rearranging.cpp
+  native/cltally_segments.cpp native/cltally_user_code.cpp native/exports.cpp)
 target_link_libraries(cltally_bench_cltally PRIVATE cltally::cltally)
 
 find_path(CLTALLY_BOOST_COMPUTE_DIR boost/compute.hpp DOC "Where Boost.Compute's headers are")
@@ -41,6 +42,8 @@ if(CLTALLY_NVCC)
               -shared -cudart static -Xcompiler=-fPIC,-fvisibility=hidden -Xlinker=--exclude-libs=ALL
               native/cub_contestant.cu native/exports.cpp -o "${cub_library}"
       DEPENDS native/cub_contestant.cu native/exports.cpp native/contestant.hpp native/task.hpp
+              native/cub_matrices.cuh native/cub_rearranging.cuh native/cub_segments.cuh native/cub_trial.cuh
+              native/matrix.hpp
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
       COMMENT "Building the CUB peer" VERBATIM)
     add_custom_target(cltally_bench_cub DEPENDS "${cub_library}")
@@ -48,11 +51,19 @@ if(CLTALLY_NVCC)
   endif()
 endif()
 
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/streaming.cpp")
+  add_executable(cltally_streaming streaming.cpp)
+  target_link_libraries(cltally_streaming PRIVATE cltally::cltally)
+endif()
+
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(CLTALLY_BUILD_TESTS AND Python3_FOUND)
+  set(smoke_rows sum.f64 argmax scan.i32 scan.f32.exact select bincount.f32.256.zipf plan.*detector col2im
+      scan_segments.i32.mixed reduce_by_key.f32.mixed partition operator.scan sort_pairs fused.zip)
+  list(JOIN smoke_rows "|" smoke_rows)
   # The exit status reflects verification alone.
   add_test(NAME bench_smoke
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --build "${PROJECT_BINARY_DIR}"
             --out "${CMAKE_CURRENT_BINARY_DIR}/smoke" --suite cpu --max-size 5003 --seconds 0 --timeout 300
-            --rows "^(sum.f64|argmax|scan.i32|scan.f32.exact|select|bincount.f32.256.zipf|plan.*detector|col2im)")
+            --rows "^(${smoke_rows})")
 endif()

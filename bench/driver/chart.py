@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from html import escape
 
 from .report import Json
+from .roster import STAND_INS
 
 _LINE = 15
 _TOP = 84
@@ -40,7 +41,7 @@ def _entries(report: Json) -> Iterator[_Entry]:
         if row["tuning"] != report["tunings"][0]:
             continue
         timed = [bar for bar in row["bars"] if bar["time_ratio"]]
-        rivals = [bar for bar in timed if not bar["reading"] and bar["fastest"] != "bincount"]
+        rivals = [bar for bar in timed if not bar["reading"] and bar["fastest"] not in STAND_INS]
         if row["cltally"]["error"]:
             yield _Entry(row["name"], None)
         elif rivals:

@@ -45,15 +45,18 @@ class NativeTask(ctypes.Structure):
         ("size", c_uint64),
         ("bins", c_uint64),
         ("columns", c_uint64),
+        ("percent", c_uint64),
         ("values", c_void_p),
         ("index", c_void_p),
         ("exact", c_bool),
+        ("method", c_char_p),
     )
 
-    def __init__(self, task: Task, inputs: Inputs) -> None:
+    def __init__(self, task: Task, inputs: Inputs, method: str = "") -> None:
         names = (task.job.encode(), task.type.encode())
         addresses = (inputs.values.address, inputs.index.address)
-        super().__init__(*names, task.size, task.bins, task.columns, *addresses, task.exact)
+        shape = (task.size, task.bins, task.columns, task.percent)
+        super().__init__(*names, *shape, *addresses, task.exact, method.encode())
 
 
 class NativeTrial:
@@ -86,8 +89,9 @@ class NativeTrial:
 class NativeContestant:
     """Lives as long as its process."""
 
-    def __init__(self, library: Library, device: str = "", path: str = "") -> None:
+    def __init__(self, library: Library, device: str = "", path: str = "", method: str = "") -> None:
         self._library = library
+        self._method = method
         self._handle = c_void_p()
         library.call("open", device, path, byref(self._handle))
 
@@ -102,5 +106,7 @@ class NativeContestant:
 
     def prepare(self, task: Task, inputs: Inputs) -> NativeTrial:
         trial = c_void_p()
-        self._library.call("prepare", self._handle, byref(NativeTask(task, inputs)), byref(trial))
+        self._library.call(
+            "prepare", self._handle, byref(NativeTask(task, inputs, self._method)), byref(trial)
+        )
         return NativeTrial(self._library, trial)

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from statistics import geometric_mean
 from typing import Any
 
-from .rows import SUITES, Bar, Mean, Row
+from .bars import Bar, Mean, Row
+from .rows import SUITES
 from .schedule import Schedule
 from .tasks import Cell, Measurement
 

@@ -9,8 +9,10 @@ from .native import Library, NativeContestant, library_file
 from .python_peers import CuPy, NumPy, Torch
 from .tasks import Entrant
 
+# Other ways to a row's result, in cltally's own library. "read" is its integer sum.
+STAND_INS = ("read", "bincount", "separate", "atomic_inc")
 # A contestant's name is its peer's, or that and a method, as in torch.bincount.
-PEERS = ("cub", "boost", "numpy", "torch", "cupy", "read", "bincount")
+PEERS = ("cub", "boost", "numpy", "torch", "cupy", *STAND_INS)
 # Too slow to repeat, and run only on request.
 DETERMINISTIC = "torch.deterministic"
 _TUNING_VARIABLE = "CLTALLY_TUNING"
@@ -26,7 +28,7 @@ def is_present(peer: str, build: Path, device: dict[str, str]) -> bool:
         return False
     if peer in ("cub", "boost"):
         return library_file(build, peer).exists()
-    return peer in ("read", "bincount") or (find_spec("numpy") is not None and find_spec(peer) is not None)
+    return peer in STAND_INS or (find_spec("numpy") is not None and find_spec(peer) is not None)
 
 
 class Roster:
@@ -43,11 +45,10 @@ class Roster:
 
     def _open(self, entrant: Entrant) -> Contestant:
         peer, _, method = entrant.name.partition(".")
+        if peer == "cltally" or peer in STAND_INS:
+            self._set_tuning(self._inherited_tuning if entrant.tuning is None else entrant.tuning)
+            return NativeContestant(Library(self._build, "cltally"), self._device, entrant.path, peer)
         match peer:
-            # "read" and "bincount" are cltally's integer sum and bincount, at its default settings.
-            case "cltally" | "read" | "bincount":
-                self._set_tuning(self._inherited_tuning if entrant.tuning is None else entrant.tuning)
-                return NativeContestant(Library(self._build, "cltally"), self._device, entrant.path)
             case "boost":
                 handle = self[Entrant("read")].describe()["handle"]
                 return NativeContestant(Library(self._build, "boost"), handle)

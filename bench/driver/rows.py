@@ -1,56 +1,16 @@
 """The rows of the table and the bars that they are held to. Add rows here."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from .tasks import ELEMENT_BYTES, VALUES_PER_IMAGE, Task
+from .bars import Bar, Mean, Row
+from .tasks import MATRIX_WORDS, VALUES_PER_IMAGE, Task
 
 GRID_SIZE = 2**26
 GRID_BINS = (256, 4096, 65536, 2**22)
 SKEWS = ("uniform", "zipf", "sorted")
+SEGMENT_LENGTHS = ("1", "1000", "mixed")
 SCATTER_PEERS = ("torch.bincount", "torch.index_add_", "cupy.bincount")
-
-
-@dataclass(frozen=True)
-class Bar:
-    """A comparison with the fastest of `peers`. With neither limit it only informs."""
-
-    peers: tuple[str, ...]
-    # Our time over the peer's.
-    at_most: float | None = None
-    # The peer's time over ours.
-    speedup: float | None = None
-    # The peers only read as many bytes as the row's input has.
-    reading: bool = False
-    # The peers reach the row's result by this job instead.
-    job: str | None = None
-
-    def task_for(self, task: Task) -> Task:
-        if self.reading:
-            return Task("sum", "i32", task.input_bytes // ELEMENT_BYTES["i32"], "integers")
-        # Exact and fast rows share one measurement of each peer.
-        return replace(task, job=self.job or task.job, exact=True)
-
-
-@dataclass(frozen=True)
-class Mean:
-    """A bar on the geometric mean of the speedups in its rows' first bars."""
-
-    name: str
-    speedup: float
-
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    task: Task
-    bars: tuple[Bar, ...]
-    queued: bool = False
-    # Overrides --path.
-    path: str | None = None
-    # The most scratch memory allowed, as a share of the input.
-    scratch_share: float | None = None
-    mean: Mean | None = None
 
 
 def _core_jobs(power: int) -> Iterator[tuple[str, Task]]:
@@ -131,6 +91,68 @@ def _histogram(*bars: Bar) -> Row:
     return Row("histogram.f32.256", Task("histogram", "f32", GRID_SIZE, "integers", bins=256), bars)
 
 
+def _segment_rows(size: int, bars: dict[str, tuple[Bar, ...]]) -> Iterator[Row]:
+    for job in ("reduce_segments", "scan_segments", "reduce_by_key", "scan_by_key"):
+        for kind, values in (("i32", "integers"), ("f32", "normal")):
+            for lengths in SEGMENT_LENGTHS:
+                yield Row(
+                    f"{job}.{kind}.{lengths}", Task(job, kind, size, values, lengths), bars.get(job, ())
+                )
+
+
+def _compacting_rows(size: int, bars: dict[str, tuple[Bar, ...]]) -> Iterator[Row]:
+    yield Row("partition.i32", Task("partition", "i32", size, "integers"), bars["partition"])
+    for job in ("unique", "run_lengths"):
+        for lengths in SEGMENT_LENGTHS:
+            yield Row(f"{job}.i32.{lengths}", Task(job, "i32", size, index=lengths), bars.get(job, ()))
+
+
+def _operator_row(name: str, size: int, *bars: Bar) -> Row:
+    task = Task(f"{name}_matrices", "i32", MATRIX_WORDS * size, "matrices", columns=MATRIX_WORDS)
+    return Row(f"operator.{name}", task, bars)
+
+
+def _sort_rows(size: int, *bars: Bar) -> Iterator[Row]:
+    yield Row("sort.i32", Task("sort", "i32", size, "words"), bars)
+    yield Row("sort_pairs.i32", Task("sort_pairs", "i32", size, "words", "1"), bars)
+
+
+def _fused_rows(size: int) -> Iterator[Row]:
+    no_slower = (Bar(("separate",), speedup=1),)
+    yield Row("fused.transform", Task("sum_squares", "f32", size, "normal"), no_slower)
+    yield Row("fused.gather", Task("sum_gathered", "f32", size, "normal", "anywhere"), no_slower)
+    yield Row("fused.filter", Task("sum_negative", "f32", size, "normal"), no_slower)
+    yield Row("fused.zip", Task("scan_differences", "i32", size, "integers", "1"), no_slower)
+
+
+def _gpu_family_rows() -> Iterator[Row]:
+    near_cub = Bar(("cub",), at_most=1.2)
+    bars: dict[str, tuple[Bar, ...]] = dict.fromkeys(
+        ("reduce_by_key", "scan_by_key", "partition", "unique", "run_lengths"), (near_cub,)
+    )
+    # CUB gives each segment a whole block, so with short ones its reduce by key is the harder rival.
+    bars["reduce_segments"] = (near_cub, Bar(("cub",), job="reduce_by_key"))
+    bars["scan_segments"] = (replace(near_cub, job="scan_by_key"),)
+    yield from _segment_rows(GRID_SIZE, bars)
+    yield from _compacting_rows(GRID_SIZE, bars)
+    yield _operator_row("reduce", GRID_SIZE, near_cub, Bar(("cub",), reading=True))
+    yield _operator_row("scan", GRID_SIZE, near_cub)
+    yield from _sort_rows(GRID_SIZE, Bar(("cub",), at_most=1.5))
+    yield from _fused_rows(GRID_SIZE)
+
+
+def _cpu_family_rows() -> Iterator[Row]:
+    size = 2**24
+    beats_boost = Bar(("boost",), speedup=1)
+    bars: dict[str, tuple[Bar, ...]] = dict.fromkeys(("reduce_by_key", "partition", "unique"), (beats_boost,))
+    yield from _segment_rows(size, bars)
+    yield from _compacting_rows(size, bars)
+    yield _operator_row("reduce", size, beats_boost)
+    yield _operator_row("scan", size, beats_boost)
+    yield from _sort_rows(size // 4, beats_boost)
+    yield from _fused_rows(size)
+
+
 def gpu_rows() -> Iterator[Row]:
     for name, task in _core_jobs(28):
         share = None if task.job == "argmax" else 0.01
@@ -153,6 +175,7 @@ def gpu_rows() -> Iterator[Row]:
     yield _col2im(Bar(("torch.fold",), speedup=1))
     yield from _scatter_max_rows(Bar(("torch.scatter_reduce_",)))
     yield _histogram(Bar(("torch.histc", "cupy.histogram")))
+    yield from _gpu_family_rows()
 
     for name, task in _core_jobs(28):
         yield Row(f"portable.{name}", task, (Bar(("boost",), speedup=1),), path="portable")
@@ -178,6 +201,7 @@ def cpu_rows() -> Iterator[Row]:
     yield _col2im()
     yield from _scatter_max_rows(Bar(("numpy",)))
     yield _histogram(Bar(("numpy",)))
+    yield from _cpu_family_rows()
 
 
 SUITES = {"gpu": gpu_rows, "cpu": cpu_rows}

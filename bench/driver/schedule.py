@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from .bars import Bar, Row
 from .oracle import reuse_order
 from .roster import DETERMINISTIC, peer_of
-from .rows import Bar, Row
 from .tasks import Cell, Entrant
 
 

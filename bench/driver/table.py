@@ -30,6 +30,8 @@ def _bytes(size: int | None) -> str:
 def _bar(bar: Json) -> Iterator[str]:
     if name := bar["fastest"]:
         label = "read" if bar["reading"] else _SHORT_NAMES.get(name, name.partition(".")[0])
+        if bar["job"] not in (None, name):
+            label += f".{bar['job']}"
         text = f"{label} {_microseconds(bar['peers'][name])}"
         if (ratio := bar["time_ratio"]) and bar["speedup"]:
             text += f" {1 / ratio:.2f}x>={bar['speedup']:g}"

@@ -8,6 +8,10 @@ UNIT_ROUNDOFF = {"f32": 2.0**-24, "f64": 2.0**-53}
 IMAGE_SIDE = 64
 HISTOGRAM_REACH = 1024
 VALUES_PER_IMAGE = 9 * IMAGE_SIDE**2
+# This mirrors native/matrix.hpp.
+MATRIX_WORDS = 4
+_SUMS = ("sum", "sum_squares", "sum_gathered", "sum_negative")
+_WITH_TWO_COLUMNS = ("reduce_by_key", "run_lengths", "sort_pairs")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Task:
     columns: int = 1
     # Whether cltally is asked for exact float totals. Peers have no such choice.
     exact: bool = True
+    # The share of the items that append.
+    percent: int = 0
 
     @property
     def index_size(self) -> int:
@@ -31,14 +37,18 @@ class Task:
 
     @property
     def result_type(self) -> str:
-        widened = self.job == "sum" and self.type == "i32"
+        widened = self.job in _SUMS and self.type == "i32"
         return "i64" if widened or self.job in ("argmax", "count", "histogram") else self.type
 
     @property
     def longest_result(self) -> int:
         if self.job == "col2im":
             return self.size // 9
-        return 1 if self.job in ("sum", "argmax") else self.bins * self.columns or self.size
+        if self.job in _WITH_TWO_COLUMNS:
+            return 2 * self.size
+        if self.job == "reduce_matrices":
+            return MATRIX_WORDS
+        return 1 if self.job in (*_SUMS, "argmax") else self.bins * self.columns or self.size
 
     @property
     def input_bytes(self) -> int:

@@ -6,7 +6,7 @@ from statistics import median
 
 from .contestant import Trial
 from .oracle import Oracle
-from .roster import DETERMINISTIC, Roster
+from .roster import DETERMINISTIC, STAND_INS, Roster
 from .tasks import Cell, Entrant, Measurement
 
 QUEUED_CALLS = 100
@@ -58,7 +58,7 @@ class Worker:
             trial.poison()
             last = trial.time(calls, 1)
             times = sorted(times or last)
-            exact = cell.entrant.name in ("cltally", "bincount") and task.exact
+            exact = cell.entrant.name in ("cltally", *STAND_INS) and task.exact
             fault = self._oracle.fault_in(trial, task, 0 if exact else task.tolerance)
             return Measurement(
                 median_seconds=median(times),

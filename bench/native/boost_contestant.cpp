@@ -1,68 +1,30 @@
 // Boost.Compute, in a context of its own on cltally's device.
-#include <boost/compute/algorithm/copy_if.hpp>
 #include <boost/compute/algorithm/inclusive_scan.hpp>
 #include <boost/compute/algorithm/max_element.hpp>
 #include <boost/compute/algorithm/reduce.hpp>
-#include <boost/compute/core.hpp>
-#include <boost/compute/iterator/buffer_iterator.hpp>
-#include <boost/compute/lambda.hpp>
+#include <boost/compute/algorithm/reduce_by_key.hpp>
 #include <boost/version.hpp>
 #include <type_traits>
 
-#include "contestant.hpp"
+#include "boost_rearranging.hpp"
+#include "matrix.hpp"
 
 namespace bench {
 namespace {
 
-namespace compute = boost::compute;
-
-/// One input buffer and one output buffer.
-template <class T>
-class BoostTrial : public Trial {
- public:
-  BoostTrial(const compute::command_queue& queue, const Task& task, std::uint64_t out_size)
-      : queue_(queue),
-        size_(task.size),
-        in_(queue.get_context(), size_ * sizeof(T)),
-        out_(queue.get_context(), out_size * sizeof(T)) {
-    queue_.enqueue_write_buffer(in_, 0, in_.size(), task.values);
-  }
-
-  void wait() override { queue_.finish(); }
-
-  void poison() override {
-    const std::string pattern(sizeof(T), static_cast<char>(poison_byte));
-    queue_.enqueue_fill_buffer(out_, pattern.data(), pattern.size(), 0, out_.size());
-  }
-
- protected:
-  [[nodiscard]] auto first() const { return compute::make_buffer_iterator<T>(in_, 0); }
-  [[nodiscard]] auto last() const { return compute::make_buffer_iterator<T>(in_, size_); }
-  [[nodiscard]] auto result() const { return compute::make_buffer_iterator<T>(out_, 0); }
-
-  std::uint64_t read(void* out, std::uint64_t length) {
-    if (length > 0) queue_.enqueue_read_buffer(out_, 0, length * sizeof(T), out);
-    return length;
-  }
-
-  compute::command_queue queue_;
-  std::uint64_t size_;
-
- private:
-  compute::buffer in_;
-  compute::buffer out_;
-};
-
 template <class T>
 class Sum final : public BoostTrial<T> {
  public:
-  Sum(const compute::command_queue& queue, const Task& task) : BoostTrial<T>(queue, task, 1) {}
+  Sum(const compute::command_queue& queue, const Task& task)
+      : BoostTrial<T>(queue, task.values, task.size, 1) {}
 
-  void call() override { compute::reduce(this->first(), this->last(), this->result(), this->queue_); }
+  void call() override {
+    compute::reduce(this->in_.begin(), this->in_.end(), this->out_.begin(), this->queue_);
+  }
 
   std::uint64_t fetch(void* out) override {
     T total{};
-    this->read(&total, 1);
+    this->out_.read(&total, 1);
     *static_cast<std::conditional_t<std::is_integral_v<T>, std::int64_t, T>*>(out) = total;
     return 1;
   }
@@ -71,10 +33,11 @@ class Sum final : public BoostTrial<T> {
 template <class T>
 class Argmax final : public BoostTrial<T> {
  public:
-  Argmax(const compute::command_queue& queue, const Task& task) : BoostTrial<T>(queue, task, 1) {}
+  Argmax(const compute::command_queue& queue, const Task& task)
+      : BoostTrial<T>(queue, task.values, task.size, 1) {}
 
   void call() override {
-    position_ = compute::max_element(this->first(), this->last(), this->queue_) - this->first();
+    position_ = compute::max_element(this->in_.begin(), this->in_.end(), this->queue_) - this->in_.begin();
   }
 
   std::uint64_t fetch(void* out) override {
@@ -89,27 +52,64 @@ class Argmax final : public BoostTrial<T> {
 template <class T>
 class Scan final : public BoostTrial<T> {
  public:
-  Scan(const compute::command_queue& queue, const Task& task) : BoostTrial<T>(queue, task, task.size) {}
+  Scan(const compute::command_queue& queue, const Task& task)
+      : BoostTrial<T>(queue, task.values, task.size, task.size) {}
 
-  void call() override { compute::inclusive_scan(this->first(), this->last(), this->result(), this->queue_); }
-  std::uint64_t fetch(void* out) override { return this->read(out, this->size_); }
+  void call() override {
+    compute::inclusive_scan(this->in_.begin(), this->in_.end(), this->out_.begin(), this->queue_);
+  }
 };
 
 template <class T>
-class Select final : public BoostTrial<T> {
+class ReduceByKey final : public BoostTrial<T> {
  public:
-  Select(const compute::command_queue& queue, const Task& task) : BoostTrial<T>(queue, task, task.size) {}
+  ReduceByKey(const compute::command_queue& queue, const Task& task)
+      : BoostTrial<T>(queue, task.values, task.size, task.size),
+        keys_(queue, task.size, task.index),
+        kept_(queue, task.size) {}
 
   void call() override {
-    kept_ =
-        compute::copy_if(this->first(), this->last(), this->result(), compute::lambda::_1 < 0, this->queue_)
-            .get_index();
+    const auto ends = compute::reduce_by_key(keys_.begin(), keys_.end(), this->in_.begin(), kept_.begin(),
+                                             this->out_.begin(), this->queue_);
+    this->length_ = ends.first.get_index();
   }
 
-  std::uint64_t fetch(void* out) override { return this->read(out, kept_); }
+  void poison() override {
+    kept_.poison();
+    this->out_.poison();
+  }
+
+  std::uint64_t fetch(void* out) override {
+    return kept_.read(out, this->length_) + this->out_.read(out, this->length_, this->length_);
+  }
 
  private:
-  std::uint64_t kept_ = 0;
+  BoostArray<std::int32_t> keys_;
+  BoostArray<std::int32_t> kept_;
+};
+
+/// A matrix is a `uint4` here. Boost.Compute's reduce keeps the operands' order only on a CPU.
+class Matrices final : public BoostTrial<compute::uint4_> {
+ public:
+  Matrices(const compute::command_queue& queue, const Task& task)
+      : BoostTrial(queue, task.values, task.size / matrix_words,
+                   task.is("scan_matrices") ? task.size / matrix_words : 1) {
+    product_.set_source(std::string("uint4 product(uint4 a, uint4 b) { return (uint4)(") + product_members +
+                        "); }");
+  }
+
+  void call() override {
+    if (out_.size() == 1) {
+      compute::reduce(in_.begin(), in_.end(), out_.begin(), product_, queue_);
+    } else {
+      compute::inclusive_scan(in_.begin(), in_.end(), out_.begin(), product_, queue_);
+    }
+  }
+
+  std::uint64_t fetch(void* out) override { return matrix_words * BoostTrial::fetch(out); }
+
+ private:
+  compute::function<compute::uint4_(compute::uint4_, compute::uint4_)> product_{"product"};
 };
 
 class BoostCompute final : public Contestant {
@@ -136,7 +136,13 @@ class BoostCompute final : public Contestant {
         if (task.is("argmax")) return std::make_unique<Argmax<T>>(queue_, task);
       }
       if constexpr (std::is_same_v<T, std::int32_t>) {
-        if (task.is("select")) return std::make_unique<Select<T>>(queue_, task);
+        if (auto prepared = prepare_rearranging(queue_, task)) return prepared;
+        if (task.is("reduce_matrices") || task.is("scan_matrices")) {
+          return std::make_unique<Matrices>(queue_, task);
+        }
+      }
+      if constexpr (sizeof(T) == 4) {
+        if (task.is("reduce_by_key")) return std::make_unique<ReduceByKey<T>>(queue_, task);
       }
       throw task.unsupported();
     });

@@ -23,7 +23,8 @@ class Trial {
   /// Overwrites the outputs, so that a call that writes nothing cannot pass.
   virtual void poison() = 0;
   /// Copies the last result to the host and returns its length. `out` has room for the longest possible.
-  /// Integer sums, counts and positions are int64; everything else has the task's type.
+  /// Whole integer sums, bins' counts and positions are int64; everything else has the task's type.
+  /// Parallel arrays, and the sides of a partition, follow one another.
   virtual std::uint64_t fetch(void* out) = 0;
   /// Negative if unknown.
   [[nodiscard]] virtual std::int64_t scratch_bytes() const { return -1; }

@@ -18,6 +18,10 @@ double uniform(Stream stream, std::uint64_t position) {
   return (static_cast<double>((bits ^ (bits >> 31)) >> 12) + 0.5) * 0x1p-52;
 }
 
+std::uint32_t random_word(std::uint64_t position) {
+  return static_cast<std::uint32_t>(0x1p32 * uniform(Stream::integer, position));
+}
+
 /// Stores `shape(z)` for standard normal z, which the Box-Muller transform yields in pairs.
 template <class T, class Shape>
 void fill_from_normal(T* out, std::uint64_t size, Shape shape) {
@@ -42,8 +46,26 @@ void fill_values(std::string_view distribution, T* out, std::uint64_t size) {
     for_each_position(size, [=](std::uint64_t i) {
       out[i] = static_cast<T>(static_cast<int>(2000 * uniform(Stream::integer, i)) - 1000);
     });
+  } else if (distribution == "words") {
+    for_each_position(size, [=](std::uint64_t i) { out[i] = static_cast<T>(random_word(i)); });
+  } else if (distribution == "matrices") {
+    // An odd diagonal and one even corner make the determinant odd, so that products never decay to zero.
+    for_each_position(size, [=](std::uint64_t i) {
+      const std::uint32_t word = random_word(i);
+      out[i] = static_cast<T>(i % 4 == 1 ? word & ~1U : (i % 4 == 2 ? word : word | 1U));
+    });
   } else {
     throw std::invalid_argument("unknown distribution " + std::string(distribution));
+  }
+}
+
+/// Lengths are 1 / u for uniform u, so each doubling up to 2^20 holds about as many elements as any other.
+void fill_mixed_segments(std::int32_t* out, std::uint64_t size) {
+  std::int32_t segment = 0;
+  for (std::uint64_t start = 0; start < size; ++segment) {
+    const auto length = static_cast<std::uint64_t>(std::min(1 / uniform(Stream::index, start), 0x1p20));
+    std::fill_n(out + start, std::min(length, size - start), segment);
+    start += length;
   }
 }
 
@@ -79,6 +101,15 @@ void fill_index(std::string_view pattern, std::int32_t* out, std::uint64_t size,
     });
   } else if (pattern == "one") {
     fill([=](std::uint64_t /*i*/) { return bins / 3; });
+  } else if (pattern == "anywhere") {
+    for_each_position(size, [=](std::uint64_t i) {
+      out[i] = static_cast<std::int32_t>(static_cast<double>(size) * uniform(Stream::index, i));
+    });
+  } else if (pattern == "1" || pattern == "1000") {
+    const std::uint64_t length = std::stoull(std::string(pattern));
+    for_each_position(size, [=](std::uint64_t i) { out[i] = static_cast<std::int32_t>(i / length); });
+  } else if (pattern == "mixed") {
+    fill_mixed_segments(out, size);
   } else {
     throw std::invalid_argument("unknown index pattern " + std::string(pattern));
   }

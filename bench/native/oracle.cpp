@@ -1,49 +1,33 @@
-// The right answer to each task, and the comparison of a contestant's result with it.
-
+// The right answer to each task.
 #include <limits>
 
-#include "parallel.hpp"
+#include "answer.hpp"
+#include "oracle_matrices.hpp"
+#include "oracle_rearranging.hpp"
+#include "oracle_segments.hpp"
 #include "task.hpp"
-#include "true_sum.hpp"
 
 namespace bench {
 namespace {
 
-template <class T>
-struct Answer {
-  T* results;
-  /// Beside each float total, the sum of its terms' absolute values.
-  float* magnitudes;
-
-  void store(std::uint64_t i, const TrueSum<T>& total) const {
-    results[i] = total.template rounded<T>();
-    if constexpr (std::is_floating_point_v<T>) magnitudes[i] = total.magnitude();
-  }
-};
-
-/// For each part of [0, size), the sum of the terms before it; then the sum of them all.
 template <class T, class Term>
-std::vector<TrueSum<T>> sums_before_parts(std::uint64_t size, Term term) {
-  std::vector<TrueSum<T>> sums(parts_for(size) + 1);
-  in_parts(size, parts_for(size), [&](std::uint64_t part, std::uint64_t first, std::uint64_t last) {
-    TrueSum<T> total;
-    for (std::uint64_t i = first; i < last; ++i) total.add(term(i));
-    sums[part + 1] = total;
-  });
-  for (std::size_t part = 1; part < sums.size(); ++part) sums[part].add(sums[part - 1]);
-  return sums;
+std::uint64_t sum(std::uint64_t size, Term term, void* out, float* magnitudes) {
+  using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, T>;
+  Answer<Total>{static_cast<Total*>(out), magnitudes}.store(0, sums_before_parts<T>(size, term).back());
+  return 1;
 }
 
-template <class T>
-void scan(const T* values, std::uint64_t size, Answer<T> answer) {
-  const auto before = sums_before_parts<T>(size, [=](std::uint64_t i) { return values[i]; });
+template <class T, class Term>
+std::uint64_t scan(std::uint64_t size, Term term, Answer<T> answer) {
+  const auto before = sums_before_parts<T>(size, term);
   in_parts(size, parts_for(size), [&](std::uint64_t part, std::uint64_t first, std::uint64_t last) {
     TrueSum<T> total = before[part];
     for (std::uint64_t i = first; i < last; ++i) {
-      total.add(values[i]);
+      total.add(term(i));
       answer.store(i, total);
     }
   });
+  return size;
 }
 
 template <class T>
@@ -53,16 +37,6 @@ std::int64_t argmax(const T* values, std::uint64_t size) {
     highest[part] = std::max_element(values + first, values + last);
   });
   return *std::ranges::max_element(highest, {}, [](const T* value) { return *value; }) - values;
-}
-
-template <class T>
-std::uint64_t select_negative(const T* values, std::uint64_t size, T* out) {
-  const auto before = sums_before_parts<int>(size, [=](std::uint64_t i) { return values[i] < 0 ? 1 : 0; });
-  in_parts(size, parts_for(size), [&](std::uint64_t part, std::uint64_t first, std::uint64_t last) {
-    std::copy_if(values + first, values + last, out + before[part].template rounded<std::uint64_t>(),
-                 [](T x) { return x < 0; });
-  });
-  return before.back().template rounded<std::uint64_t>();
 }
 
 template <class T, class Bin, class Term>
@@ -112,21 +86,25 @@ std::uint64_t solve(const Task& task, void* out, float* magnitudes) {
   const auto* values = static_cast<const T*>(task.values);
   const auto value_at = [=](std::uint64_t i) { return values[i]; };
   const Answer<T> answer{static_cast<T*>(out), magnitudes};
-  if (task.is("sum")) {
-    using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, T>;
-    Answer<Total>{static_cast<Total*>(out), magnitudes}.store(
-        0, sums_before_parts<T>(task.size, value_at).back());
-    return 1;
+  const auto square = [=](std::uint64_t i) { return values[i] * values[i]; };
+  const auto gathered = [&](std::uint64_t i) { return values[task.index[i]]; };
+  const auto negative = [=](std::uint64_t i) { return std::min(values[i], T{}); };
+  const auto difference = [&](std::uint64_t i) { return values[i] - static_cast<T>(task.index[i]); };
+  if (task.is("sum")) return sum<T>(task.size, value_at, out, magnitudes);
+  if (task.is("sum_squares")) return sum<T>(task.size, square, out, magnitudes);
+  if (task.is("sum_gathered")) return sum<T>(task.size, gathered, out, magnitudes);
+  if (task.is("sum_negative")) return sum<T>(task.size, negative, out, magnitudes);
+  if (task.is("scan")) return scan(task.size, value_at, answer);
+  if (task.is("scan_differences")) return scan(task.size, difference, answer);
+  if (const auto length = solve_segments(task, answer)) return *length;
+  if constexpr (std::is_same_v<T, std::int32_t>) {
+    if (const auto length = solve_rearranging(task, answer.results)) return *length;
+    if (const auto length = solve_matrices(task, static_cast<Matrix*>(out))) return *length;
   }
   if (task.is("argmax")) {
     *static_cast<std::int64_t*>(out) = argmax(values, task.size);
     return 1;
   }
-  if (task.is("scan")) {
-    scan(values, task.size, answer);
-    return task.size;
-  }
-  if (task.is("select")) return select_negative(values, task.size, answer.results);
   if (task.is("col2im")) {
     col2im(values, task.size / 9, answer);
     return task.size / 9;
@@ -156,31 +134,6 @@ std::uint64_t solve(const Task& task, void* out, float* magnitudes) {
   return task.bins * task.columns;
 }
 
-template <class Matches>
-std::uint64_t first_mismatch(std::uint64_t length, Matches matches) {
-  std::vector<std::uint64_t> found(parts_for(length), length);
-  in_parts(length, found.size(), [&](std::uint64_t part, std::uint64_t first, std::uint64_t last) {
-    while (first < last && matches(first)) ++first;
-    if (first < last) found[part] = first;
-  });
-  return std::ranges::min(found);
-}
-
-template <class T>
-std::uint64_t compare(const T* got, const T* expected, const float* magnitudes, std::uint64_t length,
-                      double tolerance) {
-  if (tolerance == 0) {
-    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-    return first_mismatch(length, [=](std::uint64_t i) {
-      return std::bit_cast<Bits>(got[i]) == std::bit_cast<Bits>(expected[i]);
-    });
-  }
-  return first_mismatch(length, [=](std::uint64_t i) {
-    return std::abs(static_cast<double>(got[i]) - static_cast<double>(expected[i])) <=
-           tolerance * magnitudes[i];
-  });
-}
-
 }  // namespace
 }  // namespace bench
 
@@ -189,18 +142,5 @@ BENCH_EXPORT const char* bench_solve(const bench::Task* task, void* expected, fl
   return bench::error_of([&] {
     *length = bench::with_type(
         task->type, [&](auto zero) { return bench::solve<decltype(zero)>(*task, expected, magnitudes); });
-  });
-}
-
-/// Finds the first wrong element, or `length`. A tolerance of 0 compares bits.
-BENCH_EXPORT const char* bench_compare(const char* type, const void* got, const void* expected,
-                                       const float* magnitudes, std::uint64_t length, double tolerance,
-                                       std::uint64_t* position) {
-  return bench::error_of([&] {
-    *position = bench::with_type(type, [&](auto zero) {
-      using T = decltype(zero);
-      return bench::compare(static_cast<const T*>(got), static_cast<const T*>(expected), magnitudes, length,
-                            tolerance);
-    });
   });
 }

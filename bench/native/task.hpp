@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #define BENCH_EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -17,6 +18,9 @@ constexpr std::uint64_t image_side = 64;
 /// A histogram's even bins reach from minus this to this. driver/tasks.py mirrors both.
 constexpr double histogram_reach = 1024;
 
+/// In the result of an append, the entry of an item that appended nothing.
+constexpr std::int32_t not_appended = 1 << 30;
+
 /// One job on host data. driver/native.py mirrors the layout.
 struct Task {
   const char* job;
@@ -26,11 +30,27 @@ struct Task {
   std::uint64_t bins;
   /// Values for each index.
   std::uint64_t columns;
+  /// The share of the items that append.
+  std::uint64_t percent;
   const void* values;
+  /// In a job on segments, each element's segment: 0 first, and never skipping one.
   const std::int32_t* index;
   bool exact;
+  /// The contestant's name, where one library serves several.
+  const char* method;
 
   [[nodiscard]] bool is(std::string_view name) const { return name == job; }
+  /// The items append whose value, of the distribution "integers", is below this.
+  [[nodiscard]] std::int32_t append_below() const { return 20 * static_cast<std::int32_t>(percent) - 1000; }
+  [[nodiscard]] std::uint64_t segments() const { return static_cast<std::uint64_t>(index[size - 1]) + 1; }
+
+  /// Where each segment starts, and then the size.
+  [[nodiscard]] std::vector<std::int32_t> offsets() const {
+    std::vector<std::int32_t> starts(segments() + 1);
+    for (std::uint64_t i = 0; i < size; ++i) starts[index[i] + 1] = static_cast<std::int32_t>(i + 1);
+    return starts;
+  }
+
   [[nodiscard]] std::invalid_argument unsupported() const {
     return std::invalid_argument(std::string("cannot do ") + job + " of " + type);
   }

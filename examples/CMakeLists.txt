@@ -1,0 +1,6 @@
+add_subdirectory(azimuthal)
+foreach(optional c mpi python)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${optional}/CMakeLists.txt")
+    add_subdirectory(${optional})
+  endif()
+endforeach()
