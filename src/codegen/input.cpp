@@ -13,6 +13,14 @@ namespace {
 
 constexpr const char* positions_file = "operands/positions.cl";
 
+/// Stops early, since inputs that share parts can stand for a tree of any size.
+bool fits_in(const InputNode& node, std::size_t& room) {
+  if (room == 0) return false;
+  --room;
+  return std::ranges::all_of(node.parts,
+                             [&](const auto& part) { return !part.node || fits_in(*part.node, room); });
+}
+
 Node expression_node(const Node& source, Type type, Expression expression, bool is_predicate) {
   require_valid(expression);
   std::vector<Argument> arguments = std::move(expression.arguments);
@@ -51,7 +59,13 @@ std::size_t InputNode::widest() const {
 
 bool InputNode::is_positions() const { return file == positions_file; }
 
-Node make_node(InputNode node) { return std::make_shared<const InputNode>(std::move(node)); }
+Node make_node(InputNode node) {
+  constexpr std::size_t max_steps = 256;
+  if (std::size_t room = max_steps; !fits_in(node, room)) {
+    throw UsageError("input: it is built in more than " + std::to_string(max_steps) + " steps");
+  }
+  return std::make_shared<const InputNode>(std::move(node));
+}
 
 Node node_of(const AnyInput& input) { return Access::node(input); }
 
@@ -153,6 +167,8 @@ AnyInput transform(const AnyInput& input, Type type, Expression expression) {
 }
 
 AnyInput generate(std::uint64_t size, Type type, Expression expression) {
+  // Refused here too, before a count of lanes or columns can wrap the size round.
+  detail::require_length(size, "size");
   const detail::Node positions = detail::positions_node(Scalar::u64, size);
   return Access::make<AnyInput>(detail::expression_node(positions, type, std::move(expression), false));
 }

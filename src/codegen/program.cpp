@@ -19,6 +19,13 @@ void add_text(std::string& key, std::string_view text) {
   key += '\0';
 }
 
+/// Each takes at least 16 bytes of a kernel's arguments, and few devices allow more than 4 KiB.
+void require_room(std::size_t operands) {
+  constexpr std::size_t max_operands = 256;
+  if (operands < max_operands) return;
+  throw UsageError("columns: a call takes at most " + std::to_string(max_operands) + " inputs and outputs");
+}
+
 void bind_array(ArgumentWriter& arguments, const AnyArray& array, std::uint64_t offset) {
   arguments.add(Access::memory(array));
   arguments.add(offset);
@@ -41,6 +48,7 @@ Program::Program(Shape shape) : shape_(shape) {
 }
 
 Program& Program::input(std::string name, Node node) {
+  require_room(inputs_.size() + outputs_.size());
   add_text(key_, name);
   add_to_key(*node);
   inputs_.emplace_back(std::move(name), std::move(node));
@@ -63,6 +71,7 @@ Program& Program::user_operator(const Operator& op, Type type) {
 }
 
 Program& Program::stored_output(std::string name, Output output) {
+  require_room(inputs_.size() + outputs_.size());
   add_text(key_, name);
   add_type(key_, output.array.type());
   key_ += output.lane ? 'l' : 'w';

@@ -10,6 +10,8 @@ namespace {
 constexpr std::uint64_t task_alignment = 16;
 constexpr std::uint64_t task_size = 16;
 constexpr std::uint64_t status_size = 16;
+/// The bound on scratch memory allows 1 MiB beside the budget. Small records and rounding take the rest.
+constexpr std::uint64_t spare_scratch = 512U << 10U;
 
 /// move_to_buckets gives two words for each bucket three tenths of its local memory.
 std::uint64_t max_buckets(const Call& call) { return call.tuning().local_bytes * 3 / 10 / 8 / 4 * 4; }
@@ -109,7 +111,10 @@ bool suits_buckets(const Call& call, const Tally& tally) {
   if (elements < tuning.min_partition || elements > tuning.segment) return false;
   if (tally.range.count > max_buckets(call) * bucket_rows(call, tally)) return false;
   const std::uint64_t moved = moved_bytes(call, tally, tally.columns > 1);
-  return moved <= call.facts().max_allocation && store_budget(call, tally, moved) > 0;
+  const std::uint64_t budget = store_budget(call, tally, moved);
+  // A round takes a whole bucket at least.
+  const std::uint64_t least = 8 * store_planes(tally) * bucket_rows(call, tally) * tally.columns;
+  return moved <= call.facts().max_allocation && budget > 0 && least <= std::max(budget, spare_scratch);
 }
 
 BucketLayout lay_out_buckets(Call& call, const Tally& tally, Lifetime lifetime) {
@@ -132,11 +137,9 @@ BucketLayout lay_out_buckets(Call& call, const Tally& tally, Lifetime lifetime) 
   const Buffer census = call.scratch(4 * (2 + max_buckets(call)), Contents::zeros);
   call.launch(program, "count_buckets", chunks.count, n, chunks.length, tally.range.count, tally.range.base,
               buckets, census);
-  const Buffer earlier = call.fault();
   call.launch(program, "plan_buckets", 1, n, tally.range.count, tally.range.base, buckets,
               static_cast<std::uint32_t>(task_length), census, Access::memory(layout.record),
-              static_cast<std::uint32_t>(tally.reports ? FaultKind::index : FaultKind::none), earlier,
-              tally.reports ? call.new_fault() : nullptr);
+              call.report(tally.reports ? FaultKind::index : FaultKind::none));
   return layout;
 }
 

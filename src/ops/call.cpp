@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
-#include "runtime/fault.hpp"
 #include "runtime/types.hpp"
 
 namespace cltally::detail {
 namespace {
-
-/// Beyond this, positions no longer fit the kernels' block numbers and look-back levels.
-constexpr std::uint64_t max_length = std::uint64_t{1} << 39U;
 
 [[noreturn]] void refuse(const char* argument, const std::string& reason) {
   throw UsageError(std::string(argument) + ": " + reason);
@@ -31,14 +27,21 @@ Call::Call(const Queue& queue, const WaitList& after)
 }
 
 Call::~Call() {
-  if (finished_) return;
+  if (!finished_) abandon();
+}
+
+void Call::abandon() noexcept {
   // Cut short, the kernels may have left their scratch memory in any state.
   for (const Buffer& memory : pooled_) memory->retire();
+  if (!has_enqueued_) return;
+  // The caller gets no event to wait for, but may well try again or free the inputs.
+  if (!queue_.in_order) clEnqueueBarrierWithWaitList(queue_.handle.get(), 0, nullptr, nullptr);
+  // The user's event may be one that this very thread has yet to set.
+  if (uses_borrowed_memory_ && !waits_for_user_) clFinish(queue_.handle.get());
 }
 
 void Call::reads(const Node& input, const char* argument) {
-  if (input->size > max_length)
-    refuse(argument, "its " + std::to_string(input->size) + " elements are more than 2^39");
+  require_length(input->size, argument);
   read_node(*input, argument, true);
 }
 
@@ -85,6 +88,7 @@ Call::Extent Call::use_array(const AnyArray& array, const char* argument, bool i
     refuse(argument, "its buffer belongs to another context");
   wait_for(array.event());
   use_memory(memory);
+  uses_borrowed_memory_ = uses_borrowed_memory_ || memory->is_borrowed();
   const std::size_t element_size = array.type().size();
   Location start = memory->location();
   start.start += array.offset() * element_size;
@@ -109,16 +113,24 @@ void Call::inherit_fault(const AnyArray& array) {
 void Call::wait_for(const Event& event) {
   const auto& state = Access::state(event);
   if (!state) return;
-  const bool is_ours = state->queue.lock().get() == &queue_;
+  const auto origin = state->queue.lock();
+  const bool is_ours = origin.get() == &queue_;
+  if (!is_ours) queue_.may_be_cancelled = true;
+  // A driver need not pass on a failure that has already happened.
+  if (queue_.may_be_cancelled && state->has_failed()) {
+    throw DeviceError("a command that this call depends on has failed");
+  }
   if (is_ours && queue_.in_order) return;
+  waits_for_user_ = waits_for_user_ || !origin;
   waits_.push_back(is_ours ? state->handle : EventHandle::retain(event.native()));
 }
 
 Buffer Call::take(std::uint64_t bytes, Contents contents) {
   Buffer memory = queue_.pool->take(bytes, contents);
   pooled_.push_back(memory);
-  const auto& users = memory->users();
-  waits_.insert(waits_.end(), users.begin(), users.end());
+  for (EventHandle& user : memory->take_users()) {
+    if (!queue_.in_order) waits_.push_back(std::move(user));
+  }
   return memory;
 }
 
@@ -130,7 +142,7 @@ Buffer Call::scratch(std::uint64_t bytes, Contents contents) {
   Buffer memory = take(bytes, contents);
   scratch_bytes_ += memory->bytes();
   if (memory->next_use() == 1 && contents != Contents::anything) {
-    submit("clEnqueueFillBuffer", [&](auto... events) {
+    submit("clEnqueueFillBuffer", !ends_with_marker(), [&](auto... events) {
       const cl_uint zero = 0;
       return clEnqueueFillBuffer(queue_.handle.get(), memory->native(), &zero, sizeof zero, 0,
                                  memory->bytes(), events...);
@@ -155,6 +167,18 @@ const Buffer& Call::fault() {
   return faults_.empty() ? none : faults_[0];
 }
 
+FaultReport Call::report(FaultKind kind) {
+  FaultReport report = {kind, fault(), nullptr};
+  if (kind != FaultKind::none) report.record = new_fault();
+  return report;
+}
+
+void Call::add_argument(ArgumentWriter& arguments, const FaultReport& report) {
+  arguments.add(static_cast<std::uint32_t>(report.kind));
+  arguments.add(report.earlier);
+  arguments.add(report.record);
+}
+
 Buffer Call::new_fault() {
   faults_ = {take(sizeof(Fault), Contents::anything)};
   return faults_[0];
@@ -171,21 +195,24 @@ cl_kernel Call::find_kernel(const Program& program, const char* name) {
 }
 
 template <class Enqueue>
-void Call::submit(const char* function, Enqueue enqueue_command) {
+void Call::submit(const char* function, bool needs_event, Enqueue enqueue_command) {
   if (latest_ && !queue_.in_order) waits_.push_back(latest_);
   std::vector<cl_event> events(waits_.size());
   std::ranges::transform(waits_, events.begin(), &EventHandle::get);
   cl_event event = nullptr;
-  check(enqueue_command(static_cast<cl_uint>(events.size()), events.empty() ? nullptr : events.data(),
-                        ends_with_marker() ? nullptr : &event),
-        function);
+  queue_.check_work(enqueue_command(static_cast<cl_uint>(events.size()),
+                                    events.empty() ? nullptr : events.data(), needs_event ? &event : nullptr),
+                    function);
   latest_ = EventHandle(event);
+  has_enqueued_ = true;
   waits_.clear();
 }
 
 void Call::enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_size) {
+  // OpenCL 1.2 has no empty launches.
+  if (groups == 0) return;
   const std::size_t work_items = groups * group_size;
-  submit("clEnqueueNDRangeKernel", [&](auto... events) {
+  submit("clEnqueueNDRangeKernel", !ends_with_marker(), [&](auto... events) {
     return clEnqueueNDRangeKernel(queue_.handle.get(), kernel, 1, nullptr, &work_items, &group_size,
                                   events...);
   });
@@ -194,14 +221,13 @@ void Call::enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_siz
 AnyArray Call::finish(const AnyArray& result) {
   if (!finished_) {
     fault();
-    if (ends_with_marker()) {
-      cl_event marker = nullptr;
-      check(clEnqueueMarkerWithWaitList(queue_.handle.get(), 0, nullptr, &marker),
-            "clEnqueueMarkerWithWaitList");
-      latest_ = EventHandle(marker);
+    // Even a call that launched nothing has an event, which comes after all that the call waits for.
+    if (!latest_ || !waits_.empty()) {
+      submit("clEnqueueMarkerWithWaitList", true,
+             [&](auto... events) { return clEnqueueMarkerWithWaitList(queue_.handle.get(), events...); });
     }
-    if (!queue_.in_order) {
-      for (const Buffer& memory : pooled_) memory->add_user(latest_);
+    for (const Buffer& memory : pooled_) {
+      if (!queue_.in_order || (queue_.may_be_cancelled && memory->carries_state())) memory->add_user(latest_);
     }
     queue_.peak_scratch_bytes = std::max(queue_.peak_scratch_bytes.load(), scratch_bytes_);
     done_ = Access::event(latest_, Access::state(owner_));

@@ -1,5 +1,6 @@
 // One call in progress. It checks the arguments, gathers what to wait for, lends scratch memory and
-// launches kernels in order. The queue is locked meanwhile, so nothing here may wait for the device.
+// launches kernels in order. The queue is locked meanwhile, so only a call that fails may wait for the
+// device.
 #pragma once
 
 #include <mutex>
@@ -8,6 +9,7 @@
 
 #include "codegen/program.hpp"
 #include "runtime/access.hpp"
+#include "runtime/fault.hpp"
 #include "tuning/tuning.hpp"
 
 namespace cltally::detail {
@@ -20,6 +22,14 @@ enum class Use : std::uint8_t {
   update,
   /// It may be the very array that the input reads element by element.
   in_place,
+};
+
+/// A launch takes this as three arguments: `uint kind, const global Fault* earlier, global Fault* fault`.
+struct FaultReport {
+  FaultKind kind;
+  Buffer earlier;
+  /// Null if the kind is none.
+  Buffer record;
 };
 
 class Call {
@@ -48,6 +58,8 @@ class Call {
 
   /// The record of any bad index met so far, by this call or one that led to its inputs. May be null.
   const Buffer& fault();
+  /// For the next launch, which fills a record that replaces it. With no kind, the launch only reads it.
+  FaultReport report(FaultKind kind);
   /// Replaces it by a record that the next launch will fill.
   Buffer new_fault();
 
@@ -57,7 +69,7 @@ class Call {
     cl_kernel kernel = find_kernel(program, kernel_name);
     ArgumentWriter arguments(kernel);
     program.bind_operands(arguments);
-    (arguments.add(extra), ...);
+    (add_argument(arguments, extra), ...);
     enqueue(kernel, groups, program.shape().group);
   }
 
@@ -76,6 +88,13 @@ class Call {
   /// On NVIDIA's driver an event costs a launch 2 microseconds, and a marker half of that.
   [[nodiscard]] bool ends_with_marker() const { return queue_.in_order && facts().compute_capability != 0; }
 
+  template <class Argument>
+  static void add_argument(ArgumentWriter& arguments, const Argument& argument) {
+    arguments.add(argument);
+  }
+  static void add_argument(ArgumentWriter& arguments, const FaultReport& report);
+
+  void abandon() noexcept;
   void read_node(const InputNode& node, const char* argument, bool is_elementwise);
   void read_array(const AnyArray& array, const char* argument, bool is_elementwise);
   Extent use_array(const AnyArray& array, const char* argument, bool is_elementwise);
@@ -86,7 +105,7 @@ class Call {
   cl_kernel find_kernel(const Program& program, const char* name);
   void enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_size);
   template <class Enqueue>
-  void submit(const char* function, Enqueue enqueue_command);
+  void submit(const char* function, bool needs_event, Enqueue enqueue_command);
 
   const Queue& owner_;
   QueueState& queue_;
@@ -96,6 +115,9 @@ class Call {
   EventHandle latest_;
   Event done_;
   bool finished_ = false;
+  bool has_enqueued_ = false;
+  bool uses_borrowed_memory_ = false;
+  bool waits_for_user_ = false;
 
   std::vector<Extent> extents_;
   std::vector<const InputNode*> gathers_;

@@ -42,6 +42,8 @@ bool is_clustered(const Queue& queue, const AnyArray& index) {
   return count >= index.size() / 4 * 3;
 }
 
+bool is_spoilt(const BucketLayout& layout) { return Access::state(layout.record.event())->has_failed(); }
+
 }  // namespace
 
 /// A plan saves the check of the indices, narrows them, and keeps what a partition finds out about them.
@@ -123,6 +125,7 @@ class PlanState {
 
   AnyArray apply_by_rows(Call& call, const Tally& tally, const AnyArray& result) {
     const Width width(bucket_rows(call, tally), tally.columns);
+    std::erase_if(partitions_, [](const auto& entry) { return is_spoilt(entry.second.layout); });
     const auto kept = partitions_.find(width);
     Partition partition =
         kept != partitions_.end() ? kept->second : partition_rows(call, tally, Lifetime::kept);
@@ -137,6 +140,7 @@ class PlanState {
 
   AnyArray apply_by_terms(Call& call, const Tally& flat, std::uint64_t columns, const AnyArray& result) {
     const Width width(bucket_rows(call, flat), columns);
+    std::erase_if(layouts_, [](const auto& entry) { return is_spoilt(entry.second); });
     const auto kept = layouts_.find(width);
     BucketLayout layout = kept != layouts_.end() ? kept->second : lay_out_buckets(call, flat, Lifetime::kept);
     call.reads(node_of(layout.record), "plan");

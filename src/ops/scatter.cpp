@@ -99,11 +99,8 @@ void scatter_extreme(Call& call, const Tally& rows, ScatterOp op, std::uint64_t 
                 statuses, turn);
   }
   const Chunks parts = split(call, bins, shape.group, group_limit(call, tuning.finish_bins));
-  const Buffer earlier = call.fault();
   call.launch(program, "finish_scatter", parts.count, n, parts.length, bins, tally.range.base, tally.add,
-              empty, planes, statuses, turn,
-              static_cast<std::uint32_t>(tally.reports ? FaultKind::index : FaultKind::none), earlier,
-              tally.reports ? call.new_fault() : nullptr);
+              empty, planes, statuses, turn, call.report(tally.reports ? FaultKind::index : FaultKind::none));
 }
 
 AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,

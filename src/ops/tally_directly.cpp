@@ -105,11 +105,9 @@ class DirectTally {
 
     // The first round sees every index, so it is the one to report a bad one.
     const bool reports = first_bin == 0 && tally_.reports;
-    const Buffer earlier = call_.fault();
     call_.launch(program, "finish_bins", parts.count, n_, bins_, tally_.range.base, first_bin, bins,
                  parts.length, tally_.add, is_carried, store_, statuses_, turn(),
-                 static_cast<std::uint32_t>(reports ? FaultKind::index : FaultKind::none), earlier,
-                 reports ? call_.new_fault() : nullptr);
+                 call_.report(reports ? FaultKind::index : FaultKind::none));
   }
 
   Call& call_;

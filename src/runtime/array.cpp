@@ -44,10 +44,15 @@ std::shared_ptr<Memory> view_of(const Queue& queue, Type type, cl_mem buffer, st
 
 void read_bytes(const Queue& queue, const Memory& memory, const Event& after, std::uint64_t first,
                 std::uint64_t bytes, void* destination) {
-  cl_event event = Access::state(after) ? Access::state(after)->handle.get() : nullptr;
-  detail::check(clEnqueueReadBuffer(queue.native(), memory.native(), CL_TRUE, first, bytes, destination,
-                                    event != nullptr ? 1 : 0, event != nullptr ? &event : nullptr, nullptr),
-                "clEnqueueReadBuffer");
+  const auto& state = Access::state(after);
+  // The call may have run on another queue than the one that the array was made with.
+  const bool is_foreign = state && state->queue.lock() != Access::state(queue);
+  cl_event event = is_foreign ? after.native() : (state ? state->handle.get() : nullptr);
+  const cl_int status = clEnqueueReadBuffer(queue.native(), memory.native(), CL_TRUE, first, bytes,
+                                            destination, state ? 1 : 0, state ? &event : nullptr, nullptr);
+  // Even after an error, the caller may take the call for over and free what it borrowed.
+  if (status != CL_SUCCESS) after.wait();
+  Access::state(queue)->check_work(status, "clEnqueueReadBuffer");
 }
 
 void require_data(const void* data, std::uint64_t size) {
@@ -108,6 +113,7 @@ void AnyArray::wait() const {
 
 void AnyArray::read(void* destination) const {
   if (destination == nullptr && !empty()) throw UsageError("destination: it is null");
+  if (!memory_->host_may_read()) throw UsageError("array: the host may not read its buffer");
   if (fault_ || empty()) wait();
   if (!empty())
     read_bytes(queue_, *memory_, event_, offset_ * type_.size(), size_ * type_.size(), destination);

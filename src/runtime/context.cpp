@@ -1,6 +1,7 @@
 #include "runtime/context.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <vector>
 
@@ -17,6 +18,13 @@ ContextHandle create_context(cl_device_id device) {
   ContextHandle context(clCreateContext(properties, 1, &device, nullptr, nullptr, &status));
   check(status, "clCreateContext");
   return context;
+}
+
+/// PoCL, for one, names its compiler only in the platform's version.
+std::string identity_of(const Device& device) {
+  auto* platform = info<cl_platform_id>(clGetDeviceInfo, device.id, CL_DEVICE_PLATFORM);
+  return device.platform + '\n' + text_info(clGetPlatformInfo, platform, CL_PLATFORM_VERSION) + '\n' +
+         device.name + '\n' + text_info(clGetDeviceInfo, device.id, CL_DEVICE_VERSION) + '\n' + device.driver;
 }
 
 }  // namespace
@@ -36,17 +44,15 @@ std::shared_ptr<Context> Context::shared(cl_context context, cl_device_id device
 }
 
 Context::Context(ContextHandle handle, cl_device_id device)
-    : handle_(std::move(handle)), facts_(facts_of(device)) {}
+    : handle_(std::move(handle)), facts_(facts_of(device)), identity_(identity_of(facts_.device)) {}
 
 ProgramHandle Context::program(const std::string& source, const std::string& options) {
-  const Device& device = facts_.device;
-  const std::string key = device.platform + '\n' + device.name + '\n' + device.driver + '\n' + options +
-                          '\n' + std::to_string(source.size()) + '\n' + source;
+  const std::string key = identity_ + '\n' + options + '\n' + std::to_string(source.size()) + '\n' + source;
   const std::scoped_lock lock(mutex_);
   if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
 
   // The simulator's reports quote source lines, which a binary lacks.
-  const bool use_disk = !facts_.simulator && disk_cache::enabled();
+  const bool use_disk = !facts_.simulator;
   ProgramHandle program;
   if (const auto binary = use_disk ? disk_cache::load(key) : std::nullopt) {
     program = from_binary(*binary, options);
@@ -54,7 +60,8 @@ ProgramHandle Context::program(const std::string& source, const std::string& opt
   if (!program) {
     program = from_source(source, options);
     ++programs_compiled_;
-    if (use_disk) disk_cache::store(key, binary_of(program));
+    // A driver may compile the program again to give us its binary.
+    if (use_disk && disk_cache::writable()) disk_cache::store(key, binary_of(program));
   }
   if (programs_.size() >= max_cached_programs) programs_.clear();
   return programs_[key] = program;
@@ -94,7 +101,9 @@ std::string Context::binary_of(const ProgramHandle& program) const {
     const std::size_t bytes = answers.size() * sizeof(answers[0]);
     return clGetProgramInfo(program.get(), what, bytes, answers.data(), nullptr) == CL_SUCCESS;
   };
-  const auto count = info<cl_uint>(clGetProgramInfo, program.get(), CL_PROGRAM_NUM_DEVICES);
+  std::array<cl_uint, 1> devices{};
+  if (!query(CL_PROGRAM_NUM_DEVICES, devices)) return {};
+  const cl_uint count = devices[0];
   std::vector<cl_device_id> ids(count);
   std::vector<std::size_t> sizes(count);
   if (!query(CL_PROGRAM_DEVICES, ids) || !query(CL_PROGRAM_BINARY_SIZES, sizes)) return {};

@@ -39,6 +39,8 @@ class Context {
 
   ContextHandle handle_;
   DeviceFacts facts_;
+  /// What a binary depends on, besides its source and options.
+  std::string identity_;
   std::mutex mutex_;
   std::unordered_map<std::string, ProgramHandle> programs_;
   std::atomic<std::uint64_t> programs_compiled_ = 0;

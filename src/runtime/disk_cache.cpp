@@ -1,21 +1,15 @@
 // An entry is a checksum, the whole key and the binary, so neither damage nor a collision of names can
-// hand the driver a wrong binary. It is written under another name and renamed into place.
+// hand the driver a wrong binary. Binaries are code, so only the user's private files are loaded.
 #include "runtime/disk_cache.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
-#include <random>
 #include <string_view>
 #include <vector>
 
+#include "runtime/private_file.hpp"
 #include "runtime/support.hpp"
-
-#ifndef _WIN32
-#include <sys/stat.h>
-#include <unistd.h>
-#endif
 
 namespace cltally::detail::disk_cache {
 namespace {
@@ -43,22 +37,18 @@ fs::path configured_folder() {
   return home.empty() ? home : home / ".cache" / "cltally";
 }
 
-/// Binaries are code: one that another user could have written is never loaded.
-bool is_private([[maybe_unused]] const fs::path& path) {
-#ifdef _WIN32
-  return true;
-#else
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & S_IWOTH) == 0;
-#endif
-}
-
 std::optional<fs::path> folder() {
   const fs::path path = configured_folder();
-  if (path.empty()) return std::nullopt;
-  std::error_code ignored;
-  if (fs::create_directories(path, ignored)) fs::permissions(path, fs::perms::owner_all, ignored);
-  return is_private(path) ? std::optional(path) : std::nullopt;
+  return !path.empty() && make_private_folder(path) ? std::optional(path) : std::nullopt;
+}
+
+/// The number is the version of the entries' format.
+std::string heading_of(const std::string& key) {
+  return " cltally program 1\n" + std::to_string(key.size()) + '\n' + key;
+}
+
+fs::path entry_path(const fs::path& cache, const std::string& heading) {
+  return cache / (digest(heading) + ".bin");
 }
 
 /// The folder may be one that the user keeps other files in.
@@ -91,38 +81,31 @@ void evict_oldest(const fs::path& cache) {
 
 }  // namespace
 
-bool enabled() { return folder().has_value(); }
+bool writable() {
+  const auto cache = folder();
+  return cache && may_create_files_in(*cache);
+}
 
 std::optional<std::string> load(const std::string& key) {
   const auto cache = folder();
   if (!cache) return std::nullopt;
-  const fs::path path = *cache / (digest(key) + ".bin");
-  std::error_code error;
-  const std::uintmax_t bytes = fs::file_size(path, error);
-  if (error || bytes <= digest_length + key.size() || bytes > max_total_bytes || !is_private(path)) {
-    return std::nullopt;
-  }
-  std::string entry(bytes, '\0');
-  std::ifstream(path, std::ios::binary).read(entry.data(), static_cast<std::streamsize>(bytes));
-  const std::string_view body = std::string_view(entry).substr(digest_length);
-  if (!entry.starts_with(digest(body)) || !body.starts_with(key)) return std::nullopt;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), error);
-  return std::string(body.substr(key.size()));
+  const std::string heading = heading_of(key);
+  const fs::path path = entry_path(*cache, heading);
+  const std::optional<std::string> entry = read_private_file(path, max_total_bytes);
+  if (!entry || entry->size() <= digest_length + heading.size()) return std::nullopt;
+  const std::string_view body = std::string_view(*entry).substr(digest_length);
+  if (!body.starts_with(heading) || !entry->starts_with(digest(body))) return std::nullopt;
+  std::error_code ignored;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+  return std::string(body.substr(heading.size()));
 }
 
 void store(const std::string& key, const std::string& binary) {
   const auto cache = folder();
-  if (!cache || binary.empty()) return;
-  const fs::path path = *cache / (digest(key) + ".bin");
-  const fs::path partial = fs::path(path).concat(".part" + std::to_string(std::random_device{}()));
-  const std::string body = key + binary;
-  std::error_code error;
-  std::ofstream file(partial, std::ios::binary);
-  fs::permissions(partial, fs::perms::owner_read | fs::perms::owner_write, error);
-  file << digest(body) << body;
-  file.close();
-  if (file) fs::rename(partial, path, error);
-  fs::remove(partial, error);
+  const std::string heading = heading_of(key);
+  if (!cache || binary.empty() || digest_length + heading.size() + binary.size() > max_total_bytes) return;
+  const std::string body = heading + binary;
+  write_private_file(entry_path(*cache, heading), digest(body) + body);
   evict_oldest(*cache);
 }
 

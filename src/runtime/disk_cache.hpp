@@ -6,8 +6,8 @@
 
 namespace cltally::detail::disk_cache {
 
-/// False if there is no folder that only this user can write to.
-bool enabled();
+/// Whether store() is worth a try.
+bool writable();
 /// `key` is everything that the binary depends on: driver, options and source.
 std::optional<std::string> load(const std::string& key);
 void store(const std::string& key, const std::string& binary);

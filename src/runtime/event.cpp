@@ -4,6 +4,10 @@
 
 namespace cltally {
 
+bool detail::EventState::has_failed() const {
+  return info<cl_int>(clGetEventInfo, handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) < CL_COMPLETE;
+}
+
 Event::Event(cl_event event) {
   if (event == nullptr) return;
   state_ = std::make_shared<detail::EventState>(detail::EventHandle::retain(event),
@@ -20,7 +24,9 @@ cl_event Event::native() const {
 void Event::wait() const {
   if (!state_) return;
   cl_event event = state_->handle.get();
-  detail::check(clWaitForEvents(1, &event), "clWaitForEvents");
+  const cl_int status = clWaitForEvents(1, &event);
+  if (const auto queue = state_->queue.lock()) queue->check_work(status, "clWaitForEvents");
+  detail::check(status, "clWaitForEvents");
 }
 
 }  // namespace cltally

@@ -64,7 +64,9 @@ std::unique_ptr<Memory> Memory::allocate(const Context& context, std::uint64_t b
   if (bytes == 0) return allocate(context, 1);
 #ifdef __linux__
   if (context.facts().device.kind == DeviceKind::cpu && bytes >= 2 * huge_page) {
-    return std::make_unique<Memory>(create_on_huge_pages(context, bytes, data));
+    auto memory = std::make_unique<Memory>(create_on_huge_pages(context, bytes, data));
+    memory->owns_pages_ = true;
+    return memory;
   }
 #endif
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (data != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
@@ -85,15 +87,19 @@ Memory::Memory(BufferHandle buffer)
       location_(location_of(native())) {}
 
 void Memory::add_user(const EventHandle& done) {
-  users();
+  review_users();
   users_.push_back(done);
 }
 
-const std::vector<EventHandle>& Memory::users() {
-  std::erase_if(users_, [](const EventHandle& event) {
-    return info<cl_int>(clGetEventInfo, event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE;
+void Memory::review_users() {
+  // An error in place of a status means that the command has ended too, with its work undone.
+  std::erase_if(users_, [this](const EventHandle& event) {
+    cl_int status = CL_COMPLETE;
+    const cl_int answer =
+        clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    if (answer != CL_SUCCESS || status < CL_COMPLETE) retire();
+    return status <= CL_COMPLETE;
   });
-  return users_;
 }
 
 }  // namespace cltally::detail

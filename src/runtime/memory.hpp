@@ -45,6 +45,11 @@ class Memory {
   [[nodiscard]] Location location() const noexcept { return location_; }
   [[nodiscard]] bool kernels_may_read() const noexcept { return (flags_ & CL_MEM_WRITE_ONLY) == 0; }
   [[nodiscard]] bool kernels_may_write() const noexcept { return (flags_ & CL_MEM_READ_ONLY) == 0; }
+  [[nodiscard]] bool host_may_read() const noexcept {
+    return (flags_ & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0;
+  }
+  /// Whether it lies in host memory that is not ours, and so may be freed while kernels use it.
+  [[nodiscard]] bool is_borrowed() const noexcept { return location_.root == nullptr && !owns_pages_; }
 
   void forbid_writes() noexcept { flags_ = CL_MEM_READ_ONLY; }
 
@@ -55,9 +60,15 @@ class Memory {
   std::uint32_t next_use() noexcept { return ++uses_; }
   [[nodiscard]] std::uint32_t uses() const noexcept { return uses_; }
 
-  /// For out-of-order queues: the calls that may still be using the buffer.
+  /// Whether the next user relies on what the last one left in it.
+  [[nodiscard]] bool carries_state() const noexcept { return contents_ != Contents::anything; }
+
+  /// Notes a call that may still be using the buffer, or may yet fail.
   void add_user(const EventHandle& done);
-  const std::vector<EventHandle>& users();
+  /// Forgets the calls that have ended, and retires the buffer if one of them failed.
+  void review_users();
+  /// For the next user, whose own event will stand for them.
+  std::vector<EventHandle> take_users() noexcept { return std::exchange(users_, {}); }
 
  private:
   friend class Pool;
@@ -67,6 +78,7 @@ class Memory {
   std::uint64_t bytes_;
   cl_mem_flags flags_;
   Location location_;
+  bool owns_pages_ = false;
 
   std::atomic<const Pool*> pool_ = nullptr;
   Contents contents_ = Contents::anything;

@@ -25,10 +25,11 @@ std::uint64_t size_class(std::uint64_t bytes) {
 
 std::shared_ptr<Memory> Pool::take(std::uint64_t bytes, Contents contents) {
   const std::uint64_t limit = context_->facts().max_allocation;
-  if (bytes <= limit) bytes = std::min(size_class(bytes), limit);
+  // A fill needs whole words.
+  if (bytes <= limit) bytes = std::min(size_class(bytes), std::max(bytes, limit / 8 * 8));
   std::unique_ptr<Memory> memory = reuse(bytes, contents);
   if (!memory) {
-    memory = Memory::allocate(*context_, bytes);
+    memory = allocate(bytes);
     memory->pool_ = this;
     memory->contents_ = contents;
     ++buffers_allocated_;
@@ -44,13 +45,26 @@ std::unique_ptr<Memory> Pool::reuse(std::uint64_t bytes, Contents contents) {
   for (auto candidate = idle_.end(); candidate != idle_.begin();) {
     Memory& memory = **--candidate;
     if (memory.bytes() != bytes || memory.contents_ != contents) continue;
-    if (!memory.users().empty() && ++busy < max_busy_buffers) continue;
+    memory.review_users();
+    const bool is_sound = memory.belongs_to(*this);
+    if (is_sound && !in_order_ && !memory.users_.empty() && ++busy < max_busy_buffers) continue;
     std::unique_ptr<Memory> found = std::move(*candidate);
-    idle_.erase(candidate);
+    candidate = idle_.erase(candidate);
     idle_bytes_ -= bytes;
-    return found;
+    if (is_sound) return found;
   }
   return nullptr;
+}
+
+std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes) {
+  try {
+    return Memory::allocate(*context_, bytes);
+  } catch (const DeviceError&) {
+    // Idle buffers of other sizes may be what fills the device.
+    if (idle_bytes() == 0 || bytes > context_->facts().max_allocation) throw;
+    trim();
+    return Memory::allocate(*context_, bytes);
+  }
 }
 
 void Pool::give_back(std::unique_ptr<Memory> memory) {

@@ -11,10 +11,10 @@ namespace cltally::detail {
 
 class Pool : public std::enable_shared_from_this<Pool> {
  public:
-  explicit Pool(std::shared_ptr<Context> context) : context_(std::move(context)) {}
+  Pool(std::shared_ptr<Context> context, bool in_order) : context_(std::move(context)), in_order_(in_order) {}
 
   /// The buffer returns to the pool with its last owner. A new one has uses() == 0 and holds anything.
-  /// The caller waits for its users().
+  /// On an out-of-order queue the caller waits for its users.
   std::shared_ptr<Memory> take(std::uint64_t bytes, Contents contents);
   void trim();
 
@@ -23,9 +23,11 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
  private:
   std::unique_ptr<Memory> reuse(std::uint64_t bytes, Contents contents);
+  std::unique_ptr<Memory> allocate(std::uint64_t bytes);
   void give_back(std::unique_ptr<Memory> memory);
 
   std::shared_ptr<Context> context_;
+  bool in_order_;
   mutable std::mutex mutex_;
   /// The most recently used comes last.
   std::vector<std::unique_ptr<Memory>> idle_;

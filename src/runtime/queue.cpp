@@ -42,7 +42,7 @@ QueueState::QueueState(QueueHandle queue, std::shared_ptr<Context> shared, Path 
       owned(is_owned),
       in_order((info<cl_command_queue_properties>(clGetCommandQueueInfo, handle.get(), CL_QUEUE_PROPERTIES) &
                 CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0),
-      pool(std::make_shared<Pool>(context)),
+      pool(std::make_shared<Pool>(context, in_order)),
       tuning_overrides(environment("CLTALLY_TUNING")) {}
 
 QueueState::~QueueState() {
@@ -52,6 +52,13 @@ QueueState::~QueueState() {
   } else {
     clFlush(handle.get());
   }
+}
+
+void QueueState::check_work(cl_int status, const char* function) {
+  if (status == CL_SUCCESS) return;
+  may_be_cancelled = true;
+  pool->trim();
+  check(status, function);
 }
 
 }  // namespace detail
@@ -71,9 +78,11 @@ QueueUsage Queue::usage() const {
           .programs_compiled = state_->context->programs_compiled()};
 }
 
-void Queue::finish() const { detail::check(clFinish(native()), "clFinish"); }
+void Queue::finish() const { state_->check_work(clFinish(native()), "clFinish"); }
 
 void Queue::trim() const {
+  const std::scoped_lock lock(state_->mutex);
+  state_->staging.reset();
   state_->pool->trim();
   state_->peak_scratch_bytes = 0;
 }

@@ -12,6 +12,7 @@
 
 namespace cltally::detail {
 
+class Staging;
 struct Tuning;
 
 /// A built program and the kernels taken from it so far. Kernels hold their arguments, so each queue has
@@ -33,6 +34,10 @@ class QueueState {
   QueueState& operator=(const QueueState&) = delete;
   ~QueueState();
 
+  /// As check(), for a function that enqueues or waits. After a failure no pooled buffer is trusted: kernels
+  /// may have stopped halfway, or the device may be short of memory.
+  void check_work(cl_int status, const char* function);
+
   const std::shared_ptr<Context> context;
   const QueueHandle handle;
   const Path path;
@@ -42,17 +47,25 @@ class QueueState {
   /// The variable CLTALLY_TUNING as it was when the queue was made.
   const std::string tuning_overrides;
   std::atomic<std::uint64_t> peak_scratch_bytes = 0;
+  /// Whether a command has failed, or may wait for an event from outside, whose failure would cancel it and
+  /// those behind it. Until then, calls save the time of asking how earlier ones ended.
+  std::atomic<bool> may_be_cancelled = !owned;
 
   /// Held while a call enqueues. It guards the members below.
   std::mutex mutex;
   std::shared_ptr<const Tuning> tuning;
   std::unordered_map<std::string, Kernels> programs;
+  /// What the last stream of host data used, kept for the next.
+  std::shared_ptr<Staging> staging;
 };
 
 class EventState {
  public:
   EventState(EventHandle event, std::weak_ptr<QueueState> origin)
       : handle(std::move(event)), queue(std::move(origin)) {}
+
+  /// Whether its command has ended with its work undone.
+  [[nodiscard]] bool has_failed() const;
 
   const EventHandle handle;
   /// Empty for the user's events.

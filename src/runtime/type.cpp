@@ -120,6 +120,13 @@ void settle_type(std::optional<Type>& option, Type type) {
   option = type;
 }
 
+void require_length(std::uint64_t size, const char* argument) {
+  // Beyond this, positions no longer fit the kernels' block numbers and look-back levels.
+  constexpr std::uint64_t max_length = std::uint64_t{1} << 39U;
+  if (size <= max_length) return;
+  throw UsageError(std::string(argument) + ": its " + std::to_string(size) + " elements are more than 2^39");
+}
+
 std::uint64_t bytes_of(Type type, std::uint64_t size) {
   if (size > UINT64_MAX / type.size()) {
     throw DeviceError("an array of " + std::to_string(size) + " " + type.name() +

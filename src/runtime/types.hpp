@@ -26,6 +26,9 @@ bool is_padded(Type type);
 /// Throws UsageError, naming the argument, for a struct.
 void require_numbers(Type type, const char* argument);
 
+/// Throws UsageError, naming the argument, for more elements than kernels can number.
+void require_length(std::uint64_t size, const char* argument);
+
 /// Throws DeviceError if the product overflows.
 std::uint64_t bytes_of(Type type, std::uint64_t size);
 

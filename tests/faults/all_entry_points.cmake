@@ -1,0 +1,12 @@
+# Fails if LIBRARY calls an OpenCL function that PROGRAM does not define.
+execute_process(COMMAND "${NM}" --undefined-only "${LIBRARY}" OUTPUT_VARIABLE called COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${NM}" --defined-only "${PROGRAM}" OUTPUT_VARIABLE defined COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " cl[A-Z][A-Za-z]+\n" called "${called}")
+if(NOT called)
+  message(FATAL_ERROR "${LIBRARY} seems to call no OpenCL function")
+endif()
+foreach(function IN LISTS called)
+  if(NOT defined MATCHES "${function}")
+    message(FATAL_ERROR "entry_points.cpp lacks${function}")
+  endif()
+endforeach()
