@@ -17,8 +17,8 @@ KERNEL check_ids(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong limit, uint bas
   if (bad_block != 0) atomic_max(&statuses[turn].bad_block, bad_block);
 }
 
-KERNEL report_ids(OPERAND_PARAMETERS, uint kind, ulong n, ulong limit, uint base, global Status* statuses,
-                  uint turn, const global Fault* earlier, global Fault* fault) {
+KERNEL report_ids(OPERAND_PARAMETERS, ulong n, ulong limit, uint base, global Status* statuses, uint turn,
+                  uint kind, const global Fault* earlier, global Fault* fault) {
   const Operands op = OPERANDS;
   if (local_id() != 0) return;
   describe_fault(&op, kind, statuses[turn].bad_block, n, limit, base, earlier, fault);

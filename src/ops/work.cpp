@@ -67,13 +67,12 @@ void check_indices(Call& call, const Node& index, IndexRange range, FaultKind ki
   Program program(shape_for(call, call.tuning().reduce, index->widest()));
   program.input("index", index).file("blocks/check_ids.cl");
   const Chunks chunks = split(call, index->size, program.shape(), call.tuning().reduce);
-  const Buffer earlier = call.fault();
   const Buffer statuses = status_pair(call);
   const std::uint32_t turn = statuses->uses() % 2;
   call.launch(program, "check_ids", chunks.count, index->size, chunks.length, range.count, range.base,
               statuses, turn);
-  call.launch(program, "report_ids", 1, static_cast<std::uint32_t>(kind), index->size, range.count,
-              range.base, statuses, turn, earlier, call.new_fault());
+  call.launch(program, "report_ids", 1, index->size, range.count, range.base, statuses, turn,
+              call.report(kind));
 }
 
 void check_ids(Call& call) {
