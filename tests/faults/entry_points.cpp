@@ -210,6 +210,16 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
   return REAL(clCreateKernel).create({.kind = "kernel"}, status, program, name);
 }
 
+cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
+  cl_uint made = 0;
+  const cl_int status = REAL(clCreateKernelsInProgram)(program, room, kernels, &made);
+  if (status != CL_SUCCESS) return status;
+  for (cl_uint k = 0; kernels != nullptr && k < made; ++k)
+    LockedLedger()->objects[kernels[k]] = {.kind = "kernel"};
+  if (count != nullptr) *count = made;
+  return status;
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint position, size_t size, const void* value) {
   return REAL(clSetKernelArg)(kernel, position, size, value);
 }
