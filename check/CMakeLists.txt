@@ -34,7 +34,6 @@ target_include_directories(cltally_check PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(cltally_check PRIVATE cltally_check_findings)
 
 set(plugin_file cltally-check.so)
-set(plugin_destination "${CMAKE_INSTALL_LIBDIR}/cltally")
 set(simulator "")
 if(OCLGRIND_INCLUDE_DIR AND OCLGRIND_ICD_LIBRARY AND OCLGRIND_LLVM_INCLUDE_DIR AND OCLGRIND_LLVM_LIBRARY
    AND oclgrind_uses_llvm_14)

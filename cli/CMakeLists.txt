@@ -23,9 +23,8 @@ target_link_libraries(cltally_cli_io PUBLIC cltally::cltally PRIVATE fmt::fmt-he
 find_package(Iconv REQUIRED)
 target_link_libraries(cltally_cli_io PRIVATE Iconv::Iconv)
 
-file(GLOB program_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB program_sources CONFIGURE_DEPENDS *.cpp selftest/*.cpp)
 add_executable(cltally_cli ${program_sources})
 set_target_properties(cltally_cli PROPERTIES OUTPUT_NAME cltally)
 target_compile_definitions(cltally_cli PRIVATE "CLTALLY_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(cltally_cli PRIVATE cltally_cli_io cltally_check CLI11::CLI11 fmt::fmt-header-only)
-install(TARGETS cltally_cli)

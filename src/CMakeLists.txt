@@ -19,3 +19,25 @@ target_include_directories(cltally
   PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
 find_package(Threads REQUIRED)
 target_link_libraries(cltally PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+set_source_files_properties(c_api/boundary.cpp PROPERTIES
+  COMPILE_DEFINITIONS "CLTALLY_VERSION_TEXT=\"${PROJECT_VERSION}\"")
+
+# What is installed. It is linked from the static library's objects, so that they are compiled once.
+add_library(cltally_shared SHARED $<TARGET_OBJECTS:cltally>)
+add_library(cltally::shared ALIAS cltally_shared)
+add_dependencies(cltally_shared cltally)
+# Before 1.0, a minor version may change the binary interface.
+set_target_properties(cltally_shared PROPERTIES
+  OUTPUT_NAME cltally EXPORT_NAME cltally LINKER_LANGUAGE CXX
+  VERSION "${PROJECT_VERSION}" SOVERSION "${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}")
+target_compile_features(cltally_shared INTERFACE cxx_std_20)
+target_include_directories(cltally_shared INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(cltally_shared PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  target_link_options(cltally_shared PRIVATE "LINKER:--version-script=${exports}")
+  set_target_properties(cltally_shared PROPERTIES LINK_DEPENDS "${exports}")
+endif()
+if(NOT CLTALLY_INSTALL)
+  set_target_properties(cltally_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

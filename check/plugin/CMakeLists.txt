@@ -49,4 +49,3 @@ target_compile_options(cltally_check_plugin PRIVATE -fno-rtti)
 target_link_options(cltally_check_plugin PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 target_link_libraries(cltally_check_plugin PRIVATE
   cltally_check_findings "${OCLGRIND_LIBRARY}" "${OCLGRIND_LLVM_LIBRARY}" ${CMAKE_DL_LIBS})
-install(TARGETS cltally_check_plugin LIBRARY DESTINATION "${plugin_destination}")

@@ -1,0 +1,89 @@
+// Reduce and scan in segments: between offsets, along an axis of a 2-D array, or in runs of equal keys.
+#ifndef CLTALLY_C_SEGMENTS_H
+#define CLTALLY_C_SEGMENTS_H
+
+#include "cltally/c/rearrange.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int cltally_division;
+enum { CLTALLY_BY_OFFSETS = 0, CLTALLY_EACH_ROW = 1, CLTALLY_EACH_COLUMN = 2 };
+
+typedef struct cltally_segments {
+  cltally_division division;
+  /// By offsets: segment s runs from `offsets[s]` up to `offsets[s + 1]`.
+  const cltally_array* offsets;
+  /// Otherwise: the shape of a 2-D array that is stored row after row.
+  uint64_t rows;
+  uint64_t columns;
+} cltally_segments;
+
+typedef struct cltally_segment_reduce_options {
+  size_t struct_size;
+  /// By default a new array. It may not overlap an input.
+  const cltally_array* into;
+  /// CLTALLY_SUM, CLTALLY_MIN or CLTALLY_MAX.
+  cltally_reduction op;
+  /// Takes the place of `op`.
+  const cltally_operator* custom;
+  /// A sum's type; cltally_total_type() by default, or that of `into`. Other results have the values' type.
+  cltally_type type;
+  cltally_precision precision;
+  cltally_wait_list after;
+} cltally_segment_reduce_options;
+
+/// One result for each segment.
+cltally_status cltally_reduce_segments(const cltally_queue* queue, const cltally_array* values,
+                                       const cltally_segments* segments,
+                                       const cltally_segment_reduce_options* options, cltally_array** result);
+
+typedef struct cltally_segment_scan_options {
+  size_t struct_size;
+  /// It may be `values` itself but may not overlap an input otherwise.
+  const cltally_array* into;
+  cltally_reduction op;
+  const cltally_operator* custom;
+  /// Leaves each element out of its own prefix, so that each segment starts with the identity.
+  int exclusive;
+  cltally_type type;
+  cltally_precision precision;
+  cltally_wait_list after;
+} cltally_segment_scan_options;
+
+/// A scan that starts again in each segment.
+cltally_status cltally_scan_segments(const cltally_queue* queue, const cltally_array* values,
+                                     const cltally_segments* segments,
+                                     const cltally_segment_scan_options* options, cltally_array** result);
+
+/// A scan that starts again in each run of equal neighbouring keys.
+cltally_status cltally_scan_by_key(const cltally_queue* queue, const cltally_array* keys,
+                                   const cltally_array* values, const cltally_segment_scan_options* options,
+                                   cltally_array** result);
+
+typedef struct cltally_reduce_by_key_options {
+  size_t struct_size;
+  const cltally_array* keys_into;
+  const cltally_array* totals_into;
+  cltally_reduction op;
+  const cltally_operator* custom;
+  cltally_type type;
+  cltally_precision precision;
+  /// The most runs to write; by default the size of the shortest output, or else of the input.
+  uint64_t capacity;
+  int has_capacity;
+  cltally_wait_list after;
+} cltally_reduce_by_key_options;
+
+/// Reduces each such run. Column 0 has the runs' keys, and column 1 their results.
+cltally_status cltally_reduce_by_key(const cltally_queue* queue, const cltally_array* keys,
+                                     const cltally_array* values,
+                                     const cltally_reduce_by_key_options* options,
+                                     cltally_selection** result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
