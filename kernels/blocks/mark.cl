@@ -41,10 +41,7 @@ INLINE uint mark_tile(const Operands* op, ulong start, const term_t* x, uint pre
     output##_store(op, slot, element); \
   }
 
-typedef uint Prefix;
-INLINE Prefix no_prefix(void) { return 0; }
-INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }
-#include "blocks/group_scan.cl"
+#include "gpu/scan_counts.cl"
 
 // Finds how many kept items precede each packet in the tile, and returns how many the tile has.
 INLINE uint rank_packets(uint kept, uint* ranks, local TileScanSpace* space) {

@@ -1,32 +1,7 @@
 // A partition in one pass. It is gpu/select_in_one_pass.cl with the rest packed behind the matches.
-#include "blocks/mark.cl"
+#define BOTH_SIDES 1
+#include "gpu/packed_tile.cl"
 
-#if LONG_INPUT
-typedef ulong2 Carry;
-#else
-typedef uint2 Carry;
-#endif
-#include "blocks/look_back.cl"
-
-typedef struct {
-  term_t elements[HAS_TESTED_COLUMNS ? TILE : 1];
-  ushort offsets[HAS_OTHER_COLUMNS ? TILE : 1];
-} Packed;
-
-#define STORE_ELEMENT(output, input) output##_store(op, slot, packed->elements[first + rank]);
-
-// Defines `name`, which writes `count` packed items, from `first` on, to one side's columns.
-#define DEFINE_WRITE(name, TESTED, OTHER)                                                              \
-  INLINE void name(const Operands* op, ulong start, const local Packed* packed, uint first, uint count, \
-                   ulong first_slot) {                                                                 \
-    _Pragma("unroll 4") for (uint rank = local_id(); rank < count; rank += GROUP) {                    \
-      const ulong i = HAS_OTHER_COLUMNS ? start + packed->offsets[first + rank] : 0;                   \
-      const ulong slot = first_slot + rank;                                                            \
-      TESTED(STORE_ELEMENT)                                                                            \
-      OTHER(COPY_COLUMN)                                                                               \
-    }                                                                                                  \
-  }
-DEFINE_WRITE(write_matching, TESTED_COLUMNS, OTHER_COLUMNS)
 DEFINE_WRITE(write_rest, TESTED_REST_COLUMNS, OTHER_REST_COLUMNS)
 
 KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp, uint ahead, ulong capacity,
@@ -34,10 +9,7 @@ KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp
   const Operands op = OPERANDS;
   const Board board = {words, stamp};
   local LookBackSpace look_back_space;
-  local union {
-    TileScanSpace scan;
-    Packed packed;
-  } space;
+  local PackingSpace space;
 
   const ulong start = (ulong)group_id() * TILE;
   term_t x[ITEMS];
@@ -56,12 +28,10 @@ KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp
     uint next_other = first_count(both) + second_count(ranks[row]);
     UNROLLED for (uint k = row * PACKET; k < (row + 1) * PACKET; ++k) {
       if (!has_bit(present, k)) continue;
-      const uint rank = has_bit(kept, k) ? next_match++ : next_other++;
-      if (HAS_TESTED_COLUMNS) space.packed.elements[rank] = x[k];
-      if (HAS_OTHER_COLUMNS) space.packed.offsets[rank] = item_offset(k);
+      pack_item(&space.packed, has_bit(kept, k) ? next_match++ : next_other++, x, k);
     }
   }
-  const Carry slots = look_back(board, counts, &look_back_space);
+  const Carry slots = carry_into_tile(&op, board, counts, &look_back_space);
   if (local_id() == 0 && group_id() == group_count() - 1) {
     *needed_at(&op, 0) = slots.x + counts.x;
     *rest_needed_at(&op, 0) = slots.y + counts.y;

@@ -1,20 +1,6 @@
-// Select with look-back, a tile to a group. Kept items are packed in local memory while the earlier tiles
-// report, and then written in coalesced runs.
-#include "blocks/mark.cl"
-
-#if LONG_INPUT
-typedef ulong Carry;
-#else
-typedef uint Carry;
-#endif
-#include "blocks/look_back.cl"
-
-typedef struct {
-  term_t elements[HAS_TESTED_COLUMNS ? TILE : 1];
-  ushort offsets[HAS_OTHER_COLUMNS ? TILE : 1];
-} Packed;
-
-#define STORE_ELEMENT(output, input) output##_store(op, slot, space.packed.elements[rank]);
+// Select, a tile to a group.
+#define BOTH_SIDES 0
+#include "gpu/packed_tile.cl"
 
 KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp, uint ahead, ulong capacity,
                     global Total* totals) {
@@ -22,10 +8,7 @@ KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp
   const Operands* op = &operands;
   const Board board = {words, stamp};
   local LookBackSpace look_back_space;
-  local union {
-    TileScanSpace scan;
-    Packed packed;
-  } space;
+  local PackingSpace space;
 
   const ulong start = (ulong)group_id() * TILE;
   term_t x[ITEMS];
@@ -39,23 +22,11 @@ KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp
   local_barrier();
 
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-    if (has_bit(kept, k)) {
-      const uint rank = ranks[k / PACKET]++;
-      if (HAS_TESTED_COLUMNS) space.packed.elements[rank] = x[k];
-      if (HAS_OTHER_COLUMNS) space.packed.offsets[rank] = item_offset(k);
-    }
+    if (has_bit(kept, k)) pack_item(&space.packed, ranks[k / PACKET]++, x, k);
   }
-  const ulong first_slot = look_back(board, count, &look_back_space);
+  const ulong first_slot = carry_into_tile(op, board, count, &look_back_space);
   if (local_id() == 0 && group_id() == group_count() - 1) *needed_at(op, 0) = first_slot + count;
-
-  const uint written = fitting(first_slot, count, capacity);
-#pragma unroll 4
-  for (uint rank = local_id(); rank < written; rank += GROUP) {
-    const ulong i = HAS_OTHER_COLUMNS ? start + space.packed.offsets[rank] : 0;
-    const ulong slot = first_slot + rank;
-    TESTED_COLUMNS(STORE_ELEMENT)
-    OTHER_COLUMNS(COPY_COLUMN)
-  }
+  write_matching(op, start, &space.packed, 0, fitting(first_slot, count, capacity), first_slot);
 
 #if WITH_ARGMAX
   local ReduceSpace reduce_space;

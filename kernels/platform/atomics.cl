@@ -53,6 +53,10 @@ INLINE bool claim(local uint* owner, uint unowned, uint claimant) {
   return found == unowned || found == claimant;
 }
 
+// Reads a word that other groups change with atomics. OpenCL 1.2 has no atomic load, but in PTX a volatile
+// load is one, and unlike a change of nothing it does not take turns.
+INLINE uint peek(volatile global uint* word) { return VOLATILE_IS_ATOMIC ? *word : atomic_or(word, 0u); }
+
 #if NVIDIA
 // Words that other work-groups write and read while they run.
 INLINE ulong load_published(const global ulong* word) {

@@ -29,6 +29,16 @@ INLINE uint shuffle_from(uint word, uint lane) { return word; }
 INLINE bool warp_any(bool condition) { return condition; }
 #endif
 
+// Sub-groups are no warps: their size, and which work-items they hold, is the compiler's choice.
+#if DEVICE_HAS_SUB_GROUPS && defined(cl_intel_subgroups)
+#define SUB_GROUPS 1
+#elif DEVICE_HAS_SUB_GROUPS && defined(cl_khr_subgroups)
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#define SUB_GROUPS 1
+#else
+#define SUB_GROUPS 0
+#endif
+
 #define WARPS (GROUP / WARP)
 INLINE uint lane_id(void) { return local_id() % WARP; }
 INLINE uint warp_id(void) { return local_id() / WARP; }

@@ -57,6 +57,7 @@ class Program::Renderer {
     define("NVIDIA", std::to_string(path == Path::nvidia ? facts_.compute_capability : 0));
     define("REGISTER_CAP", std::to_string(facts_.compute_capability != 0 ? shape.registers : 0));
     define("INT64_ATOMICS", flag(facts_.int64_atomics));
+    define("VOLATILE_IS_ATOMIC", flag(facts_.compute_capability != 0));
     define("DEVICE_HAS_SUB_GROUPS", flag(facts_.sub_groups && path == Path::portable));
     source_.add_text(program_.definitions_);
     if (!fields_.empty()) {

@@ -30,7 +30,7 @@ Partitioned run_partition(const Queue& queue, const AnyInput& values, const Expr
 
   const KernelTuning tuning = tuning_of(Rearranging::partition, call.tuning(), call.path());
   Program program = marking_program(select_shape(call, tuning, *terms, matching), terms, where);
-  const bool in_one_pass = call.path() == Path::nvidia;
+  const bool in_one_pass = selects_in_one_pass(call);
   // Otherwise each side is a select of its own.
   Program rest_program = program;
   Filling first = add_side(call, program, terms, matching);

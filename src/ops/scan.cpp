@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/one_pass.hpp"
 #include "ops/totals.hpp"
 #include "runtime/support.hpp"
 
@@ -33,18 +34,18 @@ LocalNeed tile_scan_need(const Call& call, std::uint64_t prefix_size) {
 void scan_natively(Call& call, const Scan& scan) {
   const std::uint64_t n = scan.terms->size;
   const std::size_t size = sum_size(scan.terms->type, scan.result.type());
-  Program program =
-      scan.program(shape_for(call, call.tuning().scan, scan.widest(), tile_scan_need(call, size)));
-  program.file("monoids/sum.cl").file(call.path() == Path::cpu ? "cpu/scan.cl" : "gpu/scan.cl");
-
-  if (call.path() == Path::nvidia) {
-    const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, program.shape().tile()), 1);
-    const Buffer board = look_back_board(call, tiles, size);
-    call.launch(program, "scan_tiles", tiles, n, scan.initial, scan.exclusive, board, board->uses(),
-                prefetch_distance(call, *scan.terms));
+  const bool in_one_pass = scans_in_one_pass(call, *scan.terms, scan.result.array);
+  const KernelTuning& tuning =
+      in_one_pass && call.path() == Path::portable ? call.tuning().scan_tiles : call.tuning().scan;
+  Program program = scan.program(shape_for(call, tuning, scan.widest(), tile_scan_need(call, size)));
+  program.file("monoids/sum.cl");
+  if (in_one_pass) {
+    program.file("gpu/scan_in_one_pass.cl");
+    launch_in_one_pass(call, program, "scan_tiles", *scan.terms, size, scan.initial, scan.exclusive);
     return;
   }
-  const Chunks chunks = split(call, n, program.shape(), call.tuning().scan);
+  program.file(call.path() == Path::cpu ? "cpu/scan.cl" : "gpu/scan.cl");
+  const Chunks chunks = split(call, n, program.shape(), tuning);
   const Buffer totals = call.scratch(chunks.count * size);
   if (chunks.count > 1) call.launch(program, "reduce", chunks.count - 1, n, chunks.length, totals, Buffer());
   call.launch(program, "scan_chunks", chunks.count, n, chunks.length, totals, scan.initial, scan.exclusive);

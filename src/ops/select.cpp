@@ -22,7 +22,7 @@ Highest launch_select(Call& call, Program& program, const InputNode& terms, std:
   const auto make_highest = [&](std::uint64_t groups) {
     return Highest{with_argmax ? call.scratch(groups * extreme_total_size) : nullptr, groups};
   };
-  if (call.path() == Path::nvidia) {
+  if (selects_in_one_pass(call)) {
     Highest highest = make_highest(tile_count(terms.size, program.shape()));
     select_in_one_pass(call, program, "gpu/select_in_one_pass.cl", terms, 1, capacity, highest.totals);
     return highest;

@@ -72,17 +72,18 @@ void declare_writes(Call& call, const Side& side) {
 }
 
 Shape select_shape(const Call& call, const KernelTuning& tuning, const InputNode& terms, const Side& side) {
-  LocalNeed need = {.per_work_item = 1, .per_item = sizeof(std::uint16_t)};
-  if (call.path() == Path::nvidia) {
-    const std::uint64_t packed = (side.has_column(true) ? bits_type(terms.type).size() : 0) +
-                                 (side.has_column(false) ? need.per_item : 0);
-    // The ranks, 5 bytes a packet, share this memory.
-    need.per_item = std::max<std::uint64_t>(packed, terms.widest() > 4 ? 5 : 2);
-  } else {
-    need.per_work_item = 5 + extreme_total_size;
+  LocalNeed need = {.per_work_item = call.path() == Path::nvidia ? 1 : 5 + extreme_total_size,
+                    .per_item = sizeof(std::uint16_t)};
+  if (!selects_in_one_pass(call)) {
     need.per_packet = 5;
+    return shape_for(call, tuning, terms.widest(), need);
   }
-  return shape_for(call, tuning, terms.widest(), need);
+  const std::uint64_t packed = (side.has_column(true) ? bits_type(terms.type).size() : 0) +
+                               (side.has_column(false) ? need.per_item : 0);
+  // The ranks, 5 bytes a packet, share this memory.
+  need.per_item = std::max<std::uint64_t>(packed, terms.widest() > 4 ? 5 : 2);
+  return shape_for(call, call.path() == Path::nvidia ? tuning : call.tuning().select_tiles, terms.widest(),
+                   need);
 }
 
 Program marking_program(Shape shape, const Node& terms, const Node& where, bool with_argmax) {

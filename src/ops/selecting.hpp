@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "cltally/select.hpp"
-#include "ops/work.hpp"
-#include "runtime/support.hpp"
+#include "ops/one_pass.hpp"
 
 namespace cltally::detail {
 
@@ -41,7 +40,7 @@ Side checked_side(const AnyInput& values, std::vector<Column> columns, std::opti
 void declare_reads(Call& call, const Side& side);
 void declare_writes(Call& call, const Side& side);
 
-/// For the kernels that pack the side's items in local memory.
+/// For the kernels that pack the side's items in local memory. The portable single pass ignores `tuning`.
 Shape select_shape(const Call& call, const KernelTuning& tuning, const InputNode& terms, const Side& side);
 
 /// The arrays of a Selection that is being made.
@@ -57,21 +56,13 @@ Filling add_side(Call& call, Program& program, const Node& terms, const Side& si
 
 Selection finish_selection(Call& call, Filling filling);
 
-/// At least 1, even for an empty input.
-inline std::uint64_t tile_count(std::uint64_t n, const Shape& shape) {
-  return std::max<std::uint64_t>(divide_up(n, shape.tile()), 1);
-}
-
 /// Adds `file` and launches its select_tiles, which carries `counts` counts from tile to tile.
 template <class... Arguments>
 void select_in_one_pass(Call& call, Program& program, const char* file, const InputNode& terms,
                         std::size_t counts, const Arguments&... extra) {
   const bool is_long = terms.size > UINT32_MAX;
   program.define("LONG_INPUT", is_long).file(file);
-  const std::uint64_t tiles = tile_count(terms.size, program.shape());
-  const Buffer board = look_back_board(call, tiles, counts * (is_long ? 8 : 4));
-  call.launch(program, "select_tiles", tiles, terms.size, board, board->uses(),
-              prefetch_distance(call, terms), extra...);
+  launch_in_one_pass(call, program, "select_tiles", terms, counts * (is_long ? 8 : 4), extra...);
 }
 
 /// A select in two passes. See kernels/blocks/mark_chunks.cl.

@@ -1,0 +1,34 @@
+// Running sums in the device's own arithmetic, a tile to a group.
+#include "gpu/scan_tile.cl"
+
+typedef Sum Carry;
+
+// A row at a time, since the group's own tile fills the registers.
+INLINE Carry share_of_tile(const Operands* op, ulong start) {
+  Sum share = 0;
+#pragma unroll 1
+  for (uint row = 0; row < ROWS; ++row) {
+    term_t x[PACKET];
+    term_load_packet(op, start + item_offset(row * PACKET), x);
+    UNROLLED for (uint k = 0; k < PACKET; ++k) share += sum_of_term(x[k]);
+  }
+  return share;
+}
+#include "blocks/tile_carry.cl"
+
+KERNEL scan_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp, uint ahead, ulong initial,
+                  uint exclusive) {
+  const Operands op = OPERANDS;
+  const Board board = {words, stamp};
+  local TileScanSpace scan_space;
+  local LookBackSpace look_back_space;
+
+  const ulong start = (ulong)group_id() * TILE;
+  term_t x[ITEMS];
+  Sum packets[ROWS];
+  const Sum total = begin_tile(&op, start, n, x, packets, &scan_space);
+  post_tile(board, total);
+  if (ahead != 0) term_prefetch_tile(&op, start + ahead, n);
+  const Sum carry = sum_of_result((result_t)initial) + carry_into_tile(&op, board, total, &look_back_space);
+  end_tile(&op, start, n, x, packets, carry, exclusive);
+}
