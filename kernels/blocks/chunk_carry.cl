@@ -1,6 +1,7 @@
 #pragma once
-// The start of an exact scan's second pass: the sum of the initial value and all earlier chunks.
+// The start of an exact scan's second pass: the sum of the initial value and all earlier terms.
 #include "blocks/chunk_sum.cl"
+#include "blocks/flag_counts.cl"
 #include "blocks/rounder.cl"
 #include "platform/atomics.cl"
 
@@ -22,16 +23,28 @@ INLINE local long* carry_limb(local ChunkCarry* carry, uint limb) {
   return &carry->limbs[limb - FIRST_CARRY_LIMB];
 }
 
+// The total of earlier calls, if any: one lane of an accumulator's planes. See src/stream/planes.hpp.
+typedef struct {
+  const global long* words;
+  uint lanes;
+  uint lane;
+} Carried;
+
+INLINE long carried_plane(Carried carried, uint plane) {
+  return carried.words != 0 ? carried.words[plane * carried.lanes + carried.lane] : 0;
+}
+
 // Ends with a barrier.
-INLINE void find_carry(const global ChunkSum* chunks, ulong chunk, result_t initial,
+INLINE void find_carry(const global ChunkSum* chunks, ulong chunk, result_t initial, Carried carried,
                        local ChunkCarry* carry) {
   const global ChunkSum* own = chunks + group_id();
   const bool finite_initial = result_nonfinite(initial) == 0;
   for (uint limb = FIRST_CARRY_LIMB + local_id(); limb < END_CARRY_LIMB; limb += GROUP) {
-    *carry_limb(carry, limb) = finite_initial ? digit_in(digits_of_result(initial), limb) : 0;
+    const long earlier = limb - FIRST_LIMB < LIMBS ? carried_plane(carried, 1 + limb - FIRST_LIMB) : 0;
+    *carry_limb(carry, limb) = earlier + (finite_initial ? digit_in(digits_of_result(initial), limb) : 0);
   }
   if (local_id() == 0) {
-    carry->nonfinite = result_nonfinite(initial);
+    carry->nonfinite = result_nonfinite(initial) | flags_of(carried_plane(carried, 0));
     carry->lowest = own->lowest;
     carry->ceiling =
         own->lowest > own->highest ? 0 : own->highest + TERM_DIGITS + (64 - (uint)clz(chunk - 1));

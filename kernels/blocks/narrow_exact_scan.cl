@@ -9,11 +9,12 @@ INLINE Prefix extend(Prefix a, Prefix b) { return add_fixed(a, b); }
 #include "blocks/group_scan.cl"
 
 KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global ChunkSum* chunks,
-                          ulong initial, global uint* is_wide) {
+                          ulong initial, const global long* carried, uint lanes, uint lane,
+                          global uint* is_wide) {
   const Operands op = OPERANDS;
   local ChunkCarry found;
   local TileScanSpace space;
-  find_carry(chunks, chunk, (result_t)initial, &found);
+  find_carry(chunks, chunk, (result_t)initial, (Carried){carried, lanes, lane}, &found);
   const bool narrow = is_narrow(chunks, &found) && can_round(found.lowest, found.ceiling);
   if (local_id() == 0) is_wide[group_id()] = !narrow;
 

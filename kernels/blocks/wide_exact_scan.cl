@@ -21,21 +21,14 @@ INLINE long scan_items(long* items, bool exclusive, local TileScanSpace* space) 
   return total;
 }
 
-// Nonfinite flags are scanned as two counts in one word.
-INLINE long counts_of(uint flags) {
-  return upsample((uint)((flags & MINUS_INFINITY) != 0), flags & PLUS_INFINITY);
-}
-INLINE uint flags_of(long counts) {
-  return ((uint)counts != 0 ? PLUS_INFINITY : 0) | (counts >> 32 != 0 ? MINUS_INFINITY : 0);
-}
-
 KERNEL scan_wide_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global ChunkSum* chunks,
-                        ulong initial, uint exclusive, const global uint* is_wide) {
+                        ulong initial, const global long* carried, uint lanes, uint lane, uint exclusive,
+                        const global uint* is_wide) {
   const Operands op = OPERANDS;
   local ChunkCarry carry;
   local TileScanSpace space;
   RETURN_IF_IDLE(!is_wide[group_id()]);
-  find_carry(chunks, chunk, (result_t)initial, &carry);
+  find_carry(chunks, chunk, (result_t)initial, (Carried){carried, lanes, lane}, &carry);
 
   uint nonfinite = carry.nonfinite;
   const uint end_limb = clamp(carry.ceiling / 32 + 1, (uint)FIRST_CARRY_LIMB, (uint)END_CARRY_LIMB);

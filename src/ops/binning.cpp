@@ -11,15 +11,14 @@ namespace {
 
 constexpr std::uint64_t max_columns = 1U << 20U;
 
-std::uint64_t bins_to_hold(const Queue& queue, const Node& index, int base, const WaitList& after) {
-  const std::optional<Value> largest = max(queue, Access::make<AnyInput>(index), {.after = after}).get();
+}  // namespace
+
+std::uint64_t bins_to_hold(const std::optional<Value>& largest, int base) {
   if (!largest) return 0;
   const std::uint64_t value = widened(largest->type(), largest->data());
   if (largest->type().is_signed() && static_cast<std::int64_t>(value) < 0) return 0;
   return base == 1 ? value : std::min(value, UINT64_MAX - 1) + 1;
 }
-
-}  // namespace
 
 Binning make_binning(const BinnedRows& given) {
   const std::string name = given.values_name;
@@ -64,7 +63,9 @@ std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::
                        " that out has");
     return held;
   }
-  const std::uint64_t count = bins ? *bins : bins_to_hold(queue, binning.index, base, after);
+  const std::uint64_t count =
+      bins ? *bins
+           : bins_to_hold(max(queue, Access::make<AnyInput>(binning.index), {.after = after}).get(), base);
   if (count > Access::state(queue)->context->facts().max_allocation / type.size() / row_size) {
     throw DeviceError("bins: " + std::string(!bins && count == UINT64_MAX ? "at least " : "") +
                       std::to_string(count) + " bins of " + type.name() + " do not fit in the memory of " +

@@ -33,6 +33,9 @@ struct Binning {
 
 Binning make_binning(const BinnedRows& given);
 
+/// Just enough for the largest index, if there is one.
+std::uint64_t bins_to_hold(const std::optional<Value>& largest, int base);
+
 /// The number of bins: as given, else as many as `out` has room for, else enough for the largest index.
 /// Throws if they disagree, or if so many results of type `type` cannot fit on the device.
 std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::optional<std::uint64_t>& bins,

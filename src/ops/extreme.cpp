@@ -12,6 +12,14 @@ struct Record {
   std::uint64_t bits;
 };
 
+Future<std::optional<Value>> value_only(FutureExtremum<Value> future) {
+  return Futures::map(std::move(future), [](const std::optional<Extremum<Value>>& found) {
+    return found ? std::optional(found->value) : std::nullopt;
+  });
+}
+
+}  // namespace
+
 FutureExtremum<Value> find_extreme(const Queue& queue, const AnyInput& values, const ExtremeOptions& options,
                                    Ranking ranking) {
   require_ordered(values.type(), "values");
@@ -29,14 +37,6 @@ FutureExtremum<Value> find_extreme(const Queue& queue, const AnyInput& values, c
   run_reduce(call, program, terms->size, extreme_total_size);
   return future_extremum(call.finish(record), *terms);
 }
-
-Future<std::optional<Value>> value_only(FutureExtremum<Value> future) {
-  return Futures::map(std::move(future), [](const std::optional<Extremum<Value>>& found) {
-    return found ? std::optional(found->value) : std::nullopt;
-  });
-}
-
-}  // namespace
 
 void require_ordered(Type type, const char* argument) {
   if (type.lanes() == 1) return;

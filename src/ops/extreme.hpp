@@ -1,4 +1,4 @@
-// The parts of argmax that argmax_and_select shares.
+// The parts of argmax that argmax_and_select and accumulators share.
 #pragma once
 
 #include "cltally/extreme.hpp"
@@ -14,6 +14,9 @@ struct Ranking {
 
 /// Of Total in kernels/monoids/extreme.cl.
 constexpr std::size_t extreme_total_size = 16;
+
+FutureExtremum<Value> find_extreme(const Queue& queue, const AnyInput& values, const ExtremeOptions& options,
+                                   Ranking ranking);
 
 /// Throws UsageError, naming `argument`, for a type without an order.
 void require_ordered(Type type, const char* argument);

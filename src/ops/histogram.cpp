@@ -1,14 +1,24 @@
+#include "ops/histogram.hpp"
+
 #include "ops/binning.hpp"
 #include "ops/edges.hpp"
 
 namespace cltally {
 namespace detail {
-namespace {
 
-AnyArray run_histogram(const Queue& queue, const std::vector<HistogramAxis>& axes, const AnyArray* out,
-                       const HistogramOptions& options) {
-  if (axes.empty() || axes.size() > 3)
-    throw UsageError("axes: there are " + std::to_string(axes.size()) + ", not one to three");
+std::uint64_t histogram_bins(const std::vector<Edges>& edges) {
+  if (edges.empty() || edges.size() > 3)
+    throw UsageError("axes: there are " + std::to_string(edges.size()) + ", not one to three");
+  std::uint64_t bins = 1;
+  for (const Edges& axis : edges) {
+    if (bins > UINT64_MAX / axis.bins())
+      throw DeviceError("bins: the axes have more than any device's memory holds");
+    bins *= axis.bins();
+  }
+  return bins;
+}
+
+Node histogram_index(const Queue& queue, const std::vector<HistogramAxis>& axes) {
   const std::uint64_t n = axes[0].values.size();
   Node index;
   std::uint64_t bins = 1;
@@ -19,8 +29,6 @@ AnyArray run_histogram(const Queue& queue, const std::vector<HistogramAxis>& axe
       throw UsageError("values: one axis has " + std::to_string(n) + " samples, and another " +
                        std::to_string(values.size()));
     }
-    if (bins > UINT64_MAX / edges.bins())
-      throw DeviceError("bins: the axes have more than any device's memory holds");
     bins *= edges.bins();
     const Node inner = EdgesState::bin_node(queue, edges, node_of(values));
     index = !index ? inner
@@ -31,7 +39,19 @@ AnyArray run_histogram(const Queue& queue, const std::vector<HistogramAxis>& axe
                          .parts = {{"outer", index}, {"source", inner}},
                          .arguments = {{"inner_bins", Value(static_cast<std::uint32_t>(edges.bins()))}}});
   }
-  return run_bincount(queue, index, options.weights ? node_of(*options.weights) : nullptr, out,
+  return index;
+}
+
+namespace {
+
+AnyArray run_histogram(const Queue& queue, const std::vector<HistogramAxis>& axes, const AnyArray* out,
+                       const HistogramOptions& options) {
+  std::vector<Edges> edges;
+  edges.reserve(axes.size());
+  for (const HistogramAxis& axis : axes) edges.push_back(axis.edges);
+  const std::uint64_t bins = histogram_bins(edges);
+  const Node weights = options.weights ? node_of(*options.weights) : nullptr;
+  return run_bincount(queue, histogram_index(queue, axes), weights, out,
                       {.bins = bins,
                        .columns = options.columns,
                        .out_of_range = OutOfRange::drop,

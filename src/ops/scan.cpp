@@ -1,4 +1,4 @@
-#include "cltally/scan.hpp"
+#include "ops/scan.hpp"
 
 #include <algorithm>
 
@@ -17,6 +17,8 @@ struct Scan {
   /// The bits of a value of the result's type.
   std::uint64_t initial;
   bool exclusive;
+  /// See run_scan. May be null.
+  Buffer carry;
 
   [[nodiscard]] std::size_t widest() const { return std::max(terms->widest(), result.type().size()); }
 
@@ -70,24 +72,34 @@ void scan_exactly(Call& call, const Scan& scan) {
             std::clamp<std::uint64_t>(affordable, 2, std::max<std::uint64_t>(group_limit(call, tuning), 2)));
   const Buffer records = call.scratch(chunks.count * record_size);
   const Buffer is_wide = call.scratch(chunks.count * sizeof(std::uint32_t));
+  const std::uint32_t lanes = scan.result.stride();
+  const std::uint32_t lane = scan.result.lane.value_or(0);
   call.launch(sums, "exact_sum", chunks.count, n, chunks.length, records);
-  call.launch(narrow, "scan_narrow_chunks", chunks.count, n, chunks.length, records, scan.initial, is_wide);
-  call.launch(wide, "scan_wide_chunks", chunks.count, n, chunks.length, records, scan.initial, scan.exclusive,
-              is_wide);
+  call.launch(narrow, "scan_narrow_chunks", chunks.count, n, chunks.length, records, scan.initial, scan.carry,
+              lanes, lane, is_wide);
+  call.launch(wide, "scan_wide_chunks", chunks.count, n, chunks.length, records, scan.initial, scan.carry,
+              lanes, lane, scan.exclusive, is_wide);
 }
 
-AnyArray run_scan(const Queue& queue, const AnyInput& values, const AnyArray* out, ScanOptions options) {
+}  // namespace
+
+void require_scan_size(std::uint64_t out, std::uint64_t values) {
+  if (out == values) return;
+  throw UsageError("out: it has " + std::to_string(out) + " elements, but values has " +
+                   std::to_string(values));
+}
+
+AnyArray run_scan(const Queue& queue, const AnyInput& values, const AnyArray* out, ScanOptions options,
+                  const AnyArray* carry) {
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = result_type(values.type(), options.type);
   const Value initial = converted(options.initial.value_or(0), type, "initial");
-  if (out != nullptr && out->size() != values.size()) {
-    throw UsageError("out: it has " + std::to_string(out->size()) + " elements, but values has " +
-                     std::to_string(values.size()));
-  }
+  if (out != nullptr) require_scan_size(out->size(), values.size());
 
   const Node terms = node_of(values);
   Call call(queue, options.after);
   call.reads(terms, "values");
+  if (carry != nullptr) call.reads(node_of(*carry), "carry");
   // A vector is written lane by lane, and an expression might read a lane that is already done.
   const bool may_be_in_place = type.lanes() == 1 || terms->array;
   if (out != nullptr) call.writes(*out, "out", may_be_in_place ? Use::in_place : Use::overwrite);
@@ -100,12 +112,15 @@ AnyArray run_scan(const Queue& queue, const AnyInput& values, const AnyArray* ou
   for (unsigned lane = 0; lane < type.lanes(); ++lane) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, static_cast<const std::byte*>(initial.data()) + lane * lane_size, lane_size);
-    scan_lane(call, {lane_node(terms, lane), {result, lane}, bits, options.exclusive});
+    scan_lane(call, {lane_node(terms, lane),
+                     {result, lane},
+                     bits,
+                     options.exclusive,
+                     carry != nullptr ? Access::memory(*carry) : nullptr});
   }
   return call.finish(result);
 }
 
-}  // namespace
 }  // namespace detail
 
 AnyArray scan(const Queue& queue, const AnyInput& values, const ScanOptions& options) {

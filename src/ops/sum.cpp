@@ -1,5 +1,6 @@
-#include "cltally/sum.hpp"
+#include "ops/sum.hpp"
 
+#include "cltally/sum.hpp"
 #include "ops/totals.hpp"
 
 namespace cltally {
@@ -23,13 +24,20 @@ void sum_exactly(Call& call, const Node& terms, const Output& result) {
   if (call.path() != Path::nvidia) call.launch(program, "finish_exact_sum", 1, sums);
 }
 
+}  // namespace
+
+void launch_sum(Call& call, const Node& terms, const AnyArray& result, Precision precision) {
+  const Type type = result.type();
+  const auto sum_lane = needs_limbs(call, terms->type, type, precision) ? sum_exactly : sum_natively;
+  for (unsigned lane = 0; lane < type.lanes(); ++lane) sum_lane(call, lane_node(terms, lane), {result, lane});
+}
+
 Value read_value(const AnyArray& record) {
   std::array<std::byte, sizeof(cl_double16)> bytes{};
   record.read(bytes.data());
   return {record.type(), bytes.data()};
 }
 
-}  // namespace
 }  // namespace detail
 
 Future<Value> sum(const Queue& queue, const AnyInput& values, const SumOptions& options) {
@@ -41,9 +49,7 @@ Future<Value> sum(const Queue& queue, const AnyInput& values, const SumOptions& 
   check_ids(call);
 
   const AnyArray result = call.new_result(type, 1);
-  const auto sum_lane =
-      needs_limbs(call, values.type(), type, options.precision) ? sum_exactly : sum_natively;
-  for (unsigned lane = 0; lane < type.lanes(); ++lane) sum_lane(call, lane_node(terms, lane), {result, lane});
+  launch_sum(call, terms, result, options.precision);
   return Futures::make(call.finish(result), read_value);
 }
 

@@ -34,6 +34,12 @@ std::size_t sum_size(Type terms, Type result) {
   return is_wide ? 8 : 4;
 }
 
+std::uint32_t first_limb(Type terms) {
+  if (terms == Scalar::f64) return 0;
+  if (terms == Scalar::f32) return 29;
+  return terms == Scalar::f16 ? 33 : 34;
+}
+
 std::uint64_t limb_count(Type terms) {
   if (terms == Scalar::f64) return 67;
   if (terms == Scalar::f32) return 10;

@@ -20,7 +20,8 @@ bool needs_limbs(const Call& call, Type terms, Type result, Precision precision)
 /// Of Sum in kernels/monoids/sum.cl.
 std::size_t sum_size(Type terms, Type result);
 
-/// LIMBS in kernels/blocks/limbs.cl.
+/// FIRST_LIMB and LIMBS in kernels/blocks/limbs.cl.
+std::uint32_t first_limb(Type terms);
 std::uint64_t limb_count(Type terms);
 
 /// The program whose kernel `exact_sum` adds up chunks: each by itself for a scan, else all together.

@@ -1,0 +1,21 @@
+// From an accumulator's planes to its result. See src/stream/planes.hpp.
+#include "blocks/flag_counts.cl"
+#if RESULT_IS_FLOAT
+#include "blocks/rounder.cl"
+#endif
+
+KERNEL round_planes(OPERAND_PARAMETERS, ulong cells, ulong chunk, const global long* words, uint first,
+                    uint end) {
+  const Operands op = OPERANDS;
+  const ulong end_cell = chunk_end(group_id(), chunk, cells);
+  for (ulong cell = group_id() * chunk + local_id(); cell < end_cell; cell += GROUP) {
+    const long head = words != 0 ? words[cell] : 0;
+#if RESULT_IS_FLOAT
+    Rounder rounder = start_rounding();
+    for (uint limb = first; limb < end; ++limb) feed(&rounder, limb, words[(1 + limb - first) * cells + cell]);
+    *result_at(&op, cell) = head != 0 ? result_from_nonfinite(flags_of(head)) : rounded(rounder, end);
+#else
+    *result_at(&op, cell) = (result_t)head;
+#endif
+  }
+}

@@ -1,0 +1,39 @@
+// What accumulators check and count when they are merged, here or across ranks.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "cltally/error.hpp"
+#include "cltally/ranks.hpp"
+
+namespace cltally::detail {
+
+/// The same on every machine.
+std::uint64_t fingerprint(std::string_view bytes);
+
+/// A job is described in words, such as "a sum of float into double". These throw UsageError if jobs differ.
+void require_same_job(const std::string& own, const std::string& other);
+void require_same_job(Ranks& ranks, const std::string& own);
+
+/// Throws UsageError, naming the argument, unless a chunk has the type that its accumulator was made for.
+void require_chunk_type(Type given, Type expected, const char* argument);
+
+std::uint64_t sum_over_all(Ranks& ranks, std::uint64_t own);
+std::uint64_t sum_over_lower(Ranks& ranks, std::uint64_t own);
+
+/// The same error for an input that starts `offset` elements earlier.
+IndexError shifted(const IndexError& error, std::uint64_t offset);
+
+/// Runs `work` on a part that starts at position `first` of its input.
+template <class Work>
+auto from_position(std::uint64_t first, const Work& work) {
+  try {
+    return work();
+  } catch (const IndexError& error) {
+    throw shifted(error, first);
+  }
+}
+
+}  // namespace cltally::detail

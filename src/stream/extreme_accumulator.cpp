@@ -1,0 +1,116 @@
+// The device finds each chunk's extreme, and the host keeps the best so far.
+#include <array>
+#include <cmath>
+
+#include "ops/extreme.hpp"
+#include "runtime/types.hpp"
+#include "stream/agreement.hpp"
+#include "stream/host_data.hpp"
+#include "stream/pipeline.hpp"
+#include "stream/states.hpp"
+
+namespace cltally {
+namespace detail {
+namespace {
+
+using Best = std::optional<Extremum<Value>>;
+
+Ranking ranking_of(const ExtremeState& state) {
+  const bool finds_position = state.sought == Extreme::argmin || state.sought == Extreme::argmax;
+  return {.seek_lowest = state.sought == Extreme::min || state.sought == Extreme::argmin,
+          .zeros_tie = finds_position || !state.type.is_float()};
+}
+
+std::string job_of(const ExtremeState& state) {
+  static constexpr std::array names = {"a min", "a max", "an argmin", "an argmax"};
+  return names.at(static_cast<std::size_t>(state.sought)) + (" of " + state.type.name());
+}
+
+std::uint64_t bits_of(const Value& value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, value.data(), value.type().size());
+  return bits;
+}
+
+/// Lower for better values, in the order of kernels/blocks/rank.cl.
+std::int64_t badness(const Value& value, Ranking ranking) {
+  const Type type = value.type();
+  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size() - 1);
+  const std::uint64_t bits = bits_of(value);
+  auto key = static_cast<std::int64_t>(type.is_signed() ? widened(type, &bits) : bits - sign);
+  if (type.is_float()) {
+    const auto size = static_cast<std::int64_t>(bits & ~sign);
+    if (size > static_cast<std::int64_t>(bits_of(Value(HUGE_VAL).to(type)))) return INT64_MIN;
+    key = bits < sign ? size : -size - (ranking.zeros_tie ? 0 : 1);
+  }
+  return ranking.seek_lowest ? key : ~key;
+}
+
+/// `later` is the extreme of the elements from position `first` on.
+void keep_better(Best& best, const Best& later, std::uint64_t first, Ranking ranking) {
+  if (!later || (best && badness(best->value, ranking) <= badness(later->value, ranking))) return;
+  best = Extremum<Value>{first + later->position, later->id, later->value};
+}
+
+}  // namespace
+
+ExtremeState::ExtremeState(Queue on, Type values, Extreme extreme)
+    : queue(std::move(on)), type(values), sought(extreme) {
+  require_numbers(values, "values");
+  require_ordered(values, "values");
+  if (extreme > Extreme::argmax) throw UsageError("sought: it is not min, max, argmin or argmax");
+}
+
+void ExtremeState::add(const Chunk& values) {
+  require_chunk_type(chunk_type(values), type, "values");
+  const Ranking ranking = ranking_of(*this);
+  Best found = best;
+  std::uint64_t first = size;
+  from_position(size, [&] {
+    for_each_chunk(queue, {values}, [&](const DeviceChunk& chunk) {
+      keep_better(found, find_extreme(queue, chunk.inputs[0], {}, ranking).get(), first, ranking);
+      first += chunk.inputs[0].size();
+    });
+  });
+  best = found;
+  size = first;
+}
+
+void ExtremeState::merge(const ExtremeState& other) {
+  require_same_job(job_of(*this), job_of(other));
+  keep_better(best, other.best, size, ranking_of(*this));
+  size += other.size;
+}
+
+void ExtremeState::reduce(Ranks& ranks) {
+  require_same_job(ranks, job_of(*this));
+  const std::uint64_t first = sum_over_lower(ranks, size);
+  const std::int64_t own = best ? badness(best->value, ranking_of(*this)) : INT64_MAX;
+  std::int64_t least = own;
+  ranks.least({&least, 1});
+  std::int64_t winner = best && own == least ? ranks.rank() : INT64_MAX;
+  ranks.least({&winner, 1});
+
+  // The other ranks add zeros to the winner's record.
+  std::array<std::uint64_t, 5> words = {size};
+  if (best && winner == ranks.rank())
+    words = {size, first + best->position, best->id.has_value(), best->id.value_or(0), bits_of(best->value)};
+  ranks.sum(words);
+  const auto& [total_size, position, has_id, id, bits] = words;
+  size = total_size;
+  if (winner != INT64_MAX)
+    best = Extremum<Value>{position, has_id != 0 ? std::optional(id) : std::nullopt, Value(type, &bits)};
+}
+
+}  // namespace detail
+
+ExtremeAccumulator::ExtremeAccumulator(const Queue& queue, Type values, Extreme sought)
+    : state_(detail::make_owned<detail::ExtremeState>(queue, values, sought)) {}
+
+void ExtremeAccumulator::add(const Chunk& values) { state_->add(values); }
+void ExtremeAccumulator::merge(const ExtremeAccumulator& other) { state_->merge(*other.state_); }
+void ExtremeAccumulator::all_reduce(Ranks& ranks) { state_->reduce(ranks); }
+std::uint64_t ExtremeAccumulator::size() const noexcept { return state_->size; }
+std::optional<Extremum<Value>> ExtremeAccumulator::result() const { return state_->best; }
+
+}  // namespace cltally

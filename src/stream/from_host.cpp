@@ -1,0 +1,159 @@
+#include "cltally/from_host.hpp"
+
+#include "ops/binning.hpp"
+#include "ops/scan.hpp"
+#include "runtime/types.hpp"
+#include "stream/host_data.hpp"
+#include "stream/pipeline.hpp"
+#include "stream/states.hpp"
+
+namespace cltally {
+namespace detail {
+namespace {
+
+void wait_for(const WaitList& events) {
+  for (const Event& event : events) event.wait();
+}
+
+AnyArray awaited(AnyArray array) {
+  array.wait();
+  return array;
+}
+
+std::optional<Extremum<Value>> find(const Queue& queue, const HostInput& values, Extreme sought) {
+  ExtremeState state(queue, values.type(), sought);
+  const FinishOnError guard(queue);
+  state.add(suits_one_call(queue, {values}) ? Chunk(whole(queue, values)) : Chunk(values));
+  return state.best;
+}
+
+/// A CPU's kernels write straight into the caller's memory.
+void scan_in_host_memory(const Queue& queue, const HostInput& values, const HostOutput& out,
+                         const ScanOptions& options) {
+  void* data = HostAccess::data(out);
+  const std::uint64_t bytes = bytes_of(out.type(), out.size());
+  cl_int status = CL_SUCCESS;
+  const BufferHandle buffer(
+      clCreateBuffer(queue.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, data, &status));
+  check(status, "clCreateBuffer");
+  const AnyArray terms = HostAccess::data(values) == data
+                             ? AnyArray(queue, values.type(), buffer.get(), values.size())
+                             : whole(queue, values);
+  // OpenCL's way to bring the memory up to date. A driver that worked in place copies nothing.
+  awaited(scan_into(queue, terms, AnyArray(queue, out.type(), buffer.get(), out.size()), options)).read(data);
+}
+
+AnyArray bincount_of(const Queue& queue, const std::vector<HostInput>& inputs,
+                     const BincountOptions& options) {
+  wait_for(options.after);
+  const HostInput& index = inputs[0];
+  const std::optional<HostInput> weights = inputs.size() > 1 ? std::optional(inputs[1]) : std::nullopt;
+  if (options.rows || suits_one_call(queue, inputs)) {
+    const FinishOnError guard(queue);
+    const Node terms = weights ? node_of(whole(queue, *weights)) : nullptr;
+    return awaited(run_bincount(queue, node_of(whole(queue, index)), terms, nullptr, options));
+  }
+  const BincountAccumulatorOptions own = options_to_accumulate(index, weights, options);
+  const std::uint64_t bins = options.bins ? *options.bins : bins_to_hold(max(queue, index), options.base);
+  BinsState state(queue, bins, own);
+  state.add({index}, weights);
+  return state.result();
+}
+
+}  // namespace
+}  // namespace detail
+
+Value sum(const Queue& queue, const HostInput& values, const SumOptions& options) {
+  detail::wait_for(options.after);
+  if (detail::suits_one_call(queue, {values})) {
+    const detail::FinishOnError guard(queue);
+    return sum(queue, detail::whole(queue, values), options).get();
+  }
+  detail::SumState state(queue, values.type(), options.type);
+  state.add(values);
+  return state.result();
+}
+
+std::optional<Value> min(const Queue& queue, const HostInput& values) {
+  return detail::value_of(detail::find(queue, values, Extreme::min));
+}
+
+std::optional<Value> max(const Queue& queue, const HostInput& values) {
+  return detail::value_of(detail::find(queue, values, Extreme::max));
+}
+
+std::optional<Extremum<Value>> argmin(const Queue& queue, const HostInput& values) {
+  return detail::find(queue, values, Extreme::argmin);
+}
+
+std::optional<Extremum<Value>> argmax(const Queue& queue, const HostInput& values) {
+  return detail::find(queue, values, Extreme::argmax);
+}
+
+void scan_into(const Queue& queue, const HostInput& values, const HostOutput& out,
+               const ScanOptions& options) {
+  using namespace detail;
+  ScanOptions settled = options;
+  settle_type(settled.type, out.type());
+  require_scan_size(out.size(), values.size());
+  require_apart_or_same(values, out);
+  wait_for(options.after);
+
+  const std::uint64_t out_bytes = bytes_of(out.type(), out.size());
+  const bool writes_in_place = out_bytes != 0 &&
+                               is_usable_in_place(queue, out.type(), HostAccess::data(out)) &&
+                               out_bytes <= Access::state(queue)->context->facts().max_allocation;
+  if (suits_one_call(queue, {values}) && (writes_in_place || out_bytes <= stream_bytes(queue))) {
+    const FinishOnError guard(queue);
+    if (writes_in_place) return scan_in_host_memory(queue, values, out, settled);
+    return write_whole(scan(queue, whole(queue, values), settled), out);
+  }
+  ScanState(queue, values.type(), {options.exclusive, options.initial, settled.type}).add(values, out);
+}
+
+AnyArray bincount(const Queue& queue, const HostInput& index, const BincountOptions& options) {
+  return detail::bincount_of(queue, {index}, options);
+}
+
+AnyArray bincount(const Queue& queue, const HostInput& index, const HostInput& weights,
+                  const BincountOptions& options) {
+  return detail::bincount_of(queue, {index, weights}, options);
+}
+
+AnyArray histogram(const Queue& queue, const std::vector<HostInput>& values, const std::vector<Edges>& edges,
+                   const HostHistogramOptions& options) {
+  using namespace detail;
+  std::vector<HostInput> inputs = values;
+  if (options.weights) inputs.push_back(*options.weights);
+  if (values.size() == edges.size() && suits_one_call(queue, inputs)) {
+    const FinishOnError guard(queue);
+    std::vector<HistogramAxis> axes;
+    for (const Edges& axis : edges) axes.push_back({whole(queue, values[axes.size()]), axis});
+    HistogramOptions own = {.columns = options.columns, .type = options.type};
+    if (options.weights) own.weights = whole(queue, *options.weights);
+    return awaited(histogram(queue, axes, own));
+  }
+  const auto weight_type = options.weights ? std::optional(options.weights->type()) : std::nullopt;
+  BinsState state(queue, edges, {weight_type, options.columns, options.type});
+  state.add({values.begin(), values.end()}, options.weights);
+  return state.result();
+}
+
+Edges edges_spanning(const Queue& queue, const HostInput& values, std::uint64_t bins) {
+  using namespace detail;
+  ExtremeState least(queue, values.type(), Extreme::min);
+  ExtremeState greatest(queue, values.type(), Extreme::max);
+  for_each_chunk(queue, {values}, [&](const DeviceChunk& chunk) {
+    least.add(chunk.inputs[0]);
+    greatest.add(chunk.inputs[0]);
+  });
+  // The two ends span what all the values do.
+  std::string ends;
+  for (const auto& end : {least.best, greatest.best}) {
+    if (end) ends.append(static_cast<const char*>(end->value.data()), values.type().size());
+  }
+  return Edges::spanning(
+      queue, AnyArray::copy(queue, values.type(), ends.data(), ends.size() / values.type().size()), bins);
+}
+
+}  // namespace cltally

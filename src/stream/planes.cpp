@@ -1,0 +1,159 @@
+#include "stream/planes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "cltally/ranks.hpp"
+#include "ops/sum.hpp"
+#include "ops/totals.hpp"
+
+namespace cltally::detail {
+namespace {
+
+/// As the interface of Ranks promises. MPI counts in an int, and some of its builds count bytes so too.
+constexpr std::size_t max_collective_words = std::size_t{1} << 24U;
+
+Program cell_program(const Call& call) {
+  return Program(Shape{.group = static_cast<unsigned>(call.tuning().finish_bins.group)});
+}
+
+Program planes_program(const Call& call) { return cell_program(call).file("blocks/planes.cl"); }
+
+Chunks split_cells(const Call& call, std::uint64_t cells) {
+  const KernelTuning& tuning = call.tuning().finish_bins;
+  return split(call, cells, tuning.group, group_limit(call, tuning));
+}
+
+Buffer words_to_read(Call& call, const Planes& planes) {
+  if (!planes.words) return nullptr;
+  call.reads(node_of(*planes.words), "accumulator");
+  return Access::memory(*planes.words);
+}
+
+Planes combined(const Planes& a, const Planes& b, LimbSpan limbs) {
+  Planes sum = {a.queue, a.cells, a.is_exact, limbs};
+  Call call(a.queue, {});
+  if (sum.word_count() > call.facts().max_allocation / 8) {
+    throw DeviceError("bins: the unrounded totals take " + std::to_string(sum.word_count() / sum.cells * 8) +
+                      " bytes for each of " + std::to_string(sum.cells) +
+                      " bins, which do not fit in the memory of " + a.queue.device().name);
+  }
+  const Buffer a_words = words_to_read(call, a);
+  const Buffer b_words = words_to_read(call, b);
+  const AnyArray words = call.new_result(Scalar::i64, sum.word_count());
+  const Chunks parts = split_cells(call, sum.cells);
+  call.launch(planes_program(call), "combine_planes", parts.count, sum.cells, parts.length, a_words,
+              a.limbs.first, a.limbs.end, b_words, b.limbs.first, b.limbs.end, Access::memory(words),
+              limbs.first, limbs.end, sum.is_exact);
+  sum.words = call.finish(words);
+  return sum;
+}
+
+std::vector<std::uint64_t> to_host(const Planes& planes) {
+  std::vector<std::uint64_t> words(planes.word_count());
+  if (planes.words) planes.words->read(words.data());
+  return words;
+}
+
+Planes from_host(const Queue& queue, const Planes& like, const std::vector<std::uint64_t>& words) {
+  return {queue, like.cells, like.is_exact, like.limbs,
+          AnyArray::copy(queue, Scalar::i64, words.data(), words.size())};
+}
+
+void sum_lane_exactly(Call& call, const Node& terms, const AnyArray& words, unsigned lanes, unsigned lane) {
+  const Program program = exact_sum_program(call, terms, true);
+  const Chunks chunks = split(call, terms->size, program.shape(), call.tuning().exact_sum);
+  const auto limbs = static_cast<std::uint32_t>(limb_count(terms->type));
+  const Buffer records = call.scratch(chunks.count * 8 * (limbs + 2));
+  call.launch(program, "exact_sum", chunks.count, terms->size, chunks.length, records);
+  call.launch(planes_program(call), "total_chunks", 1, records, static_cast<std::uint32_t>(chunks.count),
+              limbs, Access::memory(words), lanes, lane);
+}
+
+LimbSpan span_of_all(Ranks& ranks, LimbSpan own) {
+  std::array<std::int64_t, 2> ends = {own.size() != 0 ? own.first : INT32_MAX, -std::int64_t{own.end}};
+  ranks.least(ends);
+  if (ends[1] == 0) return {};
+  return {static_cast<std::uint32_t>(ends[0]), static_cast<std::uint32_t>(-ends[1])};
+}
+
+}  // namespace
+
+LimbSpan LimbSpan::with(LimbSpan other) const {
+  if (size() == 0 || other.size() == 0) return size() == 0 ? other : *this;
+  return {std::min(first, other.first), std::max(end, other.end)};
+}
+
+Planes planes_for_sum(const Queue& queue, Type terms, bool is_exact) {
+  const std::uint32_t first = first_limb(terms.scalar());
+  const LimbSpan limbs = {first, first + static_cast<std::uint32_t>(limb_count(terms.scalar()))};
+  return {queue, terms.lanes(), is_exact, is_exact ? limbs : LimbSpan{}};
+}
+
+Planes sum_into_planes(const Queue& queue, const Node& terms, bool is_exact) {
+  const unsigned lanes = terms->type.lanes();
+  Planes sum = planes_for_sum(queue, terms->type, is_exact);
+  Call call(queue, {});
+  call.reads(terms, "values");
+  check_ids(call);
+  if (!is_exact) {
+    const AnyArray total = call.new_result(total_type(terms->type), 1);
+    launch_sum(call, terms, total, Precision::exact);
+    sum.words = flat_array(call.finish(total));
+    return sum;
+  }
+  const AnyArray words = call.new_result(Scalar::i64, sum.word_count());
+  for (unsigned lane = 0; lane < lanes; ++lane)
+    sum_lane_exactly(call, lane_node(terms, lane), words, lanes, lane);
+  sum.words = call.finish(words);
+  return sum;
+}
+
+Planes widened(const Planes& planes, LimbSpan limbs) {
+  return combined(planes, {planes.queue, planes.cells, planes.is_exact}, planes.limbs.with(limbs));
+}
+
+Planes merged(const Planes& planes, const Planes& other) {
+  const bool is_near = !other.words || Access::state(other.queue) == Access::state(planes.queue);
+  return combined(planes, is_near ? other : from_host(planes.queue, other, to_host(other)),
+                  planes.limbs.with(other.limbs));
+}
+
+Planes completed(Planes planes) {
+  if (planes.words) {
+    planes.words->wait();
+    planes.words = Access::stamped(*planes.words, {}, nullptr);
+  }
+  return planes;
+}
+
+AnyArray rounded(const Planes& planes, Type type) {
+  Call call(planes.queue, {});
+  const Buffer words = words_to_read(call, planes);
+  const AnyArray result = call.new_result(type, planes.cells / type.lanes());
+  Program program = cell_program(call);
+  // The rounder comes with functions on terms, so the program needs some.
+  program.input("term", ones_node(0)).output("result", {flat_array(result)}).file("blocks/round_planes.cl");
+  const Chunks parts = split_cells(call, planes.cells);
+  const LimbSpan limbs = words ? planes.limbs : LimbSpan{};
+  call.launch(program, "round_planes", parts.count, planes.cells, parts.length, words, limbs.first,
+              limbs.end);
+  return call.finish(result);
+}
+
+Planes reduced(Ranks& ranks, const Planes& planes, Over over) {
+  Planes total = {planes.queue, planes.cells, planes.is_exact, span_of_all(ranks, planes.limbs)};
+  std::vector<std::uint64_t> words;
+  // With the carries passed up, the words of 2^31 ranks add without overflow.
+  together(ranks, [&] { words = to_host(widened(planes, total.limbs)); });
+  for (std::size_t first = 0; first < words.size(); first += max_collective_words) {
+    const auto block = std::span(words).subspan(first, std::min(max_collective_words, words.size() - first));
+    over == Over::all_ranks ? ranks.sum(block) : ranks.sum_before(block);
+  }
+  if (over == Over::lower_ranks && ranks.rank() == 0) std::ranges::fill(words, 0);
+  together(ranks, [&] { total = completed(widened(from_host(planes.queue, total, words), {})); });
+  return total;
+}
+
+}  // namespace cltally::detail

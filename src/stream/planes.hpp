@@ -1,0 +1,64 @@
+// The unrounded totals of an accumulator, on the device.
+//
+// They are planes of 64-bit words, with a word for each cell: a lane of a sum, or a column of a bin. For a
+// float result, plane 0 counts nonfinite terms (kernels/blocks/flag_counts.cl) and the others are
+// neighbouring limbs (kernels/blocks/limbs.cl), the last of them for carries alone. For an integer result
+// there is just plane 0, the wrapping sum. Either way, totals merge by adding words.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "codegen/input_node.hpp"
+
+namespace cltally {
+class Ranks;
+}
+
+namespace cltally::detail {
+
+struct LimbSpan {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+
+  [[nodiscard]] std::uint32_t size() const { return end - first; }
+  /// The least span that holds both.
+  [[nodiscard]] LimbSpan with(LimbSpan other) const;
+
+  friend bool operator==(LimbSpan, LimbSpan) = default;
+};
+
+/// Copies share the words, so an accumulator works on new planes and keeps its old ones until all is done.
+struct Planes {
+  Queue queue;
+  std::uint64_t cells;
+  bool is_exact;
+  LimbSpan limbs{};
+  /// Of 64-bit integers. Without them every total is zero. No word is beyond 2^62.
+  std::optional<AnyArray> words{};
+
+  [[nodiscard]] std::uint64_t word_count() const { return (1 + std::uint64_t{limbs.size()}) * cells; }
+};
+
+/// Zeros with a cell for each lane and, if exact, every limb that such terms can reach.
+Planes planes_for_sum(const Queue& queue, Type terms, bool is_exact);
+/// The same with the totals of `terms`.
+Planes sum_into_planes(const Queue& queue, const Node& terms, bool is_exact);
+
+/// A copy that also spans `limbs`, with its carries passed up so that every word but the last is small.
+Planes widened(const Planes& planes, LimbSpan limbs);
+/// The same for the totals of both. `other` may be on another queue.
+Planes merged(const Planes& planes, const Planes& other);
+
+/// Waits for the words, and throws IndexError if they come from a bad index.
+Planes completed(Planes planes);
+
+/// A new array of `type`, whose lanes are the cells.
+AnyArray rounded(const Planes& planes, Type type);
+
+enum class Over : std::uint8_t { all_ranks, lower_ranks };
+
+/// Collective.
+Planes reduced(Ranks& ranks, const Planes& planes, Over over);
+
+}  // namespace cltally::detail

@@ -1,0 +1,92 @@
+// What stands behind the accumulators. Each changes only once a call can no longer fail.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cltally/accumulators.hpp"
+#include "cltally/bincount.hpp"
+#include "stream/planes.hpp"
+
+namespace cltally::detail {
+
+template <class State, class... Arguments>
+Owned<State> make_owned(Arguments&&... arguments) {
+  return {new State(std::forward<Arguments>(arguments)...), [](State* state) { delete state; }};
+}
+
+/// Unrounded totals, and how many elements went into them.
+struct TotalsState {
+  void merge(const TotalsState& other);
+  void reduce(Ranks& ranks, Over over);
+
+  /// See require_same_job.
+  std::string job;
+  /// The result's.
+  Type type;
+  Planes planes;
+  std::uint64_t size = 0;
+};
+
+struct SumState {
+  SumState(const Queue& queue, Type term_type, const std::optional<Type>& type);
+
+  void add(const Chunk& values);
+  [[nodiscard]] Value result() const;
+
+  Type terms;
+  TotalsState totals;
+};
+
+struct ScanState {
+  ScanState(const Queue& queue, Type terms, const ScanAccumulatorOptions& options);
+
+  /// `out` may be null.
+  AnyArray add(const AnyInput& values, const AnyArray* out);
+  void add(const HostInput& values, const HostOutput& out);
+
+  SumState carry;
+  Value initial;
+  bool exclusive;
+};
+
+struct ExtremeState {
+  ExtremeState(Queue on, Type values, Extreme extreme);
+
+  void add(const Chunk& values);
+  void merge(const ExtremeState& other);
+  void reduce(Ranks& ranks);
+
+  Queue queue;
+  Type type;
+  Extreme sought;
+  std::optional<Extremum<Value>> best;
+  std::uint64_t size = 0;
+};
+
+inline std::optional<Value> value_of(const std::optional<Extremum<Value>>& found) {
+  return found ? std::optional(found->value) : std::nullopt;
+}
+
+/// Throws UsageError for an index, or an option, that an accumulator cannot take.
+BincountAccumulatorOptions options_to_accumulate(const Chunk& index, const std::optional<Chunk>& weights,
+                                                 const BincountOptions& options);
+
+/// Of a bincount or, if there are edges, of a histogram.
+struct BinsState {
+  BinsState(const Queue& queue, std::uint64_t count, const BincountAccumulatorOptions& given,
+            std::vector<Edges> axes = {});
+  BinsState(const Queue& queue, const std::vector<Edges>& axes, const HistogramAccumulatorOptions& given);
+
+  /// `keys` is the index, or the values of each axis.
+  void add(std::vector<Chunk> keys, const std::optional<Chunk>& weights);
+  [[nodiscard]] AnyArray result() const { return rounded(totals.planes, totals.type); }
+
+  std::uint64_t bins;
+  BincountAccumulatorOptions options;
+  std::vector<Edges> edges;
+  TotalsState totals;
+};
+
+}  // namespace cltally::detail
