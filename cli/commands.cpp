@@ -2,15 +2,20 @@
 
 #include <bit>
 #include <functional>
+#include <iostream>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "cltally/tune.hpp"
 #include "io/ascii.hpp"
 #include "io/errors.hpp"
 #include "io/number_parser.hpp"
+#include "io/output_file.hpp"
 #include "io/scalars.hpp"
 #include "operations.hpp"
+#include "selftest/selftest.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -232,9 +237,38 @@ void add_select(CLI::App& app, Request& request) {
   add_count(select, "--capacity", "N", "Write at most N values, and exit 1 if more match", request.capacity);
 }
 
+void add_selftest(CLI::App& app, int& exit_status) {
+  const auto options = std::make_shared<selftest::Options>();
+  CLI::App& command = *app.add_subcommand("selftest", "Verify every operation on a device");
+  command.add_flag("--quick", options->quick, "Use only short inputs");
+  command.add_option("--only", options->only, "Run the checks whose names contain TEXT")->type_name("TEXT");
+  add_device_options(command, options->queue);
+  command.footer(
+      "Examples:\n  cltally selftest\n  cltally selftest --device gpu --path portable --only scan\n\n"
+      "Without --path it tries each code path. It exits 1 if a result is wrong.");
+  command.callback([options, &exit_status] { exit_status = selftest::run(*options) ? 0 : exit_bad_data; });
+}
+
+void add_tune(CLI::App& app) {
+  const auto options = std::make_shared<TuneOptions>();
+  options->progress = [](const std::string& line) { std::cerr << line << '\n'; };
+  CLI::App& command = *app.add_subcommand("tune", "Measure a device, and store the parameters that suit it");
+  add_count(command, "--elements", "N", "The length of the inputs to time", options->elements);
+  add_device_options(command, options->queue);
+  command.footer(
+      "Example:\n  cltally tune --device gpu\n\n"
+      "Prints the path of the file, which later runs load. Delete it to go back to the defaults.");
+  command.callback([options] {
+    const std::string file = tune(*options);
+    OutputFile output("-");
+    output.write(file + '\n');
+    output.commit();
+  });
+}
+
 }  // namespace
 
-void add_commands(CLI::App& app, Request& request) {
+void add_commands(CLI::App& app, Request& request, int& exit_status) {
   add_totals(app, request);
   add_histogram(app, request);
   add_extremes(app, request);
@@ -242,6 +276,8 @@ void add_commands(CLI::App& app, Request& request) {
   app.add_subcommand("devices", "List the OpenCL devices, best first")
       ->footer("Example:\n  cltally devices\n  cltally sum samples.npy --device 0")
       ->callback(run_devices);
+  add_selftest(app, exit_status);
+  add_tune(app);
 }
 
 }  // namespace cltally::cli

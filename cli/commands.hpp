@@ -6,7 +6,7 @@
 
 namespace cltally::cli {
 
-/// Adds every command but `check`. Parsing fills `request` and runs the command.
-void add_commands(CLI::App& app, Request& request);
+/// Adds every command but `check`. Parsing fills `request` and runs the command, which may set `exit_status`.
+void add_commands(CLI::App& app, Request& request, int& exit_status);
 
 }  // namespace cltally::cli

@@ -43,7 +43,7 @@ int run(int argc, char** argv) {
 
   Request request;
   int exit_status = 0;
-  add_commands(app, request);
+  add_commands(app, request, exit_status);
   add_check_command(app, exit_status);
   app.footer(footer);  // Only now, or the commands would inherit it.
 

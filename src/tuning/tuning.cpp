@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
 #include "runtime/settings.hpp"
+#include "tuning/names.hpp"
+#include "tuning/stored.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -58,51 +59,10 @@ constexpr Tuning cpu_tuning = {
     .stream_bytes = 8U << 20U,
 };
 
-const std::map<std::string_view, KernelTuning Tuning::*> kernel_fields = {
-    {"reduce", &Tuning::reduce},
-    {"exact_sum", &Tuning::exact_sum},
-    {"scan", &Tuning::scan},
-    {"exact_scan", &Tuning::exact_scan},
-    {"select", &Tuning::select},
-    {"bincount", &Tuning::bincount},
-    {"finish_bins", &Tuning::finish_bins},
-    {"count_buckets", &Tuning::count_buckets},
-    {"partition", &Tuning::partition},
-    {"col2im", &Tuning::col2im},
-    {"scan_tiles", &Tuning::scan_tiles},
-    {"select_tiles", &Tuning::select_tiles}};
-
-const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers = {
-    {"group", &KernelTuning::group},
-    {"rows", &KernelTuning::rows},
-    {"groups_per_unit", &KernelTuning::groups_per_unit},
-    {"min_tiles", &KernelTuning::min_tiles},
-    {"registers", &KernelTuning::registers}};
-
-const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
-    {"min_chunk", &Tuning::min_chunk},
-    {"block", &Tuning::block},
-    {"local_bytes", &Tuning::local_bytes},
-    {"max_slices", &Tuning::max_slices},
-    {"max_windows", &Tuning::max_windows},
-    {"window_bytes", &Tuning::window_bytes},
-    {"prefetch_bytes", &Tuning::prefetch_bytes},
-    {"max_plain_buckets", &Tuning::max_plain_buckets},
-    {"packet_bytes", &Tuning::packet_bytes},
-    {"min_task", &Tuning::min_task},
-    {"min_store_bytes", &Tuning::min_store_bytes},
-    {"scan_passes", &Tuning::scan_passes},
-    {"select_passes", &Tuning::select_passes},
-    {"look_back_window", &Tuning::look_back_window},
-    {"patience", &Tuning::patience},
-    {"silent_tiles", &Tuning::silent_tiles},
-    {"stream_bytes", &Tuning::stream_bytes},
-    {"stream_threads", &Tuning::stream_threads}};
-
 /// For tests: small inputs then cross every tile, round and change of strategy.
 void shrink(Tuning& tuning, Path path) {
   const std::uint64_t group = path == Path::nvidia ? 64 : (path == Path::portable ? 32 : 1);
-  for (const auto& [name, field] : kernel_fields) {
+  for (const auto& [name, field] : kernel_fields()) {
     tuning.*field = {.group = group, .rows = path == Path::cpu ? 1U : 2U, .groups_per_unit = 3};
   }
   tuning.packet_bytes = path == Path::cpu ? 32 : 8;
@@ -121,14 +81,6 @@ void shrink(Tuning& tuning, Path path) {
   tuning.segment = 1U << 14U;
   tuning.look_back_window = 4;
   tuning.stream_bytes = 4U << 10U;
-}
-
-std::uint64_t* find_number(Tuning& tuning, std::string_view name) {
-  if (numbers.contains(name)) return &(tuning.*numbers.at(name));
-  const std::string_view kernel = name.substr(0, name.find('.'));
-  const std::string_view number = name.substr(std::min(kernel.size() + 1, name.size()));
-  if (!kernel_fields.contains(kernel) || !kernel_numbers.contains(number)) return nullptr;
-  return &(tuning.*kernel_fields.at(kernel).*kernel_numbers.at(number));
 }
 
 void override_number(Tuning& tuning, const Setting& setting) {
@@ -152,11 +104,16 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   tuning.fast_doubles = facts.fp64 && (is_cpu || (nvidia != 0 && nvidia % 10 == 0 && nvidia < 110));
   if (path == Path::portable && is_cpu) {
     // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.
-    for (const auto& [name, field] : kernel_fields) (tuning.*field).rows = 1;
+    for (const auto& [name, field] : kernel_fields()) (tuning.*field).rows = 1;
   }
   // NVIDIA's GPUs run a group that has started to its end, so waiting for one pays.
   if (nvidia != 0) tuning.patience = 256;
-  for (const Setting& setting : split_settings(overrides)) {
+  const std::vector<Setting> settings = split_settings(overrides);
+  if (std::ranges::count(settings, "defaults", &Setting::text) == 0) {
+    const std::string stored = load_tuning(facts, path);
+    for (const Setting& setting : split_settings(stored)) override_number(tuning, setting);
+  }
+  for (const Setting& setting : settings) {
     if (setting.text == "tiny") {
       shrink(tuning, path);
     } else if (setting.text != "defaults") {
@@ -172,7 +129,7 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   constexpr std::uint64_t registers_per_unit = 65536;
   const std::uint64_t fewest = path == Path::nvidia ? 32 : 1;
   const std::uint64_t most = path == Path::cpu ? 1 : std::min<std::uint64_t>(facts.max_group, 1024);
-  for (const auto& [name, field] : kernel_fields) {
+  for (const auto& [name, field] : kernel_fields()) {
     KernelTuning& kernel = tuning.*field;
     kernel.group = std::bit_floor(std::clamp(kernel.group, fewest, most));
     kernel.registers = std::min(kernel.registers, registers_per_unit / kernel.group);

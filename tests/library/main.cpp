@@ -21,6 +21,8 @@ bool has_nvidia_device() {
 
 int run(int argc, char** argv) {
   ::testing::InitGoogleTest(&argc, argv);
+  // The user's stored tuning is neither read nor written.
+  setenv("CLTALLY_TUNING_DIR", "", 1);
   const std::string_view flag = argc > 1 ? argv[1] : "";
   if (flag == child_flag) return child_main();
   if (flag == "--needs-nvidia" && !has_nvidia_device()) {
