@@ -62,6 +62,14 @@ TEST(Accumulators, VectorsGoLaneByLane) {
   }
 }
 
+TEST(Accumulators, TermsMayComeFromNoArrayAtAll) {
+  const AnyInput terms = generate(1'000, f32, "i");
+  EXPECT_TRUE(same(scan(queue(), terms), exact_scan(counting(f32, 1'000))));
+  SumAccumulator total(queue(), f32);
+  total.add(terms);
+  EXPECT_EQ(total.result().as<double>(), 499'500);
+}
+
 TEST(Accumulators, EmptyOnesHaveEmptyResults) {
   SumAccumulator total(queue(), f64);
   EXPECT_TRUE(same(HostArray(total.result()), HostArray(f64, 1)));
