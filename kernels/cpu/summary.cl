@@ -15,21 +15,6 @@ INLINE Total total_of_block(const Operands* op, ulong start, ulong end) {
 }
 
 #if RESULT_IS_FLOAT
-// As the loop of cpu/exact_sum.cl does.
-INLINE void add_block(const Operands* op, ulong start, ulong end, local GroupSum* sum) {
-  Sizes sizes = no_sizes();
-  VECTORISED for (ulong i = start; i < end; ++i) {
-    term_t x;
-    term_load(op, i, &x);
-    include_size(&sizes, x);
-  }
-  if (TERM_IS_FLOAT && sizes.largest == 0) return;
-  const uint lowest = place_of_size(sizes.smallest);
-  if (end - start < BLOCK || !add_whole_block(op, start, lowest, place_of_size(sizes.largest), sum)) {
-    add_each_term(op, start, end, sum);
-  }
-}
-
 KERNEL summarize(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals, global Sums* sums) {
   const Operands op = OPERANDS;
   local GroupSum sum;
@@ -38,7 +23,7 @@ KERNEL summarize(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals,
   const ulong end = chunk_end(group_id(), chunk, n);
   for (ulong start = group_id() * chunk; start < end; start += BLOCK) {
     total = combine(total, total_of_block(&op, start, min(start + BLOCK, end)));
-    add_block(&op, start, min(start + BLOCK, end), &sum);
+    add_block(&op, start, min(end - start, (ulong)BLOCK), &sum);
   }
   hand_in(&sum, sums);
   totals[group_id()] = total;

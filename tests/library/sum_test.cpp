@@ -78,6 +78,18 @@ TEST(Sum, LongRunsOfOneSignCarry) {
   }
 }
 
+TEST(Sum, KeepsASmallTermAtAnyDistanceBelowTheRest) {
+  for (const Scalar type : {f32, f64}) {
+    for (int gap = 0; gap < 100; ++gap) {
+      // The halves cancel, which leaves only the small terms.
+      HostArray terms = sample(type, 8192, Spread::saturated);
+      for (std::uint64_t i = 4096; i < terms.size(); ++i) terms.set(i, -terms.at(i));
+      for (const std::uint64_t i : {500, 4500}) terms.set(i, std::ldexp(terms.at(0), -gap));
+      EXPECT_TRUE(sums_exactly(terms)) << gap;
+    }
+  }
+}
+
 TEST(Sum, OfNothingIsZero) {
   for (const Type type : {Type(i32), Type(f32), Type(f32, 4)}) {
     EXPECT_TRUE(same(sum(queue(), AnyArray(queue(), type, 0)), HostArray(default_total(type), 1)));
