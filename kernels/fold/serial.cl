@@ -1,4 +1,5 @@
 // The engine in which each work-item walks through a chunk: for CPUs, and for totals too big for a tile.
+#include "cpu/fold_runs.cl"
 
 // What comes before a chunk. At first, entry c + 1 describes chunk c alone.
 typedef struct {
@@ -18,13 +19,13 @@ KERNEL fold_chunks(FOLD_PARAMETERS, ulong chunk, const global ulong* firsts, glo
   start_total(&total);
   ulong i = outline.open;
 #if CUTS_NONE
-  if (group_id() == 0) {
-    total = initial_total(&op);
+  if (group_id() == 0) total = initial_total(&op);
+  if (IS_SCAN && group_id() == 0) {
     walk_chunk(&op, &job, 0, end, &total, 0);
     i = end;
   }
 #endif
-  for (; i < end; ++i) take_element(&op, &job, &total, i, false);
+  take_elements(&op, &job, &total, i, end);
   save_total(&total, &carries[group_id() + 1].open);
   carries[group_id() + 1].tails = outline.tails;
 }
@@ -56,7 +57,12 @@ KERNEL emit_chunks(FOLD_PARAMETERS, ulong chunk, const global ulong* firsts,
   start_total(&total);
   if (c != 0) append_total(&total, &carries[c].open);
   const ulong end = chunk_end(c, chunk, n);
-  const ulong slot = walk_chunk(&op, &job, c * chunk, end, &total, c != 0 ? carries[c].tails : 0);
+  ulong slot = c != 0 ? carries[c].tails : 0;
+#if REDUCES_RUNS
+  slot = reduce_runs(&op, &job, c * chunk, end, &total, slot);
+#else
+  slot = walk_chunk(&op, &job, c * chunk, end, &total, slot);
+#endif
 #if COUNTS_TAILS
   if (end == n) needed_store(&op, 0, slot);
 #endif

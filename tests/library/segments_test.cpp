@@ -1,6 +1,7 @@
 // Reduce and scan by offsets, along an axis and by keys.
 #include "cltally/segments.hpp"
 
+#include <cmath>
 #include <random>
 
 #include "support/harness.hpp"
@@ -93,8 +94,21 @@ void expect_sums_by_offsets(const Queue& on, const HostArray& terms) {
   }
 }
 
+/// Several runs end in most blocks of a few dozen elements. Some blocks have none, and some only runs of 1.
+Lengths short_runs(std::uint64_t size) {
+  std::mt19937_64 random(size);
+  Lengths lengths;
+  for (std::uint64_t left = size; left > 0; left -= lengths.back()) {
+    const bool is_single = lengths.size() % 100 >= 30;
+    lengths.push_back(is_single ? 1 : std::min(left, 1 + random() % (std::uint64_t{1} << random() % 8)));
+  }
+  return lengths;
+}
+
 void expect_sums_by_keys(const Queue& on, const HostArray& terms) {
-  for (Lengths lengths : length_patterns(terms.size())) {
+  std::vector<Lengths> patterns = length_patterns(terms.size());
+  patterns.push_back(short_runs(terms.size()));
+  for (Lengths& lengths : patterns) {
     std::erase(lengths, 0);
     SCOPED_TRACE(std::to_string(terms.size()) + " in " + std::to_string(lengths.size()));
     const HostArray run_keys = numbers(i32, {0, -4, 9}).cycled(lengths.size());
@@ -132,6 +146,19 @@ TEST(Segments, SumsByKeys) {
   for (const Scalar type : some_of(number_types, {i32})) {
     for (const std::uint64_t size : {0, 1, 256, 257, 100'003})
       expect_sums_by_keys(tiny_queue(), sample(type, size, Spread::full));
+  }
+}
+
+TEST(Segments, FloatSumsByKeysAreExact) {
+  for (const Scalar type : some_of(float_types, {f32, f64})) {
+    for (const Spread spread : spreads) expect_sums_by_keys(tiny_queue(), sample(type, 5003, spread));
+    expect_sums_by_keys(tiny_queue(), numbers(type, {-0.0L, 0, -0.0L}).cycled(2000));
+    // The smallest term falls further and further below terms that carry as much as any can.
+    for (int gap = 25; gap < 42 && type != f16; ++gap) {
+      HostArray terms = sample(type, 2000, Spread::saturated);
+      for (std::uint64_t i = 7; i < terms.size(); i += 32) terms.set(i, std::ldexp(-terms.at(i), -gap));
+      expect_sums_by_keys(tiny_queue(), terms);
+    }
   }
 }
 
@@ -276,7 +303,7 @@ TEST(Segments, RefuseMisuse) {
 TEST(Simulated, Segments) {
   for (const Spread spread : {Spread::narrow, Spread::full})
     expect_sums_by_offsets(tiny_queue(), sample(f32, 531, spread));
-  expect_sums_by_keys(tiny_queue(), sample(i32, 531));
+  for (const Scalar type : {i32, f32}) expect_sums_by_keys(tiny_queue(), sample(type, 531));
   expect_sums_of_columns(tiny_queue(), i32, Spread::full, 131, 5);
 }
 
