@@ -1,13 +1,16 @@
 // All of cltally.
 #pragma once
 
+#include "cltally/append.hpp"
 #include "cltally/bincount.hpp"
 #include "cltally/col2im.hpp"
 #include "cltally/dot.hpp"
 #include "cltally/error.hpp"
+#include "cltally/exact_bins.hpp"
 #include "cltally/expand.hpp"
 #include "cltally/extreme.hpp"
 #include "cltally/histogram.hpp"
+#include "cltally/kernel_header.hpp"
 #include "cltally/operator.hpp"
 #include "cltally/partition.hpp"
 #include "cltally/plan.hpp"

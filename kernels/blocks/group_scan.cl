@@ -1,69 +1,13 @@
 #pragma once
 // Needs a monoid: Prefix, no_prefix() and extend(). Operands keep their order.
+#include "header/within_library.cl"
+#include "header/scan.cl"
 #include "platform/warp.cl"
 
-// A gap after each sweep of the banks lets work-items read runs of neighbours without conflicts.
-#define PADDED(index) ((index) + (index) / (128 / sizeof(Prefix)))
+#define PADDED(index) CLTALLY_PADDED_(Prefix, index)
 
-#if NVIDIA
-typedef struct {
-  Prefix warps[WARPS];
-} GroupScanSpace;
-
-DEFINE_WIDE_SHUFFLE(Prefix, shuffle_prefix_up, shuffle_up)
-DEFINE_WIDE_SHUFFLE(Prefix, shuffle_prefix_from, shuffle_from)
-
-INLINE Prefix warp_inclusive_scan(Prefix value, uint lanes) {
-  UNROLLED for (uint distance = 1; distance < lanes; distance *= 2) {
-    const Prefix earlier = shuffle_prefix_up(value, distance);
-    if (lane_id() >= distance) value = extend(earlier, value);
-  }
-  return value;
-}
-
-// The values of the earlier work-items, and in `total` of all. Put a barrier before using `space` again.
-INLINE Prefix group_exclusive_scan(Prefix value, Prefix* total, local GroupScanSpace* space) {
-  const Prefix through_lane = warp_inclusive_scan(value, WARP);
-  if (lane_id() == WARP - 1) space->warps[warp_id()] = through_lane;
-  local_barrier();
-  const Prefix through_warp = warp_inclusive_scan(space->warps[lane_id() % WARPS], WARPS);
-  *total = shuffle_prefix_from(through_warp, WARPS - 1);
-  const Prefix earlier_warps = shuffle_prefix_from(through_warp, warp_id() - 1);
-  const Prefix earlier_lanes = shuffle_prefix_up(through_lane, 1);
-  return extend(warp_id() > 0 ? earlier_warps : no_prefix(), lane_id() > 0 ? earlier_lanes : no_prefix());
-}
-#else
-#define SCAN_RAKES (GROUP < 16 ? GROUP : 16)
-#define RAKE_LENGTH (GROUP / SCAN_RAKES)
-
-typedef struct {
-  Prefix values[PADDED(GROUP)];
-  Prefix rakes[SCAN_RAKES];
-} GroupScanSpace;
-
-INLINE Prefix group_exclusive_scan(Prefix value, Prefix* total, local GroupScanSpace* space) {
-  space->values[PADDED(local_id())] = value;
-  local_barrier();
-  if (local_id() < SCAN_RAKES) {
-    Prefix running = no_prefix();
-    UNROLLED for (uint k = 0; k < RAKE_LENGTH; ++k) {
-      local Prefix* slot = &space->values[PADDED(local_id() * RAKE_LENGTH + k)];
-      const Prefix next = extend(running, *slot);
-      *slot = running;
-      running = next;
-    }
-    space->rakes[local_id()] = running;
-  }
-  local_barrier();
-  Prefix earlier_rakes = no_prefix();
-  *total = no_prefix();
-  UNROLLED for (uint rake = 0; rake < SCAN_RAKES; ++rake) {
-    if (rake == local_id() / RAKE_LENGTH) earlier_rakes = *total;
-    *total = extend(*total, space->rakes[rake]);
-  }
-  return extend(earlier_rakes, space->values[PADDED(local_id())]);
-}
-#endif
+CLTALLY_DEFINE_SCAN_(group_exclusive_scan, Prefix, extend, no_prefix(), GROUP, GROUP, local_id())
+typedef group_exclusive_scan_space GroupScanSpace;
 
 typedef struct {
   Prefix packets[PADDED(ROWS * GROUP)];

@@ -36,7 +36,7 @@ INLINE Prefix look_back_in_order(Board board, Prefix before, Prefix own, local P
     const uint index = tile >> 5 * level;
     Prefix sum = no_prefix();
     if (lane_id() < index % 32) sum = await_prefix(board, level, index / 32 * 32 + lane_id());
-    sum = warp_inclusive_scan(sum, WARP);
+    sum = group_exclusive_scan_in_warp(sum, WARP);
     if (lane_id() == WARP - 1) {
       levels[level] = sum;
       const bool completes_next_level = (tile + 1) % (32u << 5 * level) == 0;

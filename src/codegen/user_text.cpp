@@ -116,6 +116,26 @@ DeclaredNames names_declared_in(const std::string& definitions) {
   return names;
 }
 
+std::string with_private_names(const std::string& text, const std::string& prefix,
+                               const std::vector<std::string>& kept) {
+  const DeclaredNames declared = names_declared_in(text);
+  std::set<std::string_view> names(declared.symbols.begin(), declared.symbols.end());
+  names.insert(declared.macros.begin(), declared.macros.end());
+  std::erase_if(names, [&](std::string_view name) {
+    return std::ranges::any_of(kept, [&](const std::string& start) { return name.starts_with(start); });
+  });
+
+  std::string renamed;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto length = std::ranges::find_if_not(rest, is_word_character) - rest.begin();
+    const std::string_view word = rest.substr(0, std::max<std::size_t>(static_cast<std::size_t>(length), 1));
+    if (names.contains(word)) renamed += prefix;
+    renamed += word;
+    rest.remove_prefix(word.size());
+  }
+  return renamed;
+}
+
 std::string symbol_prefix(const std::string& name) { return name + "_user_"; }
 
 std::string first_error(const std::string& log, const std::vector<std::string>& owners) {

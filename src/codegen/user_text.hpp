@@ -21,6 +21,11 @@ struct DeclaredNames {
 
 DeclaredNames names_declared_in(const std::string& definitions);
 
+/// `text` with `prefix` before every use of a name that it declares, unless the name starts with one of
+/// `kept`.
+std::string with_private_names(const std::string& text, const std::string& prefix,
+                               const std::vector<std::string>& kept);
+
 /// What the symbols of an input, an operator or a struct are renamed with.
 std::string symbol_prefix(const std::string& name);
 

@@ -8,6 +8,8 @@ namespace cltally::detail {
 
 void throw_if_any(const Fault& fault) {
   if (fault.kind == FaultKind::none) return;
+  if (fault.kind == FaultKind::double_in_float_bins)
+    throw UsageError("bins: they are for floats, and a kernel called cltally_add_double on them");
   const std::string value = fault.is_signed != 0 ? std::to_string(fault.value)
                                                  : std::to_string(static_cast<std::uint64_t>(fault.value));
   const std::string span = std::to_string(fault.base) + " to " + std::to_string(fault.base + fault.limit - 1);
@@ -19,9 +21,9 @@ void throw_if_any(const Fault& fault) {
     subject = "offset ";
     range = "offsets start at 0, never fall and end at the input's size";
   }
-  throw IndexError(
-      subject + value + " at position " + std::to_string(fault.position) + " is out of range: " + range,
-      fault.position, fault.value);
+  const std::string place = fault.kind == FaultKind::bin ? ", given by a kernel,"
+                                                         : " at position " + std::to_string(fault.position);
+  throw IndexError(subject + value + place + " is out of range: " + range, fault.position, fault.value);
 }
 
 }  // namespace cltally::detail

@@ -5,7 +5,8 @@
 
 namespace cltally::detail {
 
-enum class FaultKind : std::uint32_t { none, index, id, offset };
+/// The last two are met by users' kernels, and have no position.
+enum class FaultKind : std::uint32_t { none, index, id, offset, bin, double_in_float_bins };
 
 struct Fault {
   FaultKind kind;
