@@ -1,6 +1,7 @@
 // All of cltally.
 #pragma once
 
+#include "cltally/accumulators.hpp"
 #include "cltally/append.hpp"
 #include "cltally/bincount.hpp"
 #include "cltally/col2im.hpp"
@@ -9,11 +10,13 @@
 #include "cltally/exact_bins.hpp"
 #include "cltally/expand.hpp"
 #include "cltally/extreme.hpp"
+#include "cltally/from_host.hpp"
 #include "cltally/histogram.hpp"
 #include "cltally/kernel_header.hpp"
 #include "cltally/operator.hpp"
 #include "cltally/partition.hpp"
 #include "cltally/plan.hpp"
+#include "cltally/ranks.hpp"
 #include "cltally/runs.hpp"
 #include "cltally/scan.hpp"
 #include "cltally/scatter.hpp"
