@@ -3,9 +3,14 @@ ${renames}
 #line 1 "operator_definitions"
 ${definitions}
 #line resume
-CLTALLY_INLINE ${type} operator_expression(${type} const a, ${type} const b) {
+typedef ${type} operator_value;
+
+// A CPU's calling convention would pack structs into 64-bit words, and the packing outlasts inlining.
+CLTALLY_INLINE void operator_expression(const ${type}* cltally_a, const ${type}* cltally_b,
+                                        ${type}* cltally_ab) {
+  ${type} const a = *cltally_a, b = *cltally_b;
 #line 1 "operator_expression"
-  return (
+  *cltally_ab = (
 ${text}
   );
 }

@@ -3,6 +3,7 @@ typedef ${bits} ${name}_t;
 #define ${NAME}_SIZE ${size}
 #define ${NAME}_IS_FLOAT ${is_float}
 #define ${NAME}_IS_SIGNED ${is_signed}
+#define ${NAME}_IS_STRUCT ${is_struct}
 
 // Between that form and the one that expressions see.
 #if ${is_half}
