@@ -14,8 +14,8 @@ endfunction()
 add_bench_library(oracle native/compare.cpp native/generate.cpp native/oracle.cpp)
 target_link_libraries(cltally_bench_oracle PRIVATE Threads::Threads)
 
-add_bench_library(cltally native/cltally_contestant.cpp native/cltally_rearranging.cpp
-  native/cltally_segments.cpp native/cltally_user_code.cpp native/exports.cpp)
+add_bench_library(cltally native/cltally_append.cpp native/cltally_contestant.cpp
+  native/cltally_rearranging.cpp native/cltally_segments.cpp native/cltally_user_code.cpp native/exports.cpp)
 target_link_libraries(cltally_bench_cltally PRIVATE cltally::cltally)
 
 find_path(CLTALLY_BOOST_COMPUTE_DIR boost/compute.hpp DOC "Where Boost.Compute's headers are")
@@ -51,15 +51,13 @@ if(CLTALLY_NVCC)
   endif()
 endif()
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/streaming.cpp")
-  add_executable(cltally_streaming streaming.cpp)
-  target_link_libraries(cltally_streaming PRIVATE cltally::cltally)
-endif()
+add_executable(cltally_streaming streaming.cpp)
+target_link_libraries(cltally_streaming PRIVATE cltally::cltally)
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(CLTALLY_BUILD_TESTS AND Python3_FOUND)
   set(smoke_rows sum.f64 argmax scan.i32 scan.f32.exact select bincount.f32.256.zipf plan.*detector col2im
-      scan_segments.i32.mixed reduce_by_key.f32.mixed partition operator.scan sort_pairs fused.zip)
+      scan_segments.i32.mixed reduce_by_key.f32.mixed partition operator.scan sort_pairs fused.zip append.50)
   list(JOIN smoke_rows "|" smoke_rows)
   # The exit status reflects verification alone.
   add_test(NAME bench_smoke

@@ -125,6 +125,12 @@ def _fused_rows(size: int) -> Iterator[Row]:
     yield Row("fused.zip", Task("scan_differences", "i32", size, "integers", "1"), no_slower)
 
 
+def _append_rows(size: int) -> Iterator[Row]:
+    for percent in (100, 50, 1):
+        task = Task("append", "i32", size, "integers", percent=percent)
+        yield Row(f"append.{percent}", task, (Bar(("atomic_inc",), speedup=1),))
+
+
 def _gpu_family_rows() -> Iterator[Row]:
     near_cub = Bar(("cub",), at_most=1.2)
     bars: dict[str, tuple[Bar, ...]] = dict.fromkeys(
@@ -139,6 +145,7 @@ def _gpu_family_rows() -> Iterator[Row]:
     yield _operator_row("scan", GRID_SIZE, near_cub)
     yield from _sort_rows(GRID_SIZE, Bar(("cub",), at_most=1.5))
     yield from _fused_rows(GRID_SIZE)
+    yield from _append_rows(GRID_SIZE)
 
 
 def _cpu_family_rows() -> Iterator[Row]:
@@ -151,6 +158,7 @@ def _cpu_family_rows() -> Iterator[Row]:
     yield _operator_row("scan", size, beats_boost)
     yield from _sort_rows(size // 4, beats_boost)
     yield from _fused_rows(size)
+    yield from _append_rows(size // 4)
 
 
 def gpu_rows() -> Iterator[Row]:

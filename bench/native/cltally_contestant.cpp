@@ -28,7 +28,8 @@ class Cltally final : public Contestant {
 
   std::unique_ptr<Trial> prepare(const Task& task) override {
     queue_.trim();  // Restarts the peak of scratch memory.
-    for (const auto prepare_kind : {prepare_segments, prepare_rearranging, prepare_user_code}) {
+    for (const auto prepare_kind :
+         {prepare_segments, prepare_rearranging, prepare_append, prepare_user_code}) {
       if (auto prepared = prepare_kind(queue_, task)) return prepared;
     }
     const auto precision = task.exact ? cltally::Precision::exact : cltally::Precision::fast;

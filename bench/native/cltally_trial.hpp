@@ -16,6 +16,7 @@ using cltally::Queue;
 /// Each returns null if the job is of another kind.
 std::unique_ptr<Trial> prepare_segments(const Queue& queue, const Task& task);
 std::unique_ptr<Trial> prepare_rearranging(const Queue& queue, const Task& task);
+std::unique_ptr<Trial> prepare_append(const Queue& queue, const Task& task);
 std::unique_ptr<Trial> prepare_user_code(const Queue& queue, const Task& task);
 
 inline void check(cl_int status, const std::string& call) {
