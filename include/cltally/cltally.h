@@ -2,10 +2,12 @@
 #ifndef CLTALLY_H
 #define CLTALLY_H
 
+#include "cltally/c/accumulators.h"
 #include "cltally/c/array.h"
 #include "cltally/c/basics.h"
 #include "cltally/c/bins.h"
 #include "cltally/c/input.h"
+#include "cltally/c/kernels.h"
 #include "cltally/c/queue.h"
 #include "cltally/c/rearrange.h"
 #include "cltally/c/reduce.h"

@@ -73,7 +73,7 @@ cltally_status answer(T* destination, const char* argument, const Ask& ask) noex
 
 /// Gives a new handle around what `make` returns, or null.
 template <class Handle, class Make>
-cltally_status give(Handle** handle, const char* argument, const Make& make) noexcept {
+cltally_status give(Handle** handle, const char* argument, const Make& make) {
   if (handle != nullptr) *handle = nullptr;
   return answer(handle, argument, [&] { return new Handle{make()}; });
 }
@@ -81,7 +81,7 @@ cltally_status give(Handle** handle, const char* argument, const Make& make) noe
 /// The same for the two members of what `make` returns: both or neither.
 template <class First, class Second, class Make>
 cltally_status give_both(First** first, const char* first_argument, Second** second,
-                         const char* second_argument, const Make& make) noexcept {
+                         const char* second_argument, const Make& make) {
   if (second != nullptr) *second = nullptr;
   if (first != nullptr) *first = nullptr;
   return guarded([&] {

@@ -13,6 +13,8 @@ int main(int argc, char** argv) {
   failures += run_bin_tests();
   failures += run_rearrange_tests();
   failures += run_segment_tests();
+  failures += run_kernel_tests();
+  failures += run_accumulator_tests();
   cltally_queue_release(queue);
   return failures != 0;
 }

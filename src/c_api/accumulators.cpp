@@ -1,0 +1,244 @@
+#include "cltally/accumulators.hpp"
+
+#include "c_api/arguments.hpp"
+#include "cltally/ranks.hpp"
+
+using namespace cltally;
+using namespace cltally::detail::c_api;
+
+struct cltally_accumulator {
+  std::variant<SumAccumulator, ExtremeAccumulator, BincountAccumulator, HistogramAccumulator, ScanAccumulator>
+      held;
+};
+
+namespace {
+
+class CallbackRanks final : public Ranks {
+ public:
+  explicit CallbackRanks(const cltally_ranks* ranks) : ranks_(required(ranks, "ranks")) {
+    required(ranks_.sum, "sum");
+    required(ranks_.least, "least");
+    required(ranks_.sum_before, "sum_before");
+  }
+
+  [[nodiscard]] int rank() const override { return ranks_.rank; }
+  void sum(std::span<std::uint64_t> words) override {
+    require_success(ranks_.sum(words.data(), words.size(), ranks_.context), "sum");
+  }
+  void least(std::span<std::int64_t> words) override {
+    require_success(ranks_.least(words.data(), words.size(), ranks_.context), "least");
+  }
+  void sum_before(std::span<std::uint64_t> words) override {
+    require_success(ranks_.sum_before(words.data(), words.size(), ranks_.context), "sum_before");
+  }
+
+ private:
+  cltally_ranks ranks_;
+};
+
+Chunk chunk_of(const cltally_chunk& chunk, const char* argument) {
+  if (chunk.array == nullptr) return HostInput(type_from(chunk.type, argument), chunk.data, chunk.size);
+  if (chunk.data != nullptr) refuse(argument, "give an array or host memory, not both");
+  return input_of(chunk.array, argument);
+}
+
+ScanAccumulator& scan_of(cltally_accumulator* accumulator) {
+  auto* scan = std::get_if<ScanAccumulator>(&required(accumulator, "accumulator").held);
+  if (scan == nullptr) refuse("accumulator", "it is not a scan's");
+  return *scan;
+}
+
+const Chunk& only(const std::vector<Chunk>& values) {
+  if (values.size() != 1) refuse("value_count", "it is " + std::to_string(values.size()) + ", not 1");
+  return values[0];
+}
+
+struct Adder {
+  void operator()(HistogramAccumulator& histogram) const { histogram.add(values, weights); }
+  void operator()(BincountAccumulator& bincount) const { bincount.add(only(values), weights); }
+  void operator()(ScanAccumulator&) const {
+    refuse("accumulator", "a scan's takes cltally_accumulator_scan");
+  }
+  void operator()(auto& total) const {
+    if (weights) refuse("weights", "only a bincount or a histogram takes them");
+    total.add(only(values));
+  }
+
+  std::vector<Chunk> values;
+  std::optional<Chunk> weights;
+};
+
+}  // namespace
+
+cltally_status cltally_sum_accumulator(const cltally_queue* queue, cltally_type terms, cltally_type type,
+                                       cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&] {
+    return SumAccumulator(queue_of(queue), type_from(terms, "terms"), optional_type(type));
+  });
+}
+
+cltally_status cltally_extreme_accumulator(const cltally_queue* queue, cltally_type values,
+                                           cltally_reduction sought, cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&] {
+    return ExtremeAccumulator(
+        queue_of(queue), type_from(values, "values"),
+        one_of(sought, "sought", {Extreme::min, Extreme::max, Extreme::argmin, Extreme::argmax},
+               CLTALLY_MIN));
+  });
+}
+
+cltally_status cltally_bincount_accumulator(const cltally_queue* queue, uint64_t bins,
+                                            const cltally_bincount_accumulator_options* options,
+                                            cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&] {
+    const auto given = options_of(options);
+    return BincountAccumulator(queue_of(queue), bins,
+                               {.weights = optional_type(given.weights),
+                                .columns = one_by_default(given.columns),
+                                .base = given.base,
+                                .out_of_range = out_of_range_of(given.out_of_range),
+                                .type = optional_type(given.type)});
+  });
+}
+
+cltally_status cltally_histogram_accumulator(const cltally_queue* queue, cltally_edges* const* edges,
+                                             size_t axis_count,
+                                             const cltally_histogram_accumulator_options* options,
+                                             cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&] {
+    const auto given = options_of(options);
+    std::vector<Edges> all;
+    for (const cltally_edges* each : list_of(edges, axis_count, "edges")) {
+      all.push_back(required(each, "edges").held);
+    }
+    return HistogramAccumulator(queue_of(queue), all,
+                                {.weights = optional_type(given.weights),
+                                 .columns = one_by_default(given.columns),
+                                 .type = optional_type(given.type)});
+  });
+}
+
+cltally_status cltally_scan_accumulator(const cltally_queue* queue, cltally_type terms,
+                                        const cltally_scan_accumulator_options* options,
+                                        cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&] {
+    const auto given = options_of(options);
+    return ScanAccumulator(queue_of(queue), type_from(terms, "terms"),
+                           {.exclusive = given.exclusive != 0,
+                            .initial = optional_value(given.initial, "initial"),
+                            .type = optional_type(given.type)});
+  });
+}
+
+void cltally_accumulator_release(cltally_accumulator* accumulator) { delete accumulator; }
+
+cltally_status cltally_accumulator_add(cltally_accumulator* accumulator, const cltally_chunk* values,
+                                       size_t value_count, const cltally_chunk* weights) {
+  return guarded([&] {
+    Adder adder{};
+    for (const cltally_chunk& chunk : list_of(values, value_count, "values")) {
+      adder.values.push_back(chunk_of(chunk, "values"));
+    }
+    if (weights != nullptr) adder.weights = chunk_of(*weights, "weights");
+    std::visit(adder, required(accumulator, "accumulator").held);
+  });
+}
+
+cltally_status cltally_accumulator_scan(cltally_accumulator* accumulator, const cltally_array* values,
+                                        const cltally_array* into, cltally_array** result) {
+  return give(result, "result", [&] {
+    ScanAccumulator& scan = scan_of(accumulator);
+    const AnyInput terms = input_of(values, "values");
+    return into != nullptr ? scan.add_into(terms, stored(into, "into")) : scan.add(terms);
+  });
+}
+
+cltally_status cltally_accumulator_scan_host(cltally_accumulator* accumulator, const cltally_chunk* values,
+                                             void* prefixes, size_t bytes) {
+  return guarded([&] {
+    ScanAccumulator& scan = scan_of(accumulator);
+    const Chunk chunk = chunk_of(required(values, "values"), "values");
+    const auto* terms = std::get_if<HostInput>(&chunk);
+    if (terms == nullptr) refuse("values", "it is not host memory");
+    require_room(bytes, scan.type(), terms->size());
+    scan.add_into(*terms, HostOutput(scan.type(), prefixes, terms->size()));
+  });
+}
+
+cltally_status cltally_accumulator_merge(cltally_accumulator* accumulator, const cltally_accumulator* other) {
+  return guarded([&] {
+    std::visit(
+        [](auto& ours, const auto& theirs) {
+          if constexpr (requires { ours.merge(theirs); }) {
+            ours.merge(theirs);
+          } else {
+            refuse("other", "it is the wrong kind of accumulator");
+          }
+        },
+        required(accumulator, "accumulator").held, required(other, "other").held);
+  });
+}
+
+cltally_status cltally_accumulator_size(const cltally_accumulator* accumulator, uint64_t* size) {
+  return answer(size, "size", [&] {
+    return std::visit([](const auto& held) { return held.size(); },
+                      required(accumulator, "accumulator").held);
+  });
+}
+
+cltally_status cltally_accumulator_result(const cltally_accumulator* accumulator, cltally_future** result) {
+  return give(result, "result", [&]() -> AnyFuture {
+    const auto& held = required(accumulator, "accumulator").held;
+    if (const auto* sum = std::get_if<SumAccumulator>(&held)) return Ready<Value>{sum->result()};
+    const auto* extreme = std::get_if<ExtremeAccumulator>(&held);
+    if (extreme == nullptr) refuse("accumulator", "it is not a sum's or an extreme's");
+    return Ready<std::optional<Extremum<Value>>>{extreme->result()};
+  });
+}
+
+cltally_status cltally_accumulator_bins(const cltally_accumulator* accumulator, cltally_array** result) {
+  return give(result, "result", [&] {
+    const auto& held = required(accumulator, "accumulator").held;
+    if (const auto* bincount = std::get_if<BincountAccumulator>(&held)) return bincount->result();
+    const auto* histogram = std::get_if<HistogramAccumulator>(&held);
+    if (histogram == nullptr) refuse("accumulator", "it is not a bincount's or a histogram's");
+    return histogram->result();
+  });
+}
+
+cltally_status cltally_accumulator_all_reduce(cltally_accumulator* accumulator, const cltally_ranks* ranks) {
+  return guarded([&] {
+    CallbackRanks group(ranks);
+    std::visit(
+        [&](auto& held) {
+          if constexpr (requires { held.all_reduce(group); }) {
+            held.all_reduce(group);
+          } else {
+            refuse("accumulator", "for a scan use cltally_scan_over_ranks");
+          }
+        },
+        required(accumulator, "accumulator").held);
+  });
+}
+
+cltally_status cltally_scan_over_ranks(const cltally_ranks* ranks, const cltally_queue* queue,
+                                       const cltally_array* values,
+                                       const cltally_scan_accumulator_options* options,
+                                       cltally_array** result) {
+  if (result != nullptr) *result = nullptr;
+  return guarded([&] {
+    CallbackRanks group(ranks);
+    ScanOptions ours;
+    // A bad argument on one rank must not leave the others waiting.
+    together(group, [&] {
+      required(queue, "queue");
+      required(values, "values");
+      required(result, "result");
+      const auto given = options_of(options);
+      ours = {.exclusive = given.exclusive != 0,
+              .initial = optional_value(given.initial, "initial"),
+              .type = optional_type(given.type)};
+    });
+    *result = new cltally_array{scan(group, queue_of(queue), input_of(values, "values"), ours)};
+  });
+}
