@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
+set(parent_lacks_cxx FALSE)
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_CXX_COMPILER_LOADED)
+  set(parent_lacks_cxx TRUE)
+endif()
 project(cltally VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Exact, fast sum, scan, select, argmax and bincount for OpenCL")
 

@@ -15,6 +15,14 @@ if(TARGET cltally_check_plugin)
   install(TARGETS cltally_check_plugin LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/cltally")
 endif()
 
+if(TARGET cltally_mpi)
+  set_target_properties(cltally_mpi PROPERTIES EXPORT_NAME mpi INTERFACE_LINK_LIBRARIES
+    "$<BUILD_INTERFACE:cltally::cltally>;$<INSTALL_INTERFACE:cltally_shared>;MPI::MPI_CXX")
+  install(TARGETS cltally_mpi EXPORT cltally-mpi-targets)
+  install(EXPORT cltally-mpi-targets NAMESPACE cltally:: DESTINATION "${package_destination}")
+  install(DIRECTORY mpi/include/cltally TYPE INCLUDE)
+endif()
+
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/cltally-config-version.cmake"
                                  COMPATIBILITY SameMinorVersion)
 install(FILES cmake/cltally-config.cmake "${PROJECT_BINARY_DIR}/package/cltally-config-version.cmake"

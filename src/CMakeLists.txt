@@ -10,7 +10,6 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.cpp")
 add_library(cltally STATIC ${sources} "${embedded}")
-add_library(cltally::cltally ALIAS cltally)
 set_target_properties(cltally PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(cltally PUBLIC cxx_std_20)
 target_compile_definitions(cltally PRIVATE CL_TARGET_OPENCL_VERSION=120)
@@ -30,7 +29,6 @@ add_dependencies(cltally_shared cltally)
 set_target_properties(cltally_shared PROPERTIES
   OUTPUT_NAME cltally EXPORT_NAME cltally LINKER_LANGUAGE CXX
   VERSION "${PROJECT_VERSION}" SOVERSION "${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}")
-target_compile_features(cltally_shared INTERFACE cxx_std_20)
 target_include_directories(cltally_shared INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(cltally_shared PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
@@ -40,4 +38,13 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
 endif()
 if(NOT CLTALLY_INSTALL)
   set_target_properties(cltally_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+# A parent project in C alone can neither link the static library nor be asked for C++20.
+if(parent_lacks_cxx)
+  add_library(cltally::cltally ALIAS cltally_shared)
+  target_compile_features(cltally_shared INTERFACE $<INSTALL_INTERFACE:cxx_std_20>)
+else()
+  add_library(cltally::cltally ALIAS cltally)
+  target_compile_features(cltally_shared INTERFACE cxx_std_20)
 endif()

@@ -12,3 +12,7 @@ elseif(CLTALLY_INSTALL AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set_tests_properties(package.exports PROPERTIES ENVIRONMENT
     "NM=${CMAKE_NM};CLTALLY_SHARED=$<TARGET_FILE:cltally_shared>;CLTALLY_STATIC=$<TARGET_FILE:cltally>")
 endif()
+
+# Never built here: it gives the linter these files' flags.
+add_library(cltally_consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/bincount.c consumer/bincount.cpp)
+target_link_libraries(cltally_consumer_sources PRIVATE cltally::cltally)

@@ -1,0 +1,22 @@
+# A user's project, in the one LANGUAGE. It finds an installed cltally, or builds the one in EMBEDDED.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES ${LANGUAGE})
+
+if(EMBEDDED)
+  add_subdirectory("${EMBEDDED}" cltally)
+else()
+  find_package(cltally 0.1 REQUIRED COMPONENTS ${COMPONENTS})
+endif()
+
+if(CMAKE_C_COMPILER_LOADED)
+  add_executable(bincount_c bincount.c)
+  target_link_libraries(bincount_c PRIVATE cltally::cltally)
+endif()
+if(CMAKE_CXX_COMPILER_LOADED)
+  add_executable(bincount_cpp bincount.cpp)
+  target_link_libraries(bincount_cpp PRIVATE cltally::cltally)
+endif()
+if("mpi" IN_LIST COMPONENTS)
+  add_executable(bincount_mpi bincount_mpi.cpp)
+  target_link_libraries(bincount_mpi PRIVATE cltally::mpi)
+endif()
