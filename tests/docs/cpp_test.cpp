@@ -1,0 +1,220 @@
+// Gives each C++ snippet of the manual the variables that it assumes, and checks what it made.
+#include <gmock/gmock.h>
+
+#include <cltally/cltally.hpp>
+#include <cmath>
+
+#include "operators/structs.declarations.inc"
+
+namespace {
+
+using testing::ElementsAre;
+using testing::FloatEq;
+
+class Manual : public testing::Test {
+ protected:
+  template <class T>
+  cltally::Array<T> on_device(const std::vector<T>& values) {
+    return cltally::to_device(queue, values);
+  }
+  cltally::Array<int> of_ints(const std::vector<int>& values) { return on_device(values); }
+  cltally::Array<float> of_floats(const std::vector<float>& values) { return on_device(values); }
+
+  cltally::Queue queue;
+};
+
+template <class T>
+std::vector<T> read(const cltally::AnyArray& array) {
+  return cltally::Array<T>(array).to_vector();
+}
+
+TEST(Readme, Top) {
+#include "readme/top.cpp.inc"
+  EXPECT_THAT(totals.to_vector(), ElementsAre(FloatEq(0.3F), 0, 5));
+  EXPECT_FLOAT_EQ(total, 5.3F);
+}
+
+TEST(Library, QueuesAndArrays) {
+  const cltally::Queue owner;
+  std::vector<float> host_vector(20, 1);
+  host_vector[11] = 7;
+  const auto buffer = cltally::to_device(owner, host_vector);
+  cl_command_queue my_cl_command_queue = owner.native();
+  cl_mem my_cl_mem = buffer.native();
+  const std::uint64_t size = 2;
+  const std::uint64_t offset = 11;
+#include "library/queues_and_arrays.cpp.inc"
+  EXPECT_THAT(back, ElementsAre(1, 7, 1, 1, 1));
+  EXPECT_EQ(b.to_vector(), host_vector);
+  EXPECT_THAT(c.to_vector(), ElementsAre(7, 1));
+}
+
+TEST_F(Manual, Operations) {
+  const auto floats = of_floats({20, 40, -45});
+  const auto ints = of_ints({1, 2, 3});
+  const auto index = of_ints({39, 0, 39});
+  const auto weights = of_floats({1, -1, 2, 3});
+  const auto cells = of_ints({10, 20, 30, 40});
+  const auto kept_weights = of_floats({0, 0});
+  const auto kept_cells = of_ints({0, 0});
+#include "library/operations.cpp.inc"
+  EXPECT_TRUE(total == 15 && wide == 15 && least == -45 && best && best->position == 1);
+  EXPECT_THAT(running.to_vector(), ElementsAre(100, 101, 103));
+  EXPECT_THAT(hot.to_vector(), ElementsAre(60));
+  EXPECT_EQ(totals.to_vector().at(39), 35);
+  EXPECT_EQ(hits.needed(), 3U);
+  EXPECT_THAT(kept_cells.to_vector(), ElementsAre(10, 30));
+}
+
+TEST_F(Manual, InputsAndExpressions) {
+  const auto points = on_device<cl_float4>({{{1, 1, 5, 0}}, {{9, 9, 7, 0}}, {{2, 1, 6, 0}}});
+  const auto ids = of_ints({3, 2, 1});
+  const auto corners = on_device<cl_float2>({{{0, 0}}, {{4, 0}}, {{0, 4}}});
+  const char* in_triangle_source = R"(
+    bool left_of(float2 p, float2 a, float2 b) { return (b.x - a.x) * (p.y - a.y) > (b.y - a.y) * (p.x - a.x); }
+    bool in_triangle(float2 p, global const float2* c) {
+      return left_of(p, c[0], c[1]) && left_of(p, c[1], c[2]) && left_of(p, c[2], c[0]);
+    })";
+#include "library/inputs_and_expressions.cpp.inc"
+  EXPECT_EQ(top_id, 2U);
+  EXPECT_THAT(read<int>(inside.kept()), ElementsAre(3, 1));
+}
+
+TEST_F(Manual, Bincount) {
+  const auto index = of_ints({1, 0, 1});
+  const auto weights = of_floats({1, 2, 4});
+  const auto tokens = of_ints({1, 1});
+  const auto gradients = of_floats(std::vector<float>(256, 2));
+  const auto table = of_floats(std::vector<float>(256, 1));
+  const auto feature = of_ints({1, 1, 1});
+  const auto pairs = on_device<cl_float2>({{{1, 10}}, {{2, 20}}, {{4, 40}}});
+  const auto rows_in_node = of_ints({0, 2});
+#include "bins/bincount.cpp.inc"
+  EXPECT_EQ(counts.to_vector().at(1), 2);
+  EXPECT_EQ(totals.to_vector().at(1), 5);
+  EXPECT_THAT(table.slice(127, 2).to_vector(), ElementsAre(1, 5));
+  EXPECT_THAT(node.to_vector().at(1).s, ElementsAre(5, 50));
+}
+
+TEST_F(Manual, Scatter) {
+  const auto labels = of_ints({0, 1, 0});
+  const auto pixels = of_floats({3, 4, 5});
+  const std::uint64_t label_count = 2;
+#include "bins/scatter.cpp.inc"
+  EXPECT_THAT(read<float>(brightest), ElementsAre(5, 4));
+}
+
+TEST_F(Manual, Histograms) {
+  const auto x = of_floats({0, 6, 12});
+  const auto y = of_floats({0, 0, 5});
+  const auto weights = of_floats({2, 4, 8});
+  const cltally::Edges other_edges({0, 1});
+#include "bins/histograms.cpp.inc"
+  EXPECT_THAT(read<std::int64_t>(counts), ElementsAre(1, 0, 0, 1, 0, 0, 1));
+  EXPECT_THAT(read<float>(grid), ElementsAre(2, 0, 0, 4, 0, 0, 0));
+}
+
+TEST_F(Manual, Plans) {
+  const auto bin_of_pixel = of_ints({1, 0, 1});
+  const auto solid_angle = of_floats({1, 2, 4});
+  const std::vector frames{of_floats({1, 1, 1}), of_floats({10, 20, 30})};
+  const cltally::Array<float> profile(queue, 432'000);
+#include "bins/plans.cpp.inc"
+  EXPECT_THAT(profile.slice(0, 3).to_vector(), ElementsAre(40, 130, 0));
+}
+
+TEST_F(Manual, SlidingWindows) {
+  const auto windows = of_floats(std::vector<float>(54, 1));
+#include "bins/sliding_windows.cpp.inc"
+  EXPECT_THAT(read<float>(images.slice(0, 12)), ElementsAre(1, 2, 2, 1, 2, 4, 4, 2, 3, 6, 6, 3));
+}
+
+TEST_F(Manual, Operators) {
+  const auto readings = of_ints({5, 0, 7, 0});
+  const auto factors = of_ints({2, 3, 7});
+#include "operators/operators.cpp.inc"
+  EXPECT_THAT(filled.to_vector(), ElementsAre(5, 5, 7, 7));
+  EXPECT_EQ(product, 42);
+}
+
+TEST_F(Manual, Structs) {
+  const std::vector<Affine> maps{{2, 1}, {3, 4}};
+#include "operators/structs.cpp.inc"
+  EXPECT_EQ(steps.to_vector().at(1).shift, 7);
+}
+
+TEST_F(Manual, FusedInputs) {
+  const auto weights = of_floats({1, 2, 4});
+  const auto ids = of_ints({2, 0, 999});
+  const auto counter = of_ints({2});
+  const cltally::Event kernel_done;
+#include "operators/fused_inputs.cpp.inc"
+  EXPECT_EQ(total.get(), 5);
+}
+
+TEST_F(Manual, SeveralResults) {
+  const auto depths = of_floats({3, NAN, 4});
+#include "operators/several_results_in_one_pass.cpp.inc"
+  EXPECT_TRUE(count == 2 && sum == 7 && min == 3 && max == 4);
+}
+
+TEST_F(Manual, Segments) {
+  const auto values = of_floats({1, 2, 4});
+  const auto row_starts = of_ints({0, 1, 3});
+  const auto image = of_floats({1, 6, 3, 4, 5, 2});
+  const std::uint64_t height = 2;
+  const std::uint64_t width = 3;
+  const auto accounts = of_ints({7, 7, 3});
+  const auto payments = on_device<double>({1, 2, 4});
+#include "segments/top.cpp.inc"
+  EXPECT_THAT(row_sums.to_vector(), ElementsAre(1, 6));
+  EXPECT_THAT(peaks.to_vector(), ElementsAre(4, 6, 3));
+  EXPECT_THAT(running.to_vector(), ElementsAre(1, 3, 4));
+  EXPECT_THAT(keys.to_vector(), ElementsAre(7, 3));
+  EXPECT_THAT(totals.to_vector(), ElementsAre(3, 4));
+}
+
+TEST_F(Manual, PositionsOfMatches) {
+  const auto temperatures = of_ints({12, 31, 28, 35});
+#include "rearranging/positions_of_matches.cpp.inc"
+  EXPECT_THAT(hot.to_vector(), ElementsAre(1, 3));
+}
+
+TEST_F(Manual, Partition) {
+  const auto numbers = of_ints({5, 2, 8, 7, 4});
+  const auto heights = of_ints({1, -1, 1});
+  const auto ids = of_ints({10, 20, 30});
+  const auto above = of_ints({0, 0});
+  const auto below = of_ints({0});
+#include "rearranging/partition.cpp.inc"
+  EXPECT_THAT(read<int>(even.kept()), ElementsAre(2, 8, 4));
+  EXPECT_THAT(read<int>(odd.kept()), ElementsAre(5, 7));
+  EXPECT_THAT(above.to_vector(), ElementsAre(10, 30));
+  EXPECT_THAT(below.to_vector(), ElementsAre(20));
+}
+
+TEST_F(Manual, Runs) {
+  const auto keys = of_ints({7, 7, 3, 3, 3, 7});
+#include "rearranging/runs.cpp.inc"
+  EXPECT_THAT(read<int>(firsts.kept()), ElementsAre(7, 3, 7));
+  EXPECT_THAT(read<std::uint64_t>(runs.kept(1)), ElementsAre(2, 3, 1));
+}
+
+TEST_F(Manual, Expand) {
+  const auto lengths = of_ints({2, 0, 3});
+#include "rearranging/expand.cpp.inc"
+  EXPECT_THAT(read<std::uint32_t>(records.kept(0)), ElementsAre(0, 0, 2, 2, 2));
+  EXPECT_THAT(read<float>(records.kept(1)), ElementsAre(0, 0.5F, 0, 0.5F, 1));
+}
+
+TEST_F(Manual, Sort) {
+  const auto keys = of_ints({30, 10, 30, 20});
+  const auto weights = of_floats({1, 2, 3, 4});
+#include "rearranging/sort.cpp.inc"
+  EXPECT_THAT(falling.to_vector(), ElementsAre(30, 30, 20, 10));
+  EXPECT_THAT(moved.to_vector(), ElementsAre(2, 4, 1, 3));
+  EXPECT_THAT(order.to_vector(), ElementsAre(1, 3, 0, 2));
+  EXPECT_EQ(keys.to_vector(), cells.to_vector());
+}
+
+}  // namespace

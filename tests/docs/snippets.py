@@ -1,0 +1,60 @@
+"""Takes the code out of the manual, for the tests in this folder to include.
+
+The blocks in one language under one heading become FOLDER/PAGE/HEADING.LANGUAGE.inc, where the text ahead of
+the first `##` is called `top`. A C++ block that starts with a struct or a template goes to
+HEADING.declarations.inc instead, and an OpenCL block becomes a string literal.
+
+    snippets.py extract FOLDER    writes those files
+    snippets.py check             fails unless the tests include exactly those
+"""
+
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+ABOUT_INTERNALS = ("architecture.md", "testing.md")
+PIECE = re.compile(r"^##+ ([^\n]*)$|^```(\S*)\n(.*?)^```$", re.M | re.S)
+
+
+def snippets():
+    found = defaultdict(str)
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+        if page.name in ABOUT_INTERNALS:
+            continue
+        text = page.read_text()
+        section = "top"
+        for piece in PIECE.finditer(text):
+            heading, language, code = piece.groups()
+            if heading:
+                section = "_".join(re.findall(r"[a-z0-9]+", heading.lower()))
+            elif language in ("c", "cpp", "opencl"):
+                if language == "cpp" and code.startswith(("struct ", "template ")):
+                    language = "declarations"
+                line = text.count("\n", 0, piece.start(3)) + 1
+                body = f'R"snippet({code})snippet"\n' if language == "opencl" else code
+                found[f"{page.stem.lower()}/{section}.{language}.inc"] += f'#line {line} "{page}"\n{body}'
+    return found
+
+
+def extract(folder):
+    for name, code in snippets().items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists() or path.read_text() != code:
+            path.write_text(code)
+
+
+def check():
+    tests = "".join(path.read_text() for path in HERE.glob("*_test.c*"))
+    included = set(re.findall(r'#include "(.*\.inc)"', tests))
+    names = set(snippets())
+    problems = [f"no test in {HERE} includes {name}" for name in sorted(names - included)]
+    problems += [f"the manual no longer has {name}" for name in sorted(included - names)]
+    sys.exit("\n".join(problems) or 0)
+
+
+if __name__ == "__main__":
+    {"extract": extract, "check": check}[sys.argv[1]](*sys.argv[2:])
