@@ -1,0 +1,77 @@
+// What the parts of cltally._core share. That module mirrors the C++ interface with positional arguments;
+// NumPy's habits are added in python/cltally.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstdint>
+#include <optional>
+
+#include "cltally/input.hpp"
+
+namespace cltally::python {
+
+namespace nb = nanobind;
+
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+using MaybeArray = std::optional<AnyArray>;
+using MaybeInput = std::optional<AnyInput>;
+using MaybeSize = std::optional<std::uint64_t>;
+using MaybeType = std::optional<Type>;
+using MaybeValue = std::optional<Value>;
+
+/// An OpenCL handle from the integer that PyOpenCL calls `int_ptr`.
+template <class Handle>
+Handle handle_at(std::uintptr_t address) {
+  return reinterpret_cast<Handle>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+inline std::uintptr_t address_of(const void* handle) { return reinterpret_cast<std::uintptr_t>(handle); }
+
+enum class Access : std::uint8_t { read, write };
+
+/// The elements of a contiguous NumPy array, which the caller keeps alive.
+struct HostMemory {
+  HostMemory(nb::handle array, Type type, Access access);
+
+  void* data;
+  std::uint64_t size;
+};
+
+void bind_runtime(nb::module_& module);
+void bind_arrays(nb::module_& module);
+void bind_totals(nb::module_& module);
+void bind_bins(nb::module_& module);
+void bind_rearranging(nb::module_& module);
+void bind_streams(nb::module_& module);
+void bind_kernel_header(nb::module_& module);
+
+}  // namespace cltally::python
+
+/// A list of our events and PyOpenCL's.
+template <>
+struct nanobind::detail::type_caster<cltally::WaitList> {
+  NB_TYPE_CASTER(cltally::WaitList, const_name("list[object]"))
+
+  bool from_python(handle events, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
+    try {
+      value.clear();
+      for (const handle event : cast<list>(events)) {
+        if (isinstance<cltally::Event>(event)) {
+          value.push_back(cast<cltally::Event>(event));
+        } else {
+          value.emplace_back(
+              cltally::python::handle_at<cl_event>(cast<std::uintptr_t>(event.attr("int_ptr"))));
+        }
+      }
+      return true;
+    } catch (const std::exception&) {
+      return false;
+    }
+  }
+};

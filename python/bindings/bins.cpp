@@ -1,0 +1,115 @@
+// Bincount and its relatives.
+#include "bindings.hpp"
+#include "cltally/bincount.hpp"
+#include "cltally/col2im.hpp"
+#include "cltally/histogram.hpp"
+#include "cltally/plan.hpp"
+#include "cltally/scatter.hpp"
+
+namespace cltally::python {
+namespace {
+
+using WindowRow = std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t>;
+
+void bind_indexed(nb::module_& module) {
+  module.def(
+      "bincount",
+      [](const Queue& queue, const AnyInput& index, const MaybeInput& weights, const MaybeArray& out,
+         MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base, OutOfRange out_of_range,
+         bool add, const MaybeType& type, const WaitList& after) {
+        const BincountOptions options = {bins, columns, rows, base, out_of_range, add, type, after};
+        if (!weights)
+          return out ? bincount_into(queue, index, *out, options) : bincount(queue, index, options);
+        return out ? bincount_into(queue, index, *weights, *out, options)
+                   : bincount(queue, index, *weights, options);
+      },
+      WithoutGil());
+
+  nb::enum_<ScatterOp>(module, "ScatterOp")
+      .value("min", ScatterOp::min)
+      .value("max", ScatterOp::max)
+      .value("argmin", ScatterOp::argmin)
+      .value("argmax", ScatterOp::argmax)
+      .value("mean", ScatterOp::mean);
+  module.def(
+      "scatter",
+      [](const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
+         const MaybeArray& out, MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base,
+         OutOfRange out_of_range, bool add, const MaybeValue& empty, const MaybeType& type,
+         const WaitList& after) {
+        const ScatterOptions options = {bins, columns, rows, base, out_of_range, add, empty, type, after};
+        return out ? scatter_into(queue, index, values, op, *out, options)
+                   : scatter(queue, index, values, op, options);
+      },
+      WithoutGil());
+
+  nb::class_<Plan>(module, "Plan")
+      .def_static(
+          "of",
+          [](const Queue& queue, const AnyInput& index, MaybeSize bins, const MaybeInput& coefficients,
+             int base, OutOfRange out_of_range, const WaitList& after) {
+            return Plan(queue, index, {bins, coefficients, base, out_of_range, after});
+          },
+          WithoutGil())
+      .def_prop_ro("bins", &Plan::bins)
+      .def(
+          "apply",
+          [](const Plan& plan, const AnyInput& weights, const MaybeArray& out, std::uint64_t columns,
+             bool add, const MaybeType& type, const WaitList& after) {
+            const ApplyOptions options = {columns, add, type, after};
+            return out ? plan.apply_into(weights, *out, options) : plan(weights, options);
+          },
+          WithoutGil());
+}
+
+void bind_histogram(nb::module_& module) {
+  nb::class_<Edges>(module, "Edges")
+      .def(nb::init<std::vector<double>>(), WithoutGil())
+      .def_static("even", Edges::even, WithoutGil())
+      .def_static("spanning", Edges::spanning, WithoutGil())
+      .def_prop_ro("bins", &Edges::bins)
+      .def_prop_ro("raw", [](const Edges& edges) {
+        return nb::bytes(edges.values().data(), edges.values().size() * sizeof(double));
+      });
+  module.def(
+      "histogram",
+      [](const Queue& queue, const std::vector<AnyInput>& values, const std::vector<Edges>& edges,
+         const MaybeInput& weights, const MaybeArray& out, std::uint64_t columns, bool add,
+         const MaybeType& type, const WaitList& after) {
+        std::vector<HistogramAxis> axes;
+        for (std::size_t axis = 0; axis < values.size(); ++axis)
+          axes.push_back({values[axis], edges.at(axis)});
+        const HistogramOptions options = {weights, columns, add, type, after};
+        return out ? histogram_into(queue, axes, *out, options) : histogram(queue, axes, options);
+      },
+      WithoutGil());
+}
+
+void bind_col2im(nb::module_& module) {
+  nb::enum_<WindowLayout>(module, "WindowLayout")
+      .value("by_window", WindowLayout::by_window)
+      .value("by_offset", WindowLayout::by_offset);
+  module.def(
+      "col2im",
+      [](const Queue& queue, const AnyInput& values, const std::vector<WindowRow>& rows,
+         const MaybeArray& out, WindowLayout layout, bool add, const MaybeType& type, const WaitList& after) {
+        std::vector<WindowAxis> axes;
+        axes.reserve(rows.size());
+        for (const auto& [image, window, stride, padding, dilation] : rows) {
+          axes.push_back({image, window, stride, padding, dilation});
+        }
+        const Col2imOptions options = {layout, add, type, after};
+        return out ? col2im_into(queue, values, axes, *out, options) : col2im(queue, values, axes, options);
+      },
+      WithoutGil());
+}
+
+}  // namespace
+
+void bind_bins(nb::module_& module) {
+  bind_indexed(module);
+  bind_histogram(module);
+  bind_col2im(module);
+}
+
+}  // namespace cltally::python

@@ -1,0 +1,216 @@
+// Host data of any size, accumulators, and operations across processes.
+#include "bindings.hpp"
+#include "cltally/ranks.hpp"
+
+namespace cltally::python {
+namespace {
+
+using MaybeChunk = std::optional<Chunk>;
+using MaybeHostInput = std::optional<HostInput>;
+
+/// Only for the length of a call into Python.
+nb::object lend(void* data, std::size_t bytes) {
+  return nb::steal(
+      PyMemoryView_FromMemory(static_cast<char*>(data), static_cast<Py_ssize_t>(bytes), PyBUF_WRITE));
+}
+
+HostOutput host_output(nb::handle array, Type type) {
+  const HostMemory memory(array, type, Access::write);
+  return {type, memory.data, memory.size};
+}
+
+/// Forwards the collectives to a Python object's methods of the same names, which take a memoryview.
+class PythonRanks : public Ranks {
+ public:
+  PythonRanks(int rank, nb::object collectives) : rank_(rank), collectives_(std::move(collectives)) {}
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  void sum(std::span<std::uint64_t> words) override { forward("sum", words.data(), words.size_bytes()); }
+  void least(std::span<std::int64_t> words) override { forward("least", words.data(), words.size_bytes()); }
+  void sum_before(std::span<std::uint64_t> words) override {
+    forward("sum_before", words.data(), words.size_bytes());
+  }
+
+ private:
+  void forward(const char* method, void* words, std::size_t bytes) {
+    const nb::gil_scoped_acquire acquire;
+    collectives_.attr(method)(lend(words, bytes));
+  }
+
+  int rank_;
+  nb::object collectives_;
+};
+
+void bind_host_input(nb::module_& module) {
+  nb::class_<HostInput>(module, "HostInput")
+      .def_static(
+          "over",
+          [](Type type, nb::handle array) {
+            const HostMemory memory(array, type, Access::read);
+            return HostInput(type, memory.data, memory.size);
+          },
+          nb::keep_alive<0, 2>())
+      .def_static(
+          "fetched",
+          [](Type type, nb::handle fetch, std::uint64_t size) {
+            const auto read = [fetch, type](std::uint64_t first, std::uint64_t count, void* destination) {
+              const nb::gil_scoped_acquire acquire;
+              fetch(first, lend(destination, count * type.size()));
+            };
+            return HostInput(type, read, size);
+          },
+          nb::keep_alive<0, 2>());
+}
+
+template <class Result, std::optional<Result> (*find)(const Queue&, const HostInput&),
+          std::optional<Result> (*find_across)(Ranks&, const Queue&, const Chunk&)>
+void bind_extreme(nb::module_& module, const std::string& name) {
+  module.def(("host_" + name).c_str(), find, WithoutGil());
+  module.def(("across_" + name).c_str(), find_across, WithoutGil());
+}
+
+void bind_from_host(nb::module_& module) {
+  module.def(
+      "host_sum",
+      [](const Queue& queue, const HostInput& values, const MaybeType& type, Precision precision) {
+        return sum(queue, values, {.type = type, .precision = precision});
+      },
+      WithoutGil());
+  module.def("host_scan", [](const Queue& queue, const HostInput& values, nb::handle out, bool exclusive,
+                             const MaybeValue& initial, Type type, Precision precision) {
+    const HostOutput output = host_output(out, type);
+    const nb::gil_scoped_release release;
+    scan_into(queue, values, output, {exclusive, initial, type, precision});
+  });
+  module.def(
+      "host_bincount",
+      [](const Queue& queue, const HostInput& index, const MaybeHostInput& weights, MaybeSize bins,
+         std::uint64_t columns, int base, OutOfRange out_of_range, const MaybeType& type) {
+        const BincountOptions options = {bins, columns, {}, base, out_of_range, false, type};
+        return weights ? bincount(queue, index, *weights, options) : bincount(queue, index, options);
+      },
+      WithoutGil());
+  module.def(
+      "host_histogram",
+      [](const Queue& queue, const std::vector<HostInput>& values, const std::vector<Edges>& edges,
+         const MaybeHostInput& weights, std::uint64_t columns, const MaybeType& type) {
+        return histogram(queue, values, edges, {weights, columns, type});
+      },
+      WithoutGil());
+  module.def("host_edges_spanning", edges_spanning, WithoutGil());
+}
+
+void bind_across(nb::module_& module) {
+  module.def("together", [](Ranks& ranks, nb::handle work) {
+    const nb::gil_scoped_release release;
+    together(ranks, [work] {
+      const nb::gil_scoped_acquire acquire;
+      work();
+    });
+  });
+  module.def(
+      "across_sum",
+      [](Ranks& ranks, const Queue& queue, const Chunk& values, const MaybeType& type) {
+        return sum(ranks, queue, values, {.type = type});
+      },
+      WithoutGil());
+  module.def(
+      "across_bincount",
+      [](Ranks& ranks, const Queue& queue, const Chunk& index, const MaybeChunk& weights, MaybeSize bins,
+         std::uint64_t columns, int base, OutOfRange out_of_range, const MaybeType& type) {
+        const BincountOptions options = {bins, columns, {}, base, out_of_range, false, type};
+        return weights ? bincount(ranks, queue, index, *weights, options)
+                       : bincount(ranks, queue, index, options);
+      },
+      WithoutGil());
+  module.def(
+      "across_scan",
+      [](Ranks& ranks, const Queue& queue, const AnyInput& values, bool exclusive, const MaybeValue& initial,
+         Type type) {
+        return scan(ranks, queue, values, {exclusive, initial, type});
+      },
+      WithoutGil());
+  module.def("across_scan_host", [](Ranks& ranks, const Queue& queue, const HostInput& values, nb::handle out,
+                                    bool exclusive, const MaybeValue& initial, Type type) {
+    const HostOutput output = host_output(out, type);
+    const nb::gil_scoped_release release;
+    scan_into(ranks, queue, values, output, {exclusive, initial, type});
+  });
+}
+
+template <class Accumulator>
+nb::class_<Accumulator> bind_accumulator(nb::module_& module, const char* name) {
+  return nb::class_<Accumulator>(module, name)
+      .def("add", &Accumulator::add, WithoutGil())
+      .def("merge", &Accumulator::merge, WithoutGil())
+      .def("all_reduce", &Accumulator::all_reduce, WithoutGil())
+      .def("result", &Accumulator::result, WithoutGil())
+      .def_prop_ro("size", &Accumulator::size);
+}
+
+void bind_accumulators(nb::module_& module) {
+  bind_accumulator<SumAccumulator>(module, "SumAccumulator")
+      .def(nb::init<const Queue&, Type, MaybeType>(), WithoutGil());
+  nb::enum_<Extreme>(module, "Extreme")
+      .value("min", Extreme::min)
+      .value("max", Extreme::max)
+      .value("argmin", Extreme::argmin)
+      .value("argmax", Extreme::argmax);
+  bind_accumulator<ExtremeAccumulator>(module, "ExtremeAccumulator")
+      .def(nb::init<const Queue&, Type, Extreme>(), WithoutGil());
+  bind_accumulator<BincountAccumulator>(module, "BincountAccumulator")
+      .def_static(
+          "of",
+          [](const Queue& queue, std::uint64_t bins, const MaybeType& weights, std::uint64_t columns,
+             int base, OutOfRange out_of_range, Type type) {
+            return BincountAccumulator(queue, bins, {weights, columns, base, out_of_range, type});
+          },
+          WithoutGil());
+  bind_accumulator<HistogramAccumulator>(module, "HistogramAccumulator")
+      .def_static(
+          "of",
+          [](const Queue& queue, const std::vector<Edges>& edges, const MaybeType& weights,
+             std::uint64_t columns, Type type) {
+            return HistogramAccumulator(queue, edges, {weights, columns, type});
+          },
+          WithoutGil());
+  nb::class_<ScanAccumulator>(module, "ScanAccumulator")
+      .def_static(
+          "of",
+          [](const Queue& queue, Type terms, bool exclusive, const MaybeValue& initial, Type type) {
+            return ScanAccumulator(queue, terms, {exclusive, initial, type});
+          },
+          WithoutGil())
+      .def(
+          "add",
+          [](ScanAccumulator& self, const AnyInput& values, const MaybeArray& out) {
+            return out ? self.add_into(values, *out) : self.add(values);
+          },
+          WithoutGil())
+      .def("add_host",
+           [](ScanAccumulator& self, const HostInput& values, nb::handle out) {
+             const HostOutput output = host_output(out, self.type());
+             const nb::gil_scoped_release release;
+             self.add_into(values, output);
+           })
+      .def("merge", &ScanAccumulator::merge, WithoutGil())
+      .def_prop_ro("size", &ScanAccumulator::size);
+}
+
+}  // namespace
+
+void bind_streams(nb::module_& module) {
+  nb::class_<Ranks>(module, "Ranks").def_static("of", [](int rank, nb::object collectives) -> Ranks* {
+    return new PythonRanks(rank, std::move(collectives));
+  });
+  bind_host_input(module);
+  bind_accumulators(module);
+  bind_from_host(module);
+  bind_across(module);
+  bind_extreme<Value, min, min>(module, "min");
+  bind_extreme<Value, max, max>(module, "max");
+  bind_extreme<Extremum<Value>, argmin, argmin>(module, "argmin");
+  bind_extreme<Extremum<Value>, argmax, argmax>(module, "argmax");
+}
+
+}  // namespace cltally::python

@@ -1,0 +1,217 @@
+"""Results that are built up chunk by chunk. Each has the bits of one call on all the chunks in order."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._call import Call, Data, Result, index_data, require_integers
+from ._dtypes import INT64, DType, native, optional_value, scalar_of, total_dtype, type_of
+from ._errors import UsageError, choice
+from ._histograms import edge_values, fixed_edges
+from ._host import host_array
+from ._options import OutOfRange, base_of, count_of, out_of_range_of
+from ._queue import QueueLike, queue_of
+from ._results import Extremum, extremum_of
+from ._scans import scan_on_host
+
+_EXTREMES = dict(_core.Extreme.__members__)
+
+
+class Accumulator:
+    """What the accumulators share. One is for one thread at a time.
+
+    A chunk is host data of any size, a device array or a fused input. `add` is done with it on return.
+    After a `BadIndexError`, whose position counts from the first chunk, the accumulator is unchanged.
+    """
+
+    _core: Any
+
+    def __init__(self, queue: QueueLike) -> None:
+        self._queue = queue_of(queue)
+
+    @property
+    def size(self) -> int:
+        """The elements taken so far."""
+        return int(self._core.size)
+
+    def merge(self, other: Accumulator) -> None:
+        """Appends what another accumulator of this kind has taken, which may be on another device."""
+        if type(other._core) is not type(self._core):
+            raise TypeError(f"other: it must be a {type(self).__name__}, not a {type(other).__name__}")
+        self._core.merge(other._core)
+
+    def _add(self, x: Data, dtype: DType) -> None:
+        with Call(x, queue=self._queue) as call:
+            self._core.add(call.chunk(_typed(x, dtype), "x")[0])
+
+
+class SumAccumulator(Accumulator):
+    """An exact sum of elements of the dtype `terms`. `dtype` is the result's, as in `sum`."""
+
+    def __init__(self, terms: DTypeLike, dtype: DTypeLike | None = None, *, queue: QueueLike = None) -> None:
+        super().__init__(queue)
+        self._terms = native(np.dtype(terms))
+        self._total = total_dtype(self._terms, dtype)
+        self._core = _core.SumAccumulator(self._queue._core, type_of(self._terms), type_of(self._total))
+
+    def add(self, x: Data) -> None:
+        """Takes the next chunk."""
+        self._add(x, self._terms)
+
+    def result(self) -> Any:
+        """The sum so far, as a NumPy scalar. More may be added afterwards."""
+        return scalar_of(self._core.result(), self._total)
+
+
+class ExtremeAccumulator(Accumulator):
+    """The extreme of elements of `dtype`. "min" and "max" rank -0 below +0; the others take them as equal."""
+
+    def __init__(
+        self, dtype: DTypeLike, op: Literal["min", "max", "argmin", "argmax"], *, queue: QueueLike = None
+    ) -> None:
+        super().__init__(queue)
+        self._dtype = native(np.dtype(dtype))
+        sought = choice(_EXTREMES, op, "op")
+        self._core = _core.ExtremeAccumulator(self._queue._core, type_of(self._dtype), sought)
+
+    def add(self, x: Data) -> None:
+        """Takes the next chunk."""
+        self._add(x, self._dtype)
+
+    def result(self) -> Extremum:
+        """The position counts from the first chunk. Raises ValueError if there has been no element."""
+        return extremum_of(self._core.result(), self._dtype)
+
+
+class _BinsAccumulator(Accumulator):
+    _bins: tuple[int, ...]
+
+    def __init__(
+        self, weights: DTypeLike | None, columns: SupportsIndex, dtype: DTypeLike | None, queue: QueueLike
+    ) -> None:
+        super().__init__(queue)
+        self._terms = INT64 if weights is None else native(np.dtype(weights))
+        self._weights_type = None if weights is None else type_of(self._terms, "weights")
+        self._columns = count_of(columns, "columns")
+        self._total = total_dtype(self._terms, dtype)
+
+    def _weights(self, call: Call, weights: Data) -> Any:
+        return None if weights is None else call.chunk(_typed(weights, self._terms), "weights")[0]
+
+    def result(self) -> NDArray[Any]:
+        """The bins so far, as a NumPy array. More may be added afterwards."""
+        totals = np.empty(self._bins if self._columns == 1 else (*self._bins, self._columns), self._total)
+        self._core.result().read(totals)
+        return totals
+
+
+class BincountAccumulator(_BinsAccumulator):
+    """A `bincount`. `weights` is their dtype, or None to count; each index has `columns` of them."""
+
+    def __init__(
+        self,
+        bins: SupportsIndex,
+        weights: DTypeLike | None = None,
+        *,
+        columns: SupportsIndex = 1,
+        dtype: DTypeLike | None = None,
+        base: int = 0,
+        out_of_range: OutOfRange = "error",
+        queue: QueueLike = None,
+    ) -> None:
+        super().__init__(weights, columns, dtype, queue)
+        self._bins = (count_of(bins, "bins"),)
+        self._core = _core.BincountAccumulator.of(
+            self._queue._core, self._bins[0], self._weights_type, self._columns, base_of(base),
+            out_of_range_of(out_of_range), type_of(self._total),
+        )  # fmt: skip
+
+    def add(self, index: Data, weights: Data = None) -> None:
+        """Takes the next chunk."""
+        with Call(index, weights, queue=self._queue) as call:
+            indices, _, kind = call.chunk(index_data(index), "index")
+            require_integers(kind, "index")
+            self._core.add(indices, self._weights(call, weights))
+
+
+class HistogramAccumulator(_BinsAccumulator):
+    """A `histogram`, with the edges of each of one to three axes. See `BincountAccumulator` for the rest."""
+
+    def __init__(
+        self,
+        *edges: Sequence[float] | NDArray[Any],
+        weights: DTypeLike | None = None,
+        columns: SupportsIndex = 1,
+        dtype: DTypeLike | None = None,
+        queue: QueueLike = None,
+    ) -> None:
+        super().__init__(weights, columns, dtype, queue)
+        self._edges = [found for each in edges if (found := fixed_edges(each, None)) is not None]
+        if len(self._edges) != len(edges):
+            raise UsageError("edges: give the edges themselves, such as np.linspace(low, high, bins + 1)")
+        self._bins = tuple(each.bins for each in self._edges)
+        self._core = _core.HistogramAccumulator.of(
+            self._queue._core, self._edges, self._weights_type, self._columns, type_of(self._total)
+        )
+
+    @property
+    def edges(self) -> list[NDArray[np.float64]]:
+        return [edge_values(each) for each in self._edges]
+
+    def add(self, *coordinates: Data, weights: Data = None) -> None:
+        """Takes the next chunk, with values for each axis."""
+        with Call(*coordinates, weights, queue=self._queue) as call:
+            self._core.add([call.chunk(each, "x")[0] for each in coordinates], self._weights(call, weights))
+
+
+class ScanAccumulator(Accumulator):
+    """A running sum with a carry, which is never rounded. The arguments are those of `scan`."""
+
+    def __init__(
+        self,
+        terms: DTypeLike,
+        dtype: DTypeLike | None = None,
+        *,
+        exclusive: bool = False,
+        initial: Any = None,
+        queue: QueueLike = None,
+    ) -> None:
+        super().__init__(queue)
+        self._terms = native(np.dtype(terms))
+        self._total = total_dtype(self._terms, dtype)
+        first = optional_value(initial, "initial", self._total)
+        self._core = _core.ScanAccumulator.of(
+            self._queue._core, type_of(self._terms), exclusive, first, type_of(self._total)
+        )
+
+    def add(self, x: Data, out: Data = None) -> Result:
+        """The chunk's prefixes, flat, in the kind of array that it is."""
+        x = _typed(x, self._terms)
+        with Call(x, out, queue=self._queue) as call:
+            if call.is_on_host:
+                return scan_on_host(host_array(x, "x"), out, self._total, self._core.add_host)
+            values, shape, _ = call.input(x, "x")
+            target = call.output(out)
+            call.wait_for_operands()
+            return call.result(self._core.add(values, target), (math.prod(shape),), self._total, out)
+
+    def merge(self, other: Accumulator) -> None:
+        """Carries on as if the terms that a `SumAccumulator` has taken had been scanned too."""
+        if not isinstance(other, SumAccumulator):
+            raise TypeError(f"other: it must be a SumAccumulator, not a {type(other).__name__}")
+        self._core.merge(other._core)
+
+
+def _typed(x: Data, dtype: DType) -> Data:
+    """A list has no dtype of its own, so it takes the accumulator's if that holds its kind of number."""
+    if not isinstance(x, list | tuple):
+        return x
+    found = np.asarray(x)
+    fits = found.size == 0 or dtype.kind == "f" or (found.dtype.kind in "iub" and dtype.kind in "iu")
+    return np.asarray(x, dtype) if fits else found

@@ -1,0 +1,230 @@
+"""Bincount and its relatives."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._array import Shape
+from ._call import Call, Data, Result, index_data, require_host_output, require_integers
+from ._dtypes import INT64, DType, dtype_of, optional_value, total_dtype, type_of
+from ._errors import UsageError, choice
+from ._host import host_input
+from ._options import OutOfRange, base_of, count_of, optional_count, out_of_range_of
+
+_SCATTER_OPS: dict[str, _core.ScatterOp | None] = {"sum": None, **_core.ScatterOp.__members__}
+_LAYOUTS = dict(_core.WindowLayout.__members__)
+
+
+def row_shape(index: Shape, values: Shape, argument: str) -> Shape:
+    """The shape of the values that belong to one index. The core checks the sizes."""
+    if values == index:
+        return ()
+    if values[: len(index)] == index:
+        return values[len(index) :]
+    if values[:1] == (math.prod(index),):
+        return values[1:]
+    if len(values) > 1 and len(index) > 1:
+        raise UsageError(f"{argument}: its shape {values} does not begin with the index's, {index}")
+    return ()
+
+
+def binned(call: Call, bins: _core.Array, row: Shape, dtype: DType, out: Data) -> Result:
+    return call.result(bins, (bins.size // math.prod(row), *row) if row else (bins.size,), dtype, out)
+
+
+def bincount(
+    index: Data,
+    weights: Data = None,
+    bins: SupportsIndex | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    out: Data = None,
+    add: bool = False,
+    base: int = 0,
+    out_of_range: OutOfRange = "error",
+    rows: Data = None,
+) -> Result:
+    """`out[index[i] - base] += weights[i]`, exactly. Without weights each index counts 1.
+
+    `index` has any shape. `weights` has that shape or is flat; with further dimensions, such as `(n, k)`,
+    each bin gets a row. `bins` is by default what `out` holds, or else just enough for the largest index.
+    Totals have the dtype that `sum` gives, and counts are int64. `add` adds to what `out` holds, with one
+    rounding. A bad index raises `BadIndexError`, unless `out_of_range` is "drop". `rows` lists the
+    positions in `index` that take part.
+    """
+    count, first, policy = optional_count(bins, "bins"), base_of(base), out_of_range_of(out_of_range)
+    with Call(index, weights, out, rows) as call:
+        if call.is_on_host and rows is None and not add:
+            places, shape, kind = host_input(index_data(index), "index")
+            require_integers(kind, "index")
+            host, layout, terms = (None, shape, INT64) if weights is None else host_input(weights, "weights")
+            row, total = row_shape(shape, layout, "weights"), total_dtype(terms, dtype, out)
+            if out is not None:
+                require_host_output(out, total)
+                count = out.size // (math.prod(row) or 1) if count is None else count
+            totals = _core.host_bincount(
+                call.core, places, host, count, math.prod(row), first, policy, type_of(total)
+            )
+            return binned(call, totals, row, total, out)
+
+        indices, shape, _ = call.index(index, "index")
+        values, layout, terms = (None, shape, INT64) if weights is None else call.input(weights, "weights")
+        row, total = row_shape(shape, layout, "weights"), total_dtype(terms, dtype, out)
+        chosen = None if rows is None else call.array(index_data(rows), "rows")[0]
+        call.may_fail |= out_of_range == "error" or rows is not None
+        totals = _core.bincount(
+            call.core, indices, values, call.output(out, add=add), count, math.prod(row), chosen, first,
+            policy, add, type_of(total), call.after,
+        )  # fmt: skip
+        return binned(call, totals, row, total, out)
+
+
+def scatter(
+    index: Data,
+    values: Data,
+    op: Literal["sum", "min", "max", "argmin", "argmax", "mean"] = "sum",
+    bins: SupportsIndex | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    out: Data = None,
+    add: bool = False,
+    empty: Any = None,
+    base: int = 0,
+    out_of_range: OutOfRange = "error",
+    rows: Data = None,
+) -> Result:
+    """Combines the values that go to each bin. The arguments that `bincount` has mean the same.
+
+    An empty bin holds `empty`. By default that is the identity for "min" and "max" (an infinity, or an
+    integer type's limit), -1 for "argmin" and "argmax", and NaN for "mean". With `add`, what `out` holds
+    takes part in a "min" or "max".
+    """
+    combine = choice(_SCATTER_OPS, op, "op")
+    if combine is None:
+        if empty is not None:
+            raise UsageError('empty: the empty bins of a "sum" hold 0')
+        return bincount(
+            index,
+            values,
+            bins,
+            dtype=dtype,
+            out=out,
+            add=add,
+            base=base,
+            out_of_range=out_of_range,
+            rows=rows,
+        )
+    with Call(index, values, out, rows) as call:
+        indices, shape, _ = call.index(index, "index")
+        scattered, layout, element = call.input(values, "values")
+        row = row_shape(shape, layout, "values")
+        chosen = None if rows is None else call.array(index_data(rows), "rows")[0]
+        call.may_fail |= out_of_range == "error" or rows is not None
+        keeps_type = op in ("min", "max")
+        if keeps_type and empty is None and element.kind == "b" and not add:
+            empty = op == "min"
+        results = _core.scatter(
+            call.core, indices, scattered, combine, call.output(out, add=add), optional_count(bins, "bins"),
+            math.prod(row), chosen, base_of(base), out_of_range_of(out_of_range), add,
+            optional_value(empty, "empty", element), None if dtype is None else type_of(np.dtype(dtype)),
+            call.after,
+        )  # fmt: skip
+        return binned(call, results, row, element if keeps_type else dtype_of(results.type), out)
+
+
+class Plan:
+    """A bincount whose indices stay the same for many arrays of weights. It gives `bincount`'s bits.
+
+    It copies and checks the indices at once. `coefficients`, of the weights' dtype, has a factor for each
+    index. The other arguments are those of `bincount`. Threads may share a plan.
+    """
+
+    __slots__ = ("_core", "_queue", "_shape")
+
+    def __init__(
+        self,
+        index: Data,
+        bins: SupportsIndex | None = None,
+        *,
+        coefficients: Data = None,
+        base: int = 0,
+        out_of_range: OutOfRange = "error",
+    ) -> None:
+        with Call(index, coefficients) as call:
+            indices, self._shape, _ = call.index(index, "index")
+            factors = None if coefficients is None else call.input(coefficients, "coefficients")[0]
+            self._core = _core.Plan.of(
+                call.core, indices, optional_count(bins, "bins"), factors, base_of(base),
+                out_of_range_of(out_of_range), call.after,
+            )  # fmt: skip
+            self._queue = call.queue
+
+    @property
+    def size(self) -> int:
+        """The number of indices."""
+        return math.prod(self._shape)
+
+    @property
+    def bins(self) -> int:
+        return self._core.bins
+
+    def __call__(
+        self, weights: Data, *, dtype: DTypeLike | None = None, out: Data = None, add: bool = False
+    ) -> Result:
+        """The totals, in the kind of array that `weights` is. It runs on the queue that made the plan."""
+        with Call(weights, out, queue=self._queue) as call:
+            values, layout, terms = call.input(weights, "weights")
+            row, total = row_shape(self._shape, layout, "weights"), total_dtype(terms, dtype, out)
+            target = call.output(out, add=add)
+            totals = self._core.apply(values, target, math.prod(row), add, type_of(total), call.after)
+            return binned(call, totals, row, total, out)
+
+
+Lengths = SupportsIndex | Sequence[SupportsIndex]
+
+
+def col2im(
+    windows: Data,
+    image: Lengths,
+    window: Lengths,
+    *,
+    stride: Lengths = 1,
+    padding: Lengths = 0,
+    dilation: Lengths = 1,
+    layout: Literal["by_window", "by_offset"] = "by_window",
+    dtype: DTypeLike | None = None,
+    out: Data = None,
+    add: bool = False,
+) -> Result:
+    """Adds sliding windows back into their images, exactly. The result's shape is `(images, *image)`.
+
+    `image` has one to three lengths; the next four arguments have one for each, or one for all. `windows`
+    is ordered by image, window and offset, or with "by_offset" as PyTorch's `fold` takes it.
+    """
+    lengths = _per_axis(image, None, "image")
+    named = {"window": window, "stride": stride, "padding": padding, "dilation": dilation}
+    axes = list(
+        zip(lengths, *(_per_axis(each, len(lengths), name) for name, each in named.items()), strict=True)
+    )
+    with Call(windows, out) as call:
+        values, _, terms = call.input(windows, "windows")
+        total = total_dtype(terms, dtype, out)
+        images = _core.col2im(
+            call.core, values, axes, call.output(out, add=add), choice(_LAYOUTS, layout, "layout"), add,
+            type_of(total), call.after,
+        )  # fmt: skip
+        return call.result(images, (images.size // (math.prod(lengths) or 1), *lengths), total, out)
+
+
+def _per_axis(given: Lengths, axes: int | None, argument: str) -> list[int]:
+    if not isinstance(given, Sequence):
+        return [count_of(given, argument)] * (axes or 1)
+    if axes is not None and len(given) != axes:
+        raise UsageError(f"{argument}: it has {len(given)} lengths, but image has {axes}")
+    return [count_of(each, argument) for each in given]

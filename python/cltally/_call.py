@@ -1,0 +1,307 @@
+"""One call: the queue that it runs on, its operands as the core wants them, and where its results go."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._array import Array, Shape, Small
+from ._dtypes import INT64, DType, native, type_of
+from ._errors import UsageError
+from ._host import host_array, host_input
+from ._queue import Queue, current_queue
+from ._strided import counted, strided
+
+#: Host data that NumPy accepts, an `Array`, a PyOpenCL array or an `Input`.
+Data: TypeAlias = Any
+#: A NumPy array or scalar, an `Array` or a PyOpenCL array, as the operands were.
+Result: TypeAlias = Any
+
+CoreInput: TypeAlias = _core.Array | _core.Input
+Operand: TypeAlias = tuple[CoreInput, Shape, DType]
+
+
+class Composite:
+    """Something made of operands, which a call converts when it runs."""
+
+    __slots__ = ("_operands",)
+    _operands: tuple[Data, ...]
+
+    def _build(self, call: Call, argument: str) -> Operand:
+        raise TypeError(f"{argument}: it must be an array, not an {type(self).__name__}")
+
+
+HOST, OWN, PYOPENCL, COMPOSITE = range(4)
+_kinds: dict[type, int] = {}
+_SEQUENCES = (list, tuple)
+# The module _pyopencl, once it is needed.
+_bridge: Any = None
+
+
+def _load_bridge() -> None:
+    global _bridge
+    from . import _pyopencl
+
+    _bridge = _pyopencl
+
+
+def kind_of(operand: Data) -> int:
+    cls = type(operand)
+    if cls in _kinds:
+        return _kinds[cls]
+    kind = OWN if issubclass(cls, Array) else COMPOSITE if issubclass(cls, Composite) else HOST
+    if "pyopencl.array" in sys.modules and issubclass(cls, sys.modules["pyopencl.array"].Array):
+        _load_bridge()
+        kind = PYOPENCL
+    _kinds[cls] = kind
+    return kind
+
+
+class Call:
+    """Use it in a `with`. Convert the inputs first, then the outputs."""
+
+    __slots__ = ("_borrowed", "_pyopencl_queue", "after", "core", "home", "is_fused", "may_fail", "queue")
+
+    def __init__(self, *operands: Data, queue: Queue | None = None) -> None:
+        #: Where the results go: HOST, OWN or PYOPENCL.
+        self.home = HOST
+        self.is_fused = False
+        #: Whether the device might find a bad index.
+        self.may_fail = False
+        self.after: list[Any] = []
+        self._borrowed: list[NDArray[Any]] = []
+        self._pyopencl_queue: Any = None
+        found = self._survey(operands)
+        if self._pyopencl_queue is not None:
+            found = self._pyopencl_queue.__dict__.get("_cltally") or Queue(self._pyopencl_queue)
+        self.queue: Queue = queue or found or current_queue()
+        self.core = self.queue._core
+
+    def __enter__(self) -> Call:
+        return self
+
+    def __exit__(self, raised: object, error: object, traceback: object) -> None:
+        # Kernels may still be using host memory that is about to be freed.
+        if raised is not None and self._borrowed:
+            self.core.finish()
+
+    @property
+    def is_on_host(self) -> bool:
+        """Whether every operand is plain host data, which the core can stream."""
+        return self.home == HOST and not self.is_fused
+
+    def _survey(self, operands: tuple[Data, ...]) -> Queue | None:
+        queue = None
+        for operand in operands:
+            if operand is None:
+                continue
+            kind = _kinds.get(type(operand)) or kind_of(operand)
+            if kind == OWN:
+                self.home = self.home or OWN
+                queue = queue or operand.queue
+            elif kind == PYOPENCL:
+                self.home = PYOPENCL
+                if self._pyopencl_queue is None:
+                    self._pyopencl_queue = operand.queue
+            elif kind == COMPOSITE:
+                self.is_fused = True
+                inner = self._survey(operand._operands)
+                queue = queue or inner
+        return queue
+
+    def deliver_to_pyopencl(self, queue: Any) -> None:
+        """For a call whose operands are not arrays."""
+        _load_bridge()
+        self.home, self._pyopencl_queue = PYOPENCL, queue
+
+    # Inputs
+
+    def input(self, operand: Data, argument: str) -> Operand:
+        kind = _kinds.get(type(operand)) or kind_of(operand)
+        if kind == OWN:
+            self.may_fail = True
+            return self._own(operand), operand.shape, operand.dtype
+        if kind == PYOPENCL:
+            return self._pyopencl_input(operand, argument), operand.shape, operand.dtype
+        if kind == COMPOSITE:
+            built: Operand = operand._build(self, argument)
+            return built
+        array = host_array(operand, argument)
+        array = np.asarray(array, native(array.dtype), order="C")
+        element = type_of(array.dtype, argument)
+        if self.home != HOST:
+            # The call will return before the device is done, and the caller may then change the data.
+            return _core.Array.copy(self.core, element, array), array.shape, array.dtype
+        self._borrowed.append(array)
+        return _core.Array.borrow(self.core, element, array), array.shape, array.dtype
+
+    def chunk(self, operand: Data, argument: str) -> tuple[CoreInput | _core.HostInput, Shape, DType]:
+        """An input for an accumulator, which takes host data as it is and has no wait list."""
+        if kind_of(operand) == HOST:
+            return host_input(operand, argument)
+        converted = self.input(operand, argument)
+        self.wait_for_operands()
+        return converted
+
+    def wait_for_operands(self) -> None:
+        for event in self.after:
+            event.wait()
+
+    def array(self, operand: Data, argument: str) -> tuple[_core.Array, Shape, DType]:
+        """An input that kernels can address."""
+        if kind_of(operand) == COMPOSITE:
+            raise TypeError(f"{argument}: it must be an array; asarray() makes one of a fused input")
+        core, shape, dtype = self.input(operand, argument)
+        return core if isinstance(core, _core.Array) else self.evaluate(core, shape), shape, dtype
+
+    def evaluate(self, core: CoreInput, shape: Shape, into: _core.Array | None = None) -> _core.Array:
+        """Stores an input, and waits. Absent elements become 0."""
+        everywhere = _core.Expression.of("1", [], "")
+        size = math.prod(shape)
+        return _core.select(self.core, counted(size, "0"), everywhere, [(core, into)], None, self.after).kept(
+            0
+        )
+
+    def _own(self, array: Array) -> _core.Array:
+        if array._writes is not None:
+            self.after += array._writes.events()
+        return array._core
+
+    def _pyopencl_input(self, array: Any, argument: str) -> CoreInput:
+        own = array.__dict__.get("_own")
+        if own is not None:
+            # A result of ours that PyOpenCL has not used.
+            self.may_fail |= array._may_fail
+            return self._own(own)
+        self.after += array.events
+        size = array.dtype.itemsize
+        if array.strides == (size,) or _bridge.is_contiguous(array):
+            whole: _core.Array = _bridge.elements(self.queue, array, array.offset, array.size, argument)
+            return whole
+        if any(stride % size for stride in array.strides):
+            raise UsageError(f"{argument}: its strides are not whole elements")
+        steps = [stride // size for stride in array.strides]
+        reaches = [step * (length - 1) for step, length in zip(steps, array.shape, strict=True)]
+        before, beyond = -sum(min(reach, 0) for reach in reaches), sum(max(reach, 0) for reach in reaches)
+        span = _bridge.elements(
+            self.queue, array, array.offset - before * size, before + beyond + 1, argument
+        )
+        return strided(span, before, array.shape, steps)
+
+    # Outputs
+
+    def output(self, out: Data, shape: Shape | None = None, add: bool = False) -> _core.Array | None:
+        """Where the core is to write. `result` or `written` must follow."""
+        if out is None:
+            return None
+        kind = _kinds.get(type(out)) or kind_of(out)
+        if kind == OWN:
+            core = self._own(out)
+        elif kind == PYOPENCL:
+            if out.strides != (out.dtype.itemsize,) and not _bridge.is_contiguous(out):
+                raise UsageError("out: a device array must be contiguous, in C order")
+            self.after += out.events
+            core = _bridge.elements(self.queue, out, out.offset, out.size, "out")
+        else:
+            core = self._host_output(out, add)
+        if shape is not None and out.shape != shape:
+            raise UsageError(f"out: its shape is {out.shape}, but the result's is {shape}")
+        return core
+
+    def _host_output(self, out: Data, add: bool) -> _core.Array:
+        require_writable(out)
+        element = type_of(native(out.dtype), "out")
+        if is_plain(out) and not any(np.may_share_memory(out, other) for other in self._borrowed):
+            self._borrowed.append(out)
+            return _core.Array.output_over(self.core, element, out, add)
+        if add:
+            return _core.Array.copy(self.core, element, np.asarray(out, native(out.dtype), order="C"))
+        return _core.Array(self.core, element, out.size)
+
+    def new_output(self, out: Data, shape: Shape, dtype: DType) -> Data:
+        """`out`, or for host data a new NumPy array, which a CPU device then fills with no copy."""
+        return np.empty(shape, dtype) if out is None and self.home == HOST else out
+
+    def result(self, core: _core.Array, shape: Shape, dtype: DType, out: Data = None) -> Result:
+        if out is None:
+            if self.home == OWN:
+                return Array(self.queue, core, shape, dtype)
+            if self.home == PYOPENCL:
+                return self.wrapped(Array(self.queue, core, shape, dtype))
+            host = np.empty(shape, dtype)
+            core.read(host)
+            return host if shape else host[()]
+        if isinstance(out, np.ndarray):
+            read_into(out, core)
+        else:
+            self.written(out, core.event, core)
+        return out
+
+    def written(self, out: Data, event: _core.Event, result: _core.Array | None = None) -> None:
+        """Tells a device array of the call that writes it."""
+        if isinstance(out, Array):
+            out._was_written(event, result)
+            return
+        _bridge.replace_events(out.events, event)
+        # PyOpenCL's array has no place for an error.
+        if self.may_fail and result is not None:
+            result.wait()
+
+    def small(self, fetch: Callable[[], Any], shape: Shape, dtype: DType, source: Any = None) -> Result:
+        """A result that `fetch` reads. `source` has its event."""
+        return fetch() if self.home == HOST else self.wrapped(Small(self.queue, fetch, shape, dtype, source))
+
+    def wrapped(self, own: Array) -> Result:
+        if self.home != PYOPENCL:
+            return own
+        if self._pyopencl_queue is None:
+            self._pyopencl_queue = self.queue.to_pyopencl()
+        return _bridge.Result.of(own, self._pyopencl_queue, self.may_fail)
+
+    def index(self, operand: Data, argument: str) -> Operand:
+        """An input of integers."""
+        converted = self.input(index_data(operand), argument)
+        require_integers(converted[2], argument)
+        return converted
+
+
+def index_data(operand: Data) -> Data:
+    # NumPy makes floats of an empty list.
+    return np.empty(0, INT64) if isinstance(operand, _SEQUENCES) and not operand else operand
+
+
+def require_integers(dtype: DType, argument: str) -> None:
+    if dtype.kind not in "iub":
+        raise TypeError(f"{argument}: it must hold integers, not {dtype}")
+
+
+def require_writable(out: Data) -> None:
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out: it must be an array, not a {type(out).__name__}")
+    if not out.flags.writeable:
+        raise UsageError("out: it is read-only")
+
+
+def require_host_output(out: Data, total: DType) -> None:
+    require_writable(out)
+    if native(out.dtype) != total:
+        raise UsageError(f"out: it holds {out.dtype}, but the result's dtype is {total}")
+
+
+def is_plain(array: NDArray[Any]) -> bool:
+    return array.flags.c_contiguous and array.dtype.isnative
+
+
+def read_into(out: NDArray[Any], core: _core.Array) -> None:
+    if is_plain(out):
+        core.read(out)
+    else:
+        staged = np.empty(out.shape, native(out.dtype))
+        core.read(staged)
+        out[...] = staged

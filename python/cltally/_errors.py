@@ -1,0 +1,56 @@
+"""The exceptions. Each is also the built-in one that NumPy would raise."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Error(Exception):
+    """The base of cltally's own exceptions."""
+
+
+class UsageError(Error, ValueError):
+    """A call was refused before any launch. The message names the argument."""
+
+
+class CompileError(Error, ValueError):
+    """An expression, operator or struct does not compile. The message quotes it."""
+
+
+class DeviceError(Error, RuntimeError):
+    """There is no suitable device, it lacks the memory, or an OpenCL call failed."""
+
+
+class BadIndexError(Error, IndexError, ValueError):
+    """An index, id or offset is out of range. `position` and `value` describe the first such one."""
+
+    def __init__(self, message: str, position: int, value: int) -> None:
+        super().__init__(message)
+        self.position = position
+        # The core reports a uint64 index as an int64, and spells it out in the message.
+        self.value = value + 2**64 if value < 0 and str(value + 2**64) in message else value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.position, self.value)
+
+
+class CapacityError(Error, ValueError):
+    """`out` has room for `capacity` of the `needed` results. The first ones have been written."""
+
+    def __init__(self, needed: int, capacity: int) -> None:
+        super().__init__(needed, capacity)
+        self.needed = needed
+        self.capacity = capacity
+
+    def __str__(self) -> str:
+        return f"out: it has room for {self.capacity} of the {self.needed} results, and holds the first ones"
+
+
+def choice(choices: Mapping[str, T], name: str, argument: str) -> T:
+    try:
+        return choices[name]
+    except (KeyError, TypeError):
+        raise UsageError(f"{argument}: {name!r} is none of {', '.join(map(repr, choices))}") from None

@@ -1,0 +1,50 @@
+"""Host data, as NumPy arrays and as inputs that the core can stream."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._array import Shape
+from ._dtypes import DType, native, type_of
+
+# A larger array that is strided or byte-swapped is converted a chunk at a time.
+_MAX_COPY_BYTES = 1 << 24
+
+
+def host_array(data: Any, argument: str) -> NDArray[Any]:
+    if type(data) is np.ndarray:
+        return data
+    if isinstance(data, np.ndarray) and hasattr(data, "mask"):
+        raise TypeError(f"{argument}: its mask would be ignored; use its filled() or compressed()")
+    return np.asarray(data)
+
+
+def host_input(data: Any, argument: str) -> tuple[_core.HostInput, Shape, DType]:
+    array = host_array(data, argument)
+    dtype = native(array.dtype)
+    element = type_of(dtype, argument)
+    if array.nbytes <= _MAX_COPY_BYTES or (array.flags.c_contiguous and array.dtype.isnative):
+        return _core.HostInput.over(element, np.asarray(array, dtype, order="C")), array.shape, dtype
+
+    def fetch(first: int, destination: memoryview) -> None:
+        _copy_flat(array, first, np.frombuffer(destination, dtype))
+
+    return _core.HostInput.fetched(element, fetch, array.size), array.shape, dtype
+
+
+def _copy_flat(array: NDArray[Any], first: int, destination: NDArray[Any]) -> None:
+    """`destination[:] = array.flat[first:][: destination.size]`, at the speed of slices."""
+    row_size = array.size // len(array)
+    while destination.size:
+        row, column = divmod(first, row_size)
+        rows = 0 if column else destination.size // row_size
+        count = rows * row_size or min(row_size - column, destination.size)
+        if rows:
+            destination[:count].reshape(rows, *array.shape[1:])[...] = array[row : row + rows]
+        else:
+            _copy_flat(array[row], column, destination[:count])
+        first, destination = first + count, destination[count:]

@@ -1,0 +1,168 @@
+"""Expressions, and inputs that are computed as they are read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._array import Shape
+from ._call import HOST, Call, Composite, Data, Operand, index_data, kind_of, require_integers
+from ._dtypes import BOOL, DType, native, type_of, value_of
+from ._errors import UsageError
+from ._host import host_array
+from ._options import OutOfRange, base_of, count_of, out_of_range_of
+
+
+class Expression(Composite):
+    """OpenCL C over the element `x`, its position `i`, its `id` if it was gathered, and named arguments.
+
+    An array becomes a `global const` pointer, and a scalar a variable: Python's `int` is a `long` and its
+    `float` a `double`. `definitions` holds any functions that the text calls. Each new text compiles a
+    kernel, so pass whatever changes as an argument: `Expression("x > limit", limit=np.float32(30))`.
+    """
+
+    __slots__ = ("_arrays", "_values", "definitions", "text")
+
+    def __init__(self, text: str, /, definitions: str = "", **arguments: Data) -> None:
+        self.text = text
+        self.definitions = definitions
+        self._arrays = {
+            name: each for name, each in arguments.items() if kind_of(each) != HOST or np.ndim(each) != 0
+        }
+        self._values = [
+            (name, value_of(each, name)) for name, each in arguments.items() if name not in self._arrays
+        ]
+        self._operands = tuple(self._arrays.values())
+
+    def __repr__(self) -> str:
+        return f"<cltally.Expression {self.text!r}>"
+
+
+def expression_of(
+    call: Call, expression: str | Expression, argument: str, dtype: DType | None = None
+) -> _core.Expression:
+    """`dtype` is that of the expression's value."""
+    if dtype is None and isinstance(expression, str):
+        return _core.Expression.of(expression, [], "")
+    form = "({}\n) != 0" if dtype == BOOL else "{}"
+    if isinstance(expression, str):
+        return _core.Expression.of(form.format(expression), [], "")
+    if not isinstance(expression, Expression):
+        raise TypeError(f"{argument}: it must be text or an Expression, not a {type(expression).__name__}")
+    arrays = [(name, call.array(array, name)[0]) for name, array in expression._arrays.items()]
+    arguments: list[tuple[str, _core.Array | _core.Value]] = [*arrays, *expression._values]
+    return _core.Expression.of(form.format(expression.text), arguments, expression.definitions)
+
+
+class Input(Composite):
+    """Elements that an operation computes as it reads them, at no extra pass. They nest.
+
+    It refers to its arrays, and reads them each time it is used. An absent element keeps its position and
+    takes no part in a result.
+    """
+
+    __slots__ = ("_make", "dtype", "shape")
+
+    def __init__(
+        self, make: Callable[[Call], _core.Input], shape: Shape, dtype: DType, *operands: Data
+    ) -> None:
+        self._make = make
+        self._operands = operands
+        self.shape = shape
+        self.dtype = dtype
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def _build(self, call: Call, argument: str) -> Operand:
+        return self._make(call), self.shape, self.dtype
+
+    def __repr__(self) -> str:
+        return f"<cltally.Input {self.shape} of {self.dtype}>"
+
+
+def gather(values: Data, ids: Data, *, base: int = 0, out_of_range: OutOfRange = "error") -> Input:
+    """Element i is `values.flat[ids[i] - base]`. A bad id is an error, or with "drop" an absent element."""
+    values, ids = _shaped(values, "values"), _shaped(index_data(ids), "ids")
+    require_integers(ids.dtype, "ids")
+    first, policy = base_of(base), out_of_range_of(out_of_range)
+
+    def make(call: Call) -> _core.Input:
+        call.may_fail |= out_of_range == "error"
+        return _core.gather(call.array(values, "values")[0], call.input(ids, "ids")[0], first, policy)
+
+    return Input(make, ids.shape, native(values.dtype), values, ids)
+
+
+def transform(x: Data, expression: str | Expression, dtype: DTypeLike | None = None) -> Input:
+    """Element i is the expression's value for element i of `x`, as `dtype`; by default that of `x`."""
+    x = _shaped(x, "x")
+    element = native(np.dtype(x.dtype if dtype is None else dtype))
+
+    def make(call: Call) -> _core.Input:
+        source = call.input(x, "x")[0]
+        return _core.transform(
+            source, type_of(element), expression_of(call, expression, "expression", element)
+        )
+
+    return Input(make, x.shape, element, x, expression)
+
+
+def generate(size: SupportsIndex, expression: str | Expression, dtype: DTypeLike) -> Input:
+    """Element i is the expression's value at position `i`. There is no `x`."""
+    count, element = count_of(size, "size"), native(np.dtype(dtype))
+
+    def make(call: Call) -> _core.Input:
+        return _core.generate(count, type_of(element), expression_of(call, expression, "expression", element))
+
+    return Input(make, (count,), element, expression)
+
+
+def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLike | None = None) -> Input:
+    """Element i is the expression's value for element i of up to eight named inputs of one size.
+
+    `zip({"p": prices, "q": amounts}, "p * q")`. The default `dtype` is NumPy's `result_type` of the inputs.
+    """
+    named = {name: _shaped(each, name) for name, each in inputs.items()}
+    if not named:
+        raise UsageError("inputs: there are none")
+    element = native(
+        np.result_type(*(each.dtype for each in named.values())) if dtype is None else np.dtype(dtype)
+    )
+
+    def make(call: Call) -> _core.Input:
+        parts = [(name, call.input(each, name)[0]) for name, each in named.items()]
+        return _core.zip(parts, type_of(element), expression_of(call, expression, "expression", element))
+
+    return Input(make, next(iter(named.values())).shape, element, *named.values(), expression)
+
+
+def filter(x: Data, where: str | Expression) -> Input:
+    """`x`, absent where the expression is false. `select` closes the gaps instead."""
+    x = _shaped(x, "x")
+
+    def make(call: Call) -> _core.Input:
+        return _core.filter(call.input(x, "x")[0], expression_of(call, where, "where"))
+
+    return Input(make, x.shape, native(x.dtype), x, where)
+
+
+def take(x: Data, count: Data) -> Input:
+    """`x`, absent from position `count` on. That is one integer, which may stay on the device."""
+    x = _shaped(x, "x")
+
+    def make(call: Call) -> _core.Input:
+        return _core.take(call.input(x, "x")[0], call.array(count, "count")[0])
+
+    return Input(make, x.shape, native(x.dtype), x, count)
+
+
+def _shaped(operand: Data, argument: str) -> Any:
+    """Something with a shape and a dtype."""
+    return host_array(operand, argument) if kind_of(operand) == HOST else operand

@@ -1,0 +1,48 @@
+"""What combines elements."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._call import Data
+from ._dtypes import DType, total_dtype, type_of
+from ._errors import choice
+
+
+class Operator:
+    """An associative operator of your own: `Operator("a * b", identity="1")`. Operands keep their order.
+
+    `text` is OpenCL C over an earlier value `a` and a later one `b`, and `identity` is the value that
+    changes no other. All have the elements' type. `definitions` holds any functions that they call.
+    """
+
+    __slots__ = ("_core", "_text")
+
+    def __init__(self, text: str, identity: str | float, definitions: str = "") -> None:
+        spelled = str(identity)
+        spelled = {"inf": "INFINITY", "-inf": "-INFINITY"}.get(spelled, spelled)
+        self._core = _core.Operator(text, spelled, definitions)
+        self._text = text
+
+    def __repr__(self) -> str:
+        return f"<cltally.Operator {self._text!r}>"
+
+
+Combiner: TypeAlias = Literal["sum", "min", "max"] | Operator
+
+_REDUCTIONS = dict(_core.Reduction.__members__)
+
+
+def combiner_of(op: Combiner) -> _core.Reduction | _core.Operator:
+    return op._core if isinstance(op, Operator) else choice(_REDUCTIONS, op, "op")
+
+
+def combined_type(
+    op: Combiner, values: DType, wanted: DTypeLike | None, out: Data
+) -> tuple[DType, _core.Type]:
+    """The type of the results. The core refuses a `wanted` one that `op` cannot give."""
+    dtype = total_dtype(values, wanted, out) if op == "sum" or wanted is not None else values
+    return dtype, type_of(dtype)

@@ -1,0 +1,41 @@
+"""From Python's spelling of an option to the core's."""
+
+from __future__ import annotations
+
+import operator
+from typing import Literal, SupportsIndex
+
+from . import _core
+from ._errors import UsageError, choice
+
+Precision = Literal["exact", "fast"]
+OutOfRange = Literal["error", "drop"]
+
+_PRECISIONS = dict(_core.Precision.__members__)
+_OUT_OF_RANGE = dict(_core.OutOfRange.__members__)
+
+
+def precision_of(name: Precision) -> _core.Precision:
+    return choice(_PRECISIONS, name, "precision")
+
+
+def out_of_range_of(name: OutOfRange) -> _core.OutOfRange:
+    return choice(_OUT_OF_RANGE, name, "out_of_range")
+
+
+def count_of(number: SupportsIndex, argument: str, bits: int = 64) -> int:
+    try:
+        count = operator.index(number)
+    except TypeError:
+        raise TypeError(f"{argument}: it must be an integer, not {type(number).__name__}") from None
+    if count >> bits:
+        raise UsageError(f"{argument}: {count} is {'negative' if count < 0 else 'too large'}")
+    return count
+
+
+def optional_count(number: SupportsIndex | None, argument: str) -> int | None:
+    return None if number is None else count_of(number, argument)
+
+
+def base_of(base: SupportsIndex) -> int:
+    return count_of(base, "base", bits=31)

@@ -1,0 +1,131 @@
+"""PyOpenCL's arrays, in and out. This module is imported only once one of them has been met."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cl_array
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._array import Array, event_of
+from ._dtypes import type_of
+from ._errors import UsageError
+from ._queue import Queue
+
+_ARRAY_FIELDS = ("base_data", "offset", "strides", "allocator", "_flags")
+
+
+class Result(cl_array.Array):
+    """A PyOpenCL array that a call has returned, and whose buffer PyOpenCL has not yet asked for.
+
+    Until it does, the buffer can return to the queue's pool, and a length or a bad index can stay on the
+    device. Then it waits for those, raises what there is to raise, and acts as a plain array.
+    """
+
+    _own: Array
+    _may_fail: bool
+
+    @staticmethod
+    def of(own: Array, queue: cl.CommandQueue, may_fail: bool) -> Result:
+        result = object.__new__(Result)
+        result.queue = queue
+        result.dtype = own.dtype
+        result._own = own
+        result._may_fail = may_fail
+        return result
+
+    def __getattr__(self, name: str) -> Any:
+        if "_own" in vars(self):
+            if name in ("shape", "size", "nbytes"):
+                return getattr(self._own, name)
+            if name == "context" and self.queue is not None:
+                return self.queue.context
+            if name == "events":
+                return shared_events(self._own)
+            if name in _ARRAY_FIELDS:
+                self._become_plain()
+                return getattr(self, name)
+        raise AttributeError(f"'Array' object has no attribute {name!r}")
+
+    def get(self, queue: cl.CommandQueue | None = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
+        if ary is None and "_own" in vars(self):
+            return np.asarray(self._own.get())
+        return super().get(queue, ary)
+
+    def finish(self) -> None:
+        if "_own" in vars(self):
+            self._own.wait()
+        super().finish()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.get(), dtype)
+
+    def _become_plain(self) -> None:
+        if self._may_fail:
+            self._own.wait()
+        assert self.queue is not None
+        plain = plain_view(self._own, self.queue)
+        vars(self).update(vars(plain))
+        del self._own, self._may_fail
+
+
+def shared_events(own: Array) -> list[Any]:
+    writes = own._shared()
+    if writes.pyopencl_events is None:
+        writes.pyopencl_events = []
+        for event in (event_of(own), writes.latest):
+            if event is not None:
+                writes.pyopencl_events += events_of(event)
+    return writes.pyopencl_events
+
+
+def events_of(event: _core.Event) -> list[cl.Event]:
+    handle = event.int_ptr
+    return [cl.Event.from_int_ptr(handle)] if handle else []
+
+
+def replace_events(events: list[cl.Event], latest: _core.Event) -> None:
+    """`latest` has waited for `events`, so the list need not grow."""
+    events[:] = events_of(latest) or events
+
+
+def buffer_at(handle: int) -> cl.MemoryObjectHolder:
+    buffer = cl.Buffer.from_int_ptr(handle)
+    assert isinstance(buffer, cl.MemoryObjectHolder)
+    return buffer
+
+
+def plain_view(own: Array, queue: cl.CommandQueue) -> cl_array.Array:
+    core = own._core
+    buffer = buffer_at(core.int_ptr) if core.size else None
+    offset = core.offset * own.dtype.itemsize if core.size else 0
+    return cl_array.Array(queue, own.shape, own.dtype, data=buffer, offset=offset, events=shared_events(own))
+
+
+def is_contiguous(array: cl_array.Array) -> bool:
+    step = array.dtype.itemsize
+    for length, stride in zip(reversed(array.shape), reversed(array.strides), strict=True):
+        if length != 1 and stride != step:
+            return array.size == 0
+        step *= length
+    return True
+
+
+def elements(queue: Queue, array: cl_array.Array, first_byte: int, size: int, argument: str) -> _core.Array:
+    """`size` consecutive elements of the array's buffer."""
+    dtype, memory = array.dtype, array.base_data
+    element = type_of(dtype, argument)
+    if size == 0:
+        return _core.Array.view(queue._core, element, 0, 0, 0)
+    if not isinstance(memory, cl.MemoryObjectHolder):
+        raise TypeError(f"{argument}: its memory is a {type(memory).__name__}, not a buffer")
+    first, excess = divmod(first_byte, dtype.itemsize)
+    if excess or first < 0:
+        raise UsageError(f"{argument}: it starts at byte {first_byte}, which is not a whole element's")
+    try:
+        return _core.Array.view(queue._core, element, memory.int_ptr, size, first)
+    except UsageError as error:
+        raise UsageError(f"{argument}: {error}") from None

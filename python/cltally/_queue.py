@@ -1,0 +1,142 @@
+"""Devices and queues."""
+
+from __future__ import annotations
+
+import atexit
+import threading
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from . import _core
+
+if TYPE_CHECKING:
+    import pyopencl
+
+Path = Literal["nvidia", "portable", "cpu"]
+
+
+class Device(NamedTuple):
+    """An OpenCL device. `kind` is "gpu", "cpu" or "other"; `paths` are its code paths, the default first."""
+
+    name: str
+    vendor: str
+    platform: str
+    driver: str
+    kind: str
+    compute_units: int
+    memory_bytes: int
+    paths: list[str]
+
+
+class Usage(NamedTuple):
+    """What a queue has taken. Scratch is the most that one call took since the last `trim()`."""
+
+    peak_scratch_bytes: int
+    pooled_bytes: int
+    buffers_allocated: int
+    programs_compiled: int
+
+
+class Queue:
+    """Where calls run. It holds compiled kernels and scratch memory, and threads may share it.
+
+    `device` is a position in `devices()`, "gpu", "cpu", part of a name, or a `pyopencl.CommandQueue` to
+    use. Within `with queue:`, host data goes to this queue instead of the default one.
+    """
+
+    __slots__ = ("_core",)
+
+    def __init__(self, device: str | int | pyopencl.CommandQueue = "", path: Path | None = None) -> None:
+        if isinstance(device, str | int):
+            self._core = _core.Queue.open(str(device), path)
+        elif any(base.__name__ == "CommandQueue" for base in type(device).__mro__):
+            self._core = _core.Queue.borrow(device.int_ptr, path)
+            # PyOpenCL's arrays on that queue run on this one from now on.
+            vars(device)["_cltally"] = self
+        else:
+            raise TypeError(
+                f"device: it must be text, a number or a CommandQueue, not {type(device).__name__}"
+            )
+
+    @property
+    def device(self) -> Device:
+        return Device(*self._core.device)
+
+    @property
+    def path(self) -> str:
+        """The family of kernels in use. Exact results do not depend on it."""
+        return self._core.path
+
+    @property
+    def int_ptr(self) -> int:
+        """The `cl_command_queue`."""
+        return self._core.int_ptr
+
+    def usage(self) -> Usage:
+        """Memory taken and programs compiled so far."""
+        return Usage(*self._core.usage())
+
+    def finish(self) -> None:
+        """Waits for everything enqueued so far."""
+        self._core.finish()
+
+    def trim(self) -> None:
+        """Gives pooled memory back to the device."""
+        self._core.trim()
+
+    def to_pyopencl(self) -> pyopencl.CommandQueue:
+        """The same queue, for PyOpenCL."""
+        import pyopencl
+
+        queue = pyopencl.CommandQueue.from_int_ptr(self.int_ptr)
+        vars(queue)["_cltally"] = self
+        return queue
+
+    def __enter__(self) -> Queue:
+        _entered.set((*_entered.get(), self))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _entered.set(_entered.get()[:-1])
+
+    def __repr__(self) -> str:
+        return f"<cltally.Queue on {self.device.name}, path {self.path}>"
+
+
+QueueLike: TypeAlias = "Queue | pyopencl.CommandQueue | None"
+
+_entered: ContextVar[tuple[Queue, ...]] = ContextVar("cltally queues", default=())
+_default: Queue | None = None
+_opening = threading.Lock()
+
+
+def devices() -> list[Device]:
+    """Every usable device, best first."""
+    return [Device(*fields) for fields in _core.devices()]
+
+
+def current_queue() -> Queue:
+    """The queue of the innermost `with queue:`, or else one on the default device."""
+    entered = _entered.get()
+    return entered[-1] if entered else _default or _open_default()
+
+
+def finish() -> None:
+    """Waits for everything enqueued on `current_queue()`."""
+    current_queue()._core.finish()
+
+
+def queue_of(queue: QueueLike) -> Queue:
+    if queue is None:
+        return current_queue()
+    return queue if isinstance(queue, Queue) else getattr(queue, "_cltally", None) or Queue(queue)
+
+
+def _open_default() -> Queue:
+    global _default
+    with _opening:
+        if _default is None:
+            _default = Queue()
+            # A driver that is still at work may crash when the process ends.
+            atexit.register(_default.finish)
+        return _default

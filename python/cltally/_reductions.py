@@ -1,0 +1,216 @@
+"""Sums, extremes and other reductions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._axes import Axes, Axis
+from ._call import HOST, Call, Data, Result, kind_of
+from ._dtypes import INT64, optional_value, scalar_of, total_dtype, type_of
+from ._errors import UsageError
+from ._host import host_array, host_input
+from ._inputs import transform
+from ._operators import Combiner, Operator, combined_type, combiner_of
+from ._options import Precision, precision_of
+from ._results import Summary, extremum_of, no_extreme, now_or_later, present
+from ._strided import counted, with_numbers
+
+
+def sum(
+    x: Data,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Data = None,
+    keepdims: bool = False,
+    *,
+    precision: Precision = "exact",
+) -> Result:
+    """The true sum, rounded once; lane by lane for vectors.
+
+    Floats keep their type, and integers and booleans widen to 64 bits, unless `dtype` or `out` chooses
+    another. `precision="fast"` allows ordinary rounding.
+    """
+    if axis is not None or out is not None or keepdims:
+        return _reduce_axes(x, "sum", axis, dtype, out, keepdims, precision)
+    with Call(x) as call:
+        if call.is_on_host:
+            host, _, terms = host_input(x, "x")
+            total = total_dtype(terms, dtype)
+            return scalar_of(_core.host_sum(call.core, host, type_of(total), precision_of(precision)), total)
+        values, _, terms = call.input(x, "x")
+        total = total_dtype(terms, dtype)
+        future = _core.sum(call.core, values, type_of(total), precision_of(precision), call.after)
+        return call.small(lambda: scalar_of(future.get(), total), (), total, future)
+
+
+def min(x: Data, axis: Axis = None, out: Data = None, keepdims: bool = False) -> Result:
+    """The least element. NaN wins, and -0 is below +0. Raises ValueError if there is none."""
+    if axis is not None or out is not None or keepdims:
+        return _reduce_axes(x, "min", axis, None, out, keepdims)
+    return _extreme(x, "min")
+
+
+def max(x: Data, axis: Axis = None, out: Data = None, keepdims: bool = False) -> Result:
+    """The greatest element. NaN wins, and -0 is below +0. Raises ValueError if there is none."""
+    if axis is not None or out is not None or keepdims:
+        return _reduce_axes(x, "max", axis, None, out, keepdims)
+    return _extreme(x, "max")
+
+
+def argmin(x: Data, axis: SupportsIndex | None = None, out: Data = None, *, keepdims: bool = False) -> Result:
+    """The first position of the least element, or of a NaN. Raises ValueError if there is none."""
+    if axis is not None or out is not None or keepdims:
+        return _positions_along(x, "argmin", axis, out, keepdims)
+    return _position(x, "argmin")
+
+
+def argmax(x: Data, axis: SupportsIndex | None = None, out: Data = None, *, keepdims: bool = False) -> Result:
+    """The first position of the greatest element, or of a NaN. Raises ValueError if there is none."""
+    if axis is not None or out is not None or keepdims:
+        return _positions_along(x, "argmax", axis, out, keepdims)
+    return _position(x, "argmax")
+
+
+def lowest(x: Data) -> Result:
+    """As `argmin`, but an `Extremum` with the position, id and value; for device data, a `Future` of one."""
+    return _extremum(x, "argmin")
+
+
+def highest(x: Data) -> Result:
+    """As `argmax`, but an `Extremum` with the position, id and value; for device data, a `Future` of one."""
+    return _extremum(x, "argmax")
+
+
+def reduce(
+    x: Data, op: Operator, axis: Axis = None, out: Data = None, keepdims: bool = False, *, initial: Any = None
+) -> Result:
+    """All elements combined in order, after `initial`; or the identity if there is nothing to combine."""
+    if not isinstance(op, Operator):
+        raise TypeError(f"op: it must be an Operator, not a {type(op).__name__}")
+    if axis is not None or out is not None or keepdims:
+        if initial is not None:
+            raise UsageError("initial: it cannot be combined with axis, out or keepdims")
+        return _reduce_axes(x, op, axis, None, out, keepdims)
+    with Call(x) as call:
+        values, _, dtype = call.input(x, "x")
+        first = optional_value(initial, "initial", dtype)
+        future = _core.reduce(call.core, values, op._core, first, call.after)
+        return call.small(lambda: scalar_of(future.get(), dtype), (), dtype, future)
+
+
+def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
+    """The true sum of the true products of two one-dimensional arrays, rounded once."""
+    a, b = (host_array(x, name) if kind_of(x) == HOST else x for x, name in ((a, "a"), (b, "b")))
+    if len(a.shape) != 1 or len(b.shape) != 1:
+        raise UsageError(f"a, b: each must have one dimension, but their shapes are {a.shape} and {b.shape}")
+    if a.dtype != b.dtype:
+        common = np.result_type(a.dtype, b.dtype)
+        a, b = (x if x.dtype == common else transform(x, "x", common) for x in (a, b))
+    with Call(a, b) as call:
+        left, _, terms = call.input(a, "a")
+        total = total_dtype(terms, dtype)
+        future = _core.dot(call.core, left, call.input(b, "b")[0], type_of(total), call.after)
+        return call.small(lambda: scalar_of(future.get(), total), (), total, future)
+
+
+def summarize(x: Data, dtype: DTypeLike | None = None) -> Result:
+    """A `Summary` of count, exact sum, min and max, in one pass; for device data, a `Future` of one."""
+    with Call(x) as call:
+        values, _, terms = call.input(x, "x")
+        total = total_dtype(terms, dtype)
+        future = _core.summarize(call.core, values, type_of(total), call.after)
+
+        def fetch() -> Summary:
+            found = future.get()
+            ends = [None if end is None else scalar_of(end, terms) for end in (found.min, found.max)]
+            return Summary(found.count, scalar_of(found.sum, total), *ends)
+
+        return now_or_later(call, fetch)
+
+
+def _seek(call: Call, x: Data, name: str) -> tuple[Callable[[], Any], Any, np.dtype[Any]]:
+    """Starts the core's function `name`. Gives what reads its result, what has its event, and x's dtype."""
+    if call.is_on_host:
+        host, _, dtype = host_input(x, "x")
+        found = getattr(_core, "host_" + name)(call.core, host)
+        return lambda: found, None, dtype
+    values, shape, dtype = call.input(x, "x")
+    if 0 in shape:
+        raise no_extreme()
+    future = getattr(_core, name)(call.core, values, call.after)
+    return future.get, future, dtype
+
+
+def _extreme(x: Data, name: Literal["min", "max"]) -> Result:
+    with Call(x) as call:
+        read, source, dtype = _seek(call, x, name)
+        return call.small(lambda: scalar_of(present(read()), dtype), (), dtype, source)
+
+
+def _position(x: Data, name: Literal["argmin", "argmax"]) -> Result:
+    with Call(x) as call:
+        read, source, _ = _seek(call, x, name)
+        return call.small(lambda: np.int64(present(read()).position), (), INT64, source)
+
+
+def _extremum(x: Data, name: Literal["argmin", "argmax"]) -> Result:
+    with Call(x) as call:
+        read, _, dtype = _seek(call, x, name)
+        return now_or_later(call, lambda: extremum_of(read(), dtype))
+
+
+def _reduce_axes(
+    x: Data,
+    op: Combiner,
+    axis: Axis,
+    wanted: DTypeLike | None,
+    out: Data,
+    keepdims: bool,
+    precision: Precision = "exact",
+) -> Result:
+    with Call(x, out) as call:
+        values, shape, terms = call.input(x, "x")
+        axes = Axes(shape, axis)
+        if axes.length == 0 and op in ("min", "max"):
+            raise no_extreme()
+        dtype, result_type = combined_type(op, terms, wanted, out)
+        reduced = axes.reduced_shape(keepdims)
+        ordered = axes.ordered(call, x, values)
+        target = call.output(out, reduced)
+        totals = _core.reduce_segments(
+            call.core, ordered, axes.segments(), target, combiner_of(op), result_type,
+            precision_of(precision), call.after,
+        )  # fmt: skip
+        return call.result(totals, reduced, dtype, out)
+
+
+def _positions_along(
+    x: Data, name: Literal["argmin", "argmax"], axis: SupportsIndex | None, out: Data, keepdims: bool
+) -> Result:
+    """Scatters each element to its segment's bin, and converts the flat positions that come back."""
+    if isinstance(axis, tuple):
+        raise TypeError("axis: it must be an integer or None, not a tuple")
+    with Call(x, out) as call:
+        values, shape, _ = call.input(x, "x")
+        axes = Axes(shape, axis)
+        if axes.length == 0:
+            raise no_extreme()
+        step = int(np.prod(shape[axes.along[-1] + 1 :])) or 1 if axes.along else 1
+        size = axes.length * axes.count
+        segment = counted(size, "i / (length * step) * step + i % step", length=axes.length, step=step)
+        flat = _core.scatter(
+            call.core, segment, values, _core.ScatterOp[name], None, axes.count, 1, None, 0,
+            _core.OutOfRange.drop, False, None, None, call.after,
+        )  # fmt: skip
+        reduced = axes.reduced_shape(keepdims)
+        target = call.output(out, reduced)
+        if out is not None and out.dtype.kind not in "iu":
+            raise TypeError(f"out: it must hold integers, not {out.dtype}")
+        within = with_numbers("x < 0 ? x : x / step % length", length=axes.length, step=step)
+        positions = _core.transform(flat, type_of(INT64) if target is None else target.type, within)
+        return call.result(call.evaluate(positions, reduced, target), reduced, INT64, out)

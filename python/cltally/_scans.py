@@ -1,0 +1,124 @@
+"""Running sums and other scans."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._axes import Axes
+from ._call import Call, Data, Operand, Result, is_plain, require_host_output
+from ._dtypes import DType, native, optional_value, type_of
+from ._errors import UsageError
+from ._host import host_array, host_input
+from ._operators import Combiner, Operator, combined_type, combiner_of
+from ._options import Precision, precision_of
+
+
+def scan(
+    x: Data,
+    axis: SupportsIndex | None = None,
+    dtype: DTypeLike | None = None,
+    out: Data = None,
+    *,
+    op: Combiner = "sum",
+    exclusive: bool = False,
+    initial: Any = None,
+    precision: Precision = "exact",
+) -> Result:
+    """Every prefix combined; by default the true running sum, each rounded once, with the dtype of `sum`.
+
+    Without `axis` the result is flat, as NumPy's `cumsum` is. `exclusive` leaves each element out of its
+    own prefix. `initial` comes once, before the first element of a flat sum or `Operator` scan. `out` may
+    be `x`.
+    """
+    with Call(x, out) as call:
+        if call.is_on_host and op == "sum" and axis is None:
+            array = host_array(x, "x")
+            total, total_type = combined_type(op, native(array.dtype), dtype, out)
+            first, rounding = optional_value(initial, "initial", total), precision_of(precision)
+            return scan_on_host(
+                array,
+                out,
+                total,
+                lambda host, to: _core.host_scan(call.core, host, to, exclusive, first, total_type, rounding),
+            )
+
+        operand = values, shape, terms = call.input(x, "x")
+        total, total_type = combined_type(op, terms, dtype, out)
+        axes = None if axis is None else Axes(shape, axis)
+        if op in ("min", "max") or (axes is not None and axes.count != 1):
+            if initial is not None:
+                raise UsageError("initial: only a flat sum or Operator scan takes one")
+            return _scan_axis(call, x, operand, axes, total, out, op, exclusive, precision)
+
+        result_shape = (math.prod(shape),) if axes is None else shape
+        out = call.new_output(out, result_shape, total)
+        target = call.output(out, None if axes is None else shape)
+        first = optional_value(initial, "initial", total)
+        combiner = combiner_of(op)
+        if isinstance(op, Operator):
+            assert isinstance(combiner, _core.Operator)
+            if total != terms:
+                raise UsageError(f"dtype: an Operator's results are {terms}, like x; transform() converts x")
+            prefixes = _core.scan_with(call.core, values, combiner, target, exclusive, first, call.after)
+        else:
+            prefixes = _core.scan(
+                call.core, values, target, exclusive, first, total_type, precision_of(precision), call.after
+            )
+        return call.result(prefixes, result_shape, total, out)
+
+
+def scan_on_host(
+    array: NDArray[Any], out: Data, total: DType, run: Callable[[_core.HostInput, NDArray[Any]], None]
+) -> Result:
+    """Has `run` fill `out`, or a new flat array, with prefixes of the type `total`."""
+    host = host_input(array, "x")[0]
+    filled = host_target(array, out, total)
+    run(host, filled)
+    return filled if out is None else copied_back(filled, out)
+
+
+def host_target(array: NDArray[Any], out: Data, total: DType) -> NDArray[Any]:
+    """`out` if the core can write it while it reads `array`, or else a new flat array."""
+    if out is None:
+        return np.empty(array.size, total)
+    require_host_output(out, total)
+    if is_plain(out) and (out is array or not np.may_share_memory(out, array)):
+        return np.asarray(out)
+    return np.empty(out.size, total)
+
+
+def copied_back(filled: NDArray[Any], out: Data) -> Result:
+    if not np.may_share_memory(filled, out):
+        out[...] = filled.reshape(out.shape)
+    return out
+
+
+def _scan_axis(
+    call: Call,
+    x: Data,
+    operand: Operand,
+    axes: Axes | None,
+    total: DType,
+    out: Data,
+    op: Combiner,
+    exclusive: bool,
+    precision: Precision,
+) -> Result:
+    values, shape, _ = operand
+    result_shape = (math.prod(shape),) if axes is None else shape
+    out = call.new_output(out, result_shape, total)
+    target = call.output(out, None if axes is None else shape)
+    axes = axes or Axes(shape, None)
+    prefixes = _core.scan_segments(
+        call.core, axes.ordered(call, x, values), axes.segments(), None if axes.is_reordered else target,
+        combiner_of(op), exclusive, type_of(total), precision_of(precision), call.after,
+    )  # fmt: skip
+    if axes.is_reordered:
+        prefixes = call.evaluate(axes.restored(prefixes), shape, target)
+    return call.result(prefixes, result_shape, total, out)

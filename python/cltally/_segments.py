@@ -1,0 +1,116 @@
+"""Reductions and scans between offsets, and in runs of equal keys. Arrays of any shape are read as flat."""
+
+from __future__ import annotations
+
+from typing import SupportsIndex
+
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._call import Call, Data, Result, require_integers
+from ._operators import Combiner, combined_type, combiner_of
+from ._options import Precision, optional_count, precision_of
+from ._selection import outputs_of, selected, targets_of
+
+
+def reduce_segments(
+    values: Data,
+    offsets: Data,
+    op: Combiner = "sum",
+    *,
+    dtype: DTypeLike | None = None,
+    out: Data = None,
+    precision: Precision = "exact",
+) -> Result:
+    """One result for each `values[offsets[s] : offsets[s + 1]]`; the identity if that is empty.
+
+    Offsets start at 0, never fall and end at the number of values, as a CSR matrix's do. The first that
+    does not raises `BadIndexError`. Sums are exact, with the dtype that `sum` gives.
+    """
+    with Call(values, offsets, out) as call:
+        terms, _, element = call.input(values, "values")
+        segments = _segments(call, offsets)
+        total, total_type = combined_type(op, element, dtype, out)
+        totals = _core.reduce_segments(
+            call.core, terms, segments, call.output(out), combiner_of(op), total_type,
+            precision_of(precision), call.after,
+        )  # fmt: skip
+        return call.result(totals, (totals.size,), total, out)
+
+
+def scan_segments(
+    values: Data,
+    offsets: Data,
+    op: Combiner = "sum",
+    *,
+    exclusive: bool = False,
+    dtype: DTypeLike | None = None,
+    out: Data = None,
+    precision: Precision = "exact",
+) -> Result:
+    """A `scan` that starts again in each of the segments of `reduce_segments`."""
+    with Call(values, offsets, out) as call:
+        terms, _, element = call.input(values, "values")
+        segments = _segments(call, offsets)
+        total, total_type = combined_type(op, element, dtype, out)
+        prefixes = _core.scan_segments(
+            call.core, terms, segments, call.output(out), combiner_of(op), exclusive, total_type,
+            precision_of(precision), call.after,
+        )  # fmt: skip
+        return call.result(prefixes, (prefixes.size,), total, out)
+
+
+def reduce_by_key(
+    keys: Data,
+    values: Data,
+    op: Combiner = "sum",
+    *,
+    dtype: DTypeLike | None = None,
+    out: tuple[Data, Data] | None = None,
+    capacity: SupportsIndex | None = None,
+    precision: Precision = "exact",
+) -> Result:
+    """The key and the total of each run of equal neighbouring keys. Sort first to get each key once.
+
+    Sums are exact, with the dtype that `sum` gives. `out` and `capacity` are as in `select`.
+    """
+    outs = outputs_of(out, 2)
+    with Call(keys, values, *outs) as call:
+        labels, _, label = call.input(keys, "keys")
+        terms, _, element = call.input(values, "values")
+        total, total_type = combined_type(op, element, dtype, outs[1])
+        keys_into, totals_into = targets_of(call, outs)
+        core = _core.reduce_by_key(
+            call.core, labels, terms, keys_into, totals_into, combiner_of(op), total_type,
+            precision_of(precision), optional_count(capacity, "capacity"), call.after,
+        )  # fmt: skip
+        return selected(call, core, [label, total], outs, capacity, True)
+
+
+def scan_by_key(
+    keys: Data,
+    values: Data,
+    op: Combiner = "sum",
+    *,
+    exclusive: bool = False,
+    dtype: DTypeLike | None = None,
+    out: Data = None,
+    precision: Precision = "exact",
+) -> Result:
+    """A `scan` that starts again in each run of equal neighbouring keys."""
+    with Call(keys, values, out) as call:
+        labels = call.input(keys, "keys")[0]
+        terms, _, element = call.input(values, "values")
+        total, total_type = combined_type(op, element, dtype, out)
+        prefixes = _core.scan_by_key(
+            call.core, labels, terms, call.output(out), combiner_of(op), exclusive, total_type,
+            precision_of(precision), call.after,
+        )  # fmt: skip
+        return call.result(prefixes, (prefixes.size,), total, out)
+
+
+def _segments(call: Call, offsets: Data) -> _core.Segments:
+    array, _, dtype = call.array(offsets, "offsets")
+    require_integers(dtype, "offsets")
+    call.may_fail = True
+    return _core.Segments.by_offsets(array)
