@@ -64,6 +64,9 @@ static void each_kind_of_error_has_its_status(void** state) {
 }
 
 static void an_exception_of_the_standard_library_does_not_cross(void** state) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  skip();  // Their allocators end the process instead of throwing.
+#endif
   const double edge = 0;
   cltally_edges* edges = NULL;
   // No copy this long can be allocated, so none is read.
