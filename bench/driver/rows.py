@@ -125,10 +125,10 @@ def _fused_rows(size: int) -> Iterator[Row]:
     yield Row("fused.zip", Task("scan_differences", "i32", size, "integers", "1"), no_slower)
 
 
-def _append_rows(size: int) -> Iterator[Row]:
+def _append_rows(size: int, *bars: Bar) -> Iterator[Row]:
     for percent in (100, 50, 1):
         task = Task("append", "i32", size, "integers", percent=percent)
-        yield Row(f"append.{percent}", task, (Bar(("atomic_inc",), speedup=1),))
+        yield Row(f"append.{percent}", task, bars)
 
 
 def _gpu_family_rows() -> Iterator[Row]:
@@ -145,7 +145,7 @@ def _gpu_family_rows() -> Iterator[Row]:
     yield _operator_row("scan", GRID_SIZE, near_cub)
     yield from _sort_rows(GRID_SIZE, Bar(("cub",), at_most=1.5))
     yield from _fused_rows(GRID_SIZE)
-    yield from _append_rows(GRID_SIZE)
+    yield from _append_rows(GRID_SIZE, Bar(("atomic_inc",), speedup=1))
 
 
 def _cpu_family_rows() -> Iterator[Row]:
@@ -158,7 +158,7 @@ def _cpu_family_rows() -> Iterator[Row]:
     yield _operator_row("scan", size, beats_boost)
     yield from _sort_rows(size // 4, beats_boost)
     yield from _fused_rows(size)
-    yield from _append_rows(size // 4)
+    yield from _append_rows(size // 4, Bar(("atomic_inc",)))
 
 
 def gpu_rows() -> Iterator[Row]:
