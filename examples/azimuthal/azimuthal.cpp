@@ -4,9 +4,10 @@
 #include <cltally/cltally.hpp>
 #include <cmath>
 #include <cstdio>
-#include <exception>
 #include <random>
 #include <vector>
+
+#include "run_example.hpp"
 
 namespace {
 
@@ -97,11 +98,4 @@ bool integrate_frames() {
 
 }  // namespace
 
-int main() {
-  try {
-    return integrate_frames() ? 0 : 1;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "azimuthal: %s\n", error.what());
-    return 2;
-  }
-}
+int main() { return run_example(integrate_frames); }
