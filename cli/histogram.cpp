@@ -1,6 +1,4 @@
 // The histogram command: where its edges come from, and whether it draws a chart.
-#include "cltally/histogram.hpp"
-
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -8,6 +6,7 @@
 #include <vector>
 
 #include "cltally/error.hpp"
+#include "cltally/from_host.hpp"
 #include "io/bar_chart.hpp"
 #include "io/errors.hpp"
 #include "io/output_file.hpp"
@@ -41,7 +40,7 @@ Edges choose_edges(Session& session) {
   const std::uint64_t bins = request.bins.value_or(default_bins);
   if (request.range) return Edges::even(bins, request.range->first, request.range->second);
   try {
-    return Edges::spanning(session.queue(), session.values(), bins);
+    return edges_spanning(session.queue(), session.values(), bins);
   } catch (const UsageError& error) {
     if (!std::string_view(error.what()).starts_with("values:")) throw;
     throw DataError(
@@ -67,9 +66,9 @@ void draw(const Edges& edges, const AnyArray& result) {
 void run_histogram(const Request& request) {
   Session session(request, false);
   const Edges edges = choose_edges(session);
-  HistogramOptions options{.type = request.type};
+  HostHistogramOptions options{.type = request.type};
   if (request.weights) options.weights = session.weights();
-  const AnyArray result = histogram(session.queue(), session.values(), edges, options);
+  const AnyArray result = histogram(session.queue(), {session.values()}, {edges}, options);
   if (request.output == "-" && isatty(STDOUT_FILENO) != 0 && edges.bins() <= most_bars) {
     draw(edges, result);
   } else {

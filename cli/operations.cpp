@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "cltally/cltally.hpp"
+#include "cltally/from_host.hpp"
 #include "io/errors.hpp"
 #include "io/output_file.hpp"
 #include "session.hpp"
@@ -29,6 +30,14 @@ void on_values(const Request& request, const Work& work) {
   in_session(request, false, work);
 }
 
+/// The result of `operation(queue, values)`. Ids need all the values on the device; otherwise they can
+/// stream.
+template <class Operation>
+auto reduced(Session& session, const Operation& operation) {
+  return session.request().through ? operation(session.queue(), session.gathered_values()).get()
+                                   : operation(session.queue(), session.values());
+}
+
 template <class T>
 T required(const std::optional<T>& extreme, const Session& session, std::string_view what) {
   if (extreme) return *extreme;
@@ -52,7 +61,8 @@ std::string_view name_of_kind(DeviceKind kind) {
 void run_sum(const Request& request) {
   on_values(request, [&](Session& session) {
     const SumOptions options{.type = request.type, .precision = request.precision};
-    session.writer().write_value(sum(session.queue(), session.values(), options).get());
+    session.writer().write_value(
+        reduced(session, [&](const auto&... given) { return sum(given..., options); }));
   });
 }
 
@@ -62,7 +72,11 @@ void run_scan(const Request& request) {
                               .initial = request.initial,
                               .type = request.type,
                               .precision = request.precision};
-    session.write(scan(session.queue(), session.values(), options));
+    const HostInput values = session.values();
+    const Type type = request.type.value_or(total_type(values.type()));
+    session.writer().write_stream(type.scalar(), values.size(), [&](const HostOutput::Writer& write) {
+      scan_into(session.queue(), values, {type, write, values.size()}, options);
+    });
   });
 }
 
@@ -79,25 +93,29 @@ void run_bincount(const Request& request) {
 
 void run_min(const Request& request) {
   on_values(request, [](Session& session) {
-    session.writer().write_value(required(min(session.queue(), session.values()).get(), session, "minimum"));
+    const auto found = reduced(session, [](const auto&... given) { return min(given...); });
+    session.writer().write_value(required(found, session, "minimum"));
   });
 }
 
 void run_max(const Request& request) {
   on_values(request, [](Session& session) {
-    session.writer().write_value(required(max(session.queue(), session.values()).get(), session, "maximum"));
+    const auto found = reduced(session, [](const auto&... given) { return max(given...); });
+    session.writer().write_value(required(found, session, "maximum"));
   });
 }
 
 void run_argmin(const Request& request) {
   on_values(request, [](Session& session) {
-    write_extremum(session, required(argmin(session.queue(), session.values()).get(), session, "minimum"));
+    const auto found = reduced(session, [](const auto&... given) { return argmin(given...); });
+    write_extremum(session, required(found, session, "minimum"));
   });
 }
 
 void run_argmax(const Request& request) {
   on_values(request, [](Session& session) {
-    write_extremum(session, required(argmax(session.queue(), session.values()).get(), session, "maximum"));
+    const auto found = reduced(session, [](const auto&... given) { return argmax(given...); });
+    write_extremum(session, required(found, session, "maximum"));
   });
 }
 

@@ -46,6 +46,7 @@ Session::Session(const Request& request, bool array_is_index) : request_(request
   }
   if (request.edges) {
     edges_ = loader.values(*request.edges);
+    edges_.fetch_all();
     remove_empty_rows(edges_);
   }
   for (const std::string& note : loader.take_notes()) fmt::print(stderr, "cltally: note: {}\n", note);
@@ -61,15 +62,19 @@ Session::~Session() {
 
 const Queue& Session::queue() { return queue_ ? *queue_ : queue_.emplace(request_.queue); }
 
-AnyArray Session::on_device(const HostArray& array) {
+AnyArray Session::on_device(HostArray& array) {
+  array.fetch_all();
   return AnyArray::borrow(queue(), array.scalar, array.data, array.size);
 }
 
-AnyInput Session::values() {
+HostInput Session::values() {
   remove_empty_rows(values_);
-  const AnyArray values = on_device(values_);
-  if (!indices_) return values;
-  return gather(values, on_device(*indices_), {.base = request_.base, .out_of_range = request_.out_of_range});
+  return values_.input();
+}
+
+AnyInput Session::gathered_values() {
+  return gather(on_device(values_), on_device(indices_.value()),
+                {.base = request_.base, .out_of_range = request_.out_of_range});
 }
 
 AnyInput Session::values_in_their_rows() {
@@ -80,10 +85,6 @@ AnyInput Session::values_in_their_rows() {
   for (const std::uint64_t row : values_.empty_rows) rows[row] = -1;
   return gather(values, to_device(queue(), rows), {.out_of_range = OutOfRange::drop});
 }
-
-AnyInput Session::index() { return on_device(positioned()); }
-
-AnyInput Session::weights() { return on_device(weights_); }
 
 void Session::write(const AnyArray& result) const {
   result.wait();  // A bad index must surface before anything is written, also if the result is empty.

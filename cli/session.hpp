@@ -24,12 +24,14 @@ class Session {
   [[nodiscard]] const ResultWriter& writer() const { return writer_; }
   [[nodiscard]] const Queue& queue();
 
-  /// VALUES, through its ids if there are any, without the empty rows.
-  [[nodiscard]] AnyInput values();
+  /// VALUES without the empty rows.
+  [[nodiscard]] HostInput values();
+  /// VALUES through its ids.
+  [[nodiscard]] AnyInput gathered_values();
   /// VALUES with each element at the position of its row; the empty rows take no part.
   [[nodiscard]] AnyInput values_in_their_rows();
-  [[nodiscard]] AnyInput index();
-  [[nodiscard]] AnyInput weights();
+  [[nodiscard]] HostInput index() const { return positioned().input(); }
+  [[nodiscard]] HostInput weights() const { return weights_.input(); }
   [[nodiscard]] const HostArray& edges() const { return edges_; }
 
   /// The array whose positions the library reports: the indices or ids, or else the values.
@@ -38,7 +40,7 @@ class Session {
   void write(const AnyArray& result) const;
 
  private:
-  AnyArray on_device(const HostArray& array);
+  AnyArray on_device(HostArray& array);
 
   const Request& request_;
   ResultWriter writer_;

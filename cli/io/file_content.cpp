@@ -51,11 +51,24 @@ FileContent read_stream(int descriptor, const std::string& name) {
   }
 }
 
+void read_at(int descriptor, const std::string& name, std::uint64_t offset, std::uint64_t count,
+             char* destination) {
+  for (std::uint64_t done = 0; done < count;) {
+    const ssize_t more =
+        pread(descriptor, destination + done, count - done, static_cast<off_t>(offset + done));
+    if (more < 0 && errno == EINTR) continue;
+    if (more < 0) fail_with_errno("read", name);
+    if (more == 0) throw RunError(name + " became shorter while it was being read");
+    done += more;
+  }
+}
+
 }  // namespace
 
 FileContent load_file(const std::string& path) {
   const std::string name = path == "-" ? "standard input" : printable(path);
-  const OpenFile file(path);
+  const auto shared = std::make_shared<const OpenFile>(path);
+  const OpenFile& file = *shared;
   struct stat status {};
   if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) fail_with_errno("open", name);
 
@@ -66,7 +79,8 @@ FileContent load_file(const std::string& path) {
     if (mapping != MAP_FAILED) {
       return {name,
               {static_cast<const char*>(mapping), size},
-              std::shared_ptr<void>(mapping, [size](void* start) { munmap(start, size); })};
+              std::shared_ptr<void>(mapping, [size](void* start) { munmap(start, size); }),
+              [shared, name](auto... place) { read_at(shared->descriptor, name, place...); }};
     }
   }
   return read_stream(file.descriptor, name);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,6 +14,8 @@ struct FileContent {
   std::string name;
   std::string_view bytes;
   std::shared_ptr<const void> owner;
+  /// Set for a regular file. Copies some bytes without mapping them in, from any thread. Throws RunError.
+  std::function<void(std::uint64_t offset, std::uint64_t count, char* destination)> read_at{};
 };
 
 /// Maps a regular file, or reads a pipe to its end. "-" is standard input. Throws RunError.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "io/errors.hpp"
 
@@ -28,8 +29,18 @@ char* HostArray::allocate(std::uint64_t elements) {
   return static_cast<char*>(storage.get());
 }
 
+HostInput HostArray::input() const {
+  return reader ? HostInput(scalar, reader, size) : HostInput(scalar, data, size);
+}
+
+void HostArray::fetch_all() {
+  if (const HostInput::Reader fetch = std::exchange(reader, nullptr); fetch && data == nullptr)
+    fetch(0, size, allocate(size));
+}
+
 void HostArray::remove_rows(const std::vector<std::uint64_t>& rows) {
   if (rows.empty()) return;
+  fetch_all();
   const std::size_t width = Type(scalar).size();
   const auto old_owner = owner;
   const auto* old_data = static_cast<const char*>(data);

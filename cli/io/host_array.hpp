@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cltally/type.hpp"
+#include "cltally/host_data.hpp"
 
 namespace cltally::cli {
 
@@ -50,11 +50,17 @@ struct HostArray {
   std::vector<std::uint64_t> empty_rows;
   /// What remove_rows took out, ascending.
   std::vector<std::uint64_t> removed_rows;
+  /// Set for a long file, whose elements are fetched as they are needed. `data` may then be null.
+  HostInput::Reader reader{};
 
   /// Call it at most once. `rows` ascend, and include the empty ones.
   void remove_rows(const std::vector<std::uint64_t>& rows);
   /// The row that the element now at `position` came from.
   [[nodiscard]] std::uint64_t row_of(std::uint64_t position) const;
+
+  [[nodiscard]] HostInput input() const;
+  /// Sets `data`, for a command that needs all elements at once.
+  void fetch_all();
 
   /// Points the array at new storage, which it returns to be filled.
   [[nodiscard]] char* allocate(std::uint64_t elements);

@@ -6,7 +6,7 @@
 namespace cltally::cli {
 
 /// Every element, in the order of NumPy's ravel(). It shares the file's bytes where they need no rearranging.
-/// Throws DataError.
+/// A long file gets a reader instead of being loaded. Throws DataError.
 [[nodiscard]] HostArray read_npy(const FileContent& file);
 
 }  // namespace cltally::cli

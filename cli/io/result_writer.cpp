@@ -67,17 +67,31 @@ void ResultWriter::write_fields(const std::vector<Field>& fields) const {
 }
 
 void ResultWriter::write_array(Scalar scalar, std::uint64_t size, const FetchElements& fetch) const {
+  std::vector<char> block(std::min(size, block_elements) * Type(scalar).size());
+  write_stream(scalar, size, [&](const HostOutput::Writer& write) {
+    for (std::uint64_t first = 0; first < size; first += block_elements) {
+      const std::uint64_t count = std::min(block_elements, size - first);
+      fetch(first, count, block.data());
+      write(block.data(), count);
+    }
+  });
+}
+
+void ResultWriter::write_stream(Scalar scalar, std::uint64_t size,
+                                const std::function<void(const HostOutput::Writer&)>& produce) const {
   OutputFile file(path_);
   if (npy_) file.write(npy_header_bytes(descr_of(scalar), fmt::format("({},)", size)));
-  std::vector<char> block(std::min(size, block_elements) * Type(scalar).size());
-  std::string bytes;
-  for (std::uint64_t first = 0; first < size; first += block_elements) {
-    const std::uint64_t count = std::min(block_elements, size - first);
-    fetch(first, count, block.data());
-    bytes.clear();
-    append(bytes, scalar, block.data(), count);
-    file.write(bytes);
-  }
+  std::string text;
+  produce([&](const void* elements, std::uint64_t count) {
+    const std::size_t width = Type(scalar).size();
+    const auto* bytes = static_cast<const char*>(elements);
+    if (npy_) return file.write({bytes, count * width});
+    for (std::uint64_t first = 0; first < count; first += block_elements) {
+      text.clear();
+      append_lines(text, scalar, bytes + first * width, std::min(block_elements, count - first));
+      file.write(text);
+    }
+  });
   file.commit();
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cltally/type.hpp"
+#include "cltally/host_data.hpp"
 
 namespace cltally::cli {
 
@@ -30,6 +30,9 @@ class ResultWriter {
   void write_fields(const std::vector<Field>& fields) const;
   /// Fetches a block at a time, so a long result takes no memory of its own.
   void write_array(Scalar scalar, std::uint64_t size, const FetchElements& fetch) const;
+  /// The same where `produce` hands the elements, in order, to the writer that it is given.
+  void write_stream(Scalar scalar, std::uint64_t size,
+                    const std::function<void(const HostOutput::Writer&)>& produce) const;
 
  private:
   void append(std::string& bytes, Scalar scalar, const void* elements, std::size_t count) const;
