@@ -9,8 +9,5 @@ foreach(example azimuthal/azimuthal hull/hull tomography/tomography
   add_test(NAME example.${name} COMMAND example_${name})
 endforeach()
 
-foreach(optional c mpi python)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${optional}/CMakeLists.txt")
-    add_subdirectory(${optional})
-  endif()
-endforeach()
+add_subdirectory(c)
+add_subdirectory(mpi)
