@@ -26,3 +26,14 @@ foreach(language IN ITEMS c cpp)
   add_test(NAME docs.${language} COMMAND cltally_docs_${language})
   set_tests_properties(docs.${language} PROPERTIES ENVIRONMENT "CLTALLY_DEVICE=cpu;CLTALLY_CACHE_DIR=")
 endforeach()
+
+if(TARGET cltally::mpi)
+  add_executable(cltally_docs_mpi mpi_test.cpp)
+  target_include_directories(cltally_docs_mpi PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(cltally_docs_mpi PRIVATE cltally::mpi GTest::gtest_main)
+  target_compile_options(cltally_docs_mpi PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+  add_test(NAME docs.mpi COMMAND cltally_docs_mpi)
+  # One process, for which Open MPI needs no daemon and no network.
+  set_tests_properties(docs.mpi PROPERTIES ENVIRONMENT
+    "CLTALLY_DEVICE=cpu;CLTALLY_CACHE_DIR=;OMPI_MCA_ess_singleton_isolated=1;OMPI_MCA_pml=ob1;OMPI_MCA_btl=self")
+endif()

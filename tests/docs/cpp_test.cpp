@@ -4,7 +4,7 @@
 #include <cltally/cltally.hpp>
 #include <cmath>
 
-#include "operators/structs.declarations.inc"
+#include "operators/structs.cpp.inc"
 
 namespace {
 
@@ -57,6 +57,7 @@ TEST_F(Manual, Operations) {
   const auto cells = of_ints({10, 20, 30, 40});
   const auto kept_weights = of_floats({0, 0});
   const auto kept_cells = of_ints({0, 0});
+#include "library/operations.cpp.2.inc"
 #include "library/operations.cpp.inc"
   EXPECT_TRUE(total == 15 && wide == 15 && least == -45 && best && best->position == 1);
   EXPECT_THAT(running.to_vector(), ElementsAre(100, 101, 103));
@@ -139,7 +140,7 @@ TEST_F(Manual, Operators) {
 
 TEST_F(Manual, Structs) {
   const std::vector<Affine> maps{{2, 1}, {3, 4}};
-#include "operators/structs.cpp.inc"
+#include "operators/structs.cpp.2.inc"
   EXPECT_EQ(steps.to_vector().at(1).shift, 7);
 }
 
@@ -186,6 +187,7 @@ TEST_F(Manual, Partition) {
   const auto ids = of_ints({10, 20, 30});
   const auto above = of_ints({0, 0});
   const auto below = of_ints({0});
+#include "rearranging/partition.cpp.2.inc"
 #include "rearranging/partition.cpp.inc"
   EXPECT_THAT(read<int>(even.kept()), ElementsAre(2, 8, 4));
   EXPECT_THAT(read<int>(odd.kept()), ElementsAre(5, 7));
@@ -215,6 +217,22 @@ TEST_F(Manual, Sort) {
   EXPECT_THAT(moved.to_vector(), ElementsAre(2, 4, 1, 3));
   EXPECT_THAT(order.to_vector(), ElementsAre(1, 3, 0, 2));
   EXPECT_EQ(keys.to_vector(), cells.to_vector());
+}
+
+TEST_F(Manual, HostMemory) {
+#include "streaming/host_data.cpp.inc"
+  EXPECT_EQ(total, 100'000);
+  EXPECT_EQ(prefixes.at(9), 1);
+}
+
+TEST_F(Manual, HostFunctions) {
+#include "streaming/host_data.cpp.2.inc"
+  EXPECT_EQ(total, 100'000'000U);
+}
+
+TEST_F(Manual, Accumulators) {
+#include "streaming/accumulators.cpp.inc"
+  EXPECT_THAT(read<float>(bins), ElementsAre(0.5F, 1, 4));
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 """Takes the code out of the manual, for the tests in this folder to include.
 
-The blocks in one language under one heading become FOLDER/PAGE/HEADING.LANGUAGE.inc, where the text ahead of
-the first `##` is called `top`. A C++ block that starts with a struct or a template goes to
-HEADING.declarations.inc instead, and an OpenCL block becomes a string literal.
+A block becomes FOLDER/PAGE/HEADING.LANGUAGE.inc, and the next under that heading HEADING.LANGUAGE.2.inc. The
+text ahead of the first `##` is called `top`. An OpenCL block becomes a string literal.
 
     snippets.py extract FOLDER    writes those files
     snippets.py check             fails unless the tests include exactly those
@@ -10,7 +9,7 @@ HEADING.declarations.inc instead, and an OpenCL block becomes a string literal.
 
 import re
 import sys
-from collections import defaultdict
+from collections import Counter
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -20,7 +19,8 @@ PIECE = re.compile(r"^##+ ([^\n]*)$|^```(\S*)\n(.*?)^```$", re.M | re.S)
 
 
 def snippets():
-    found = defaultdict(str)
+    found = {}
+    seen = Counter()
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         if page.name in ABOUT_INTERNALS:
             continue
@@ -31,11 +31,12 @@ def snippets():
             if heading:
                 section = "_".join(re.findall(r"[a-z0-9]+", heading.lower()))
             elif language in ("c", "cpp", "opencl"):
-                if language == "cpp" and code.startswith(("struct ", "template ")):
-                    language = "declarations"
                 line = text.count("\n", 0, piece.start(3)) + 1
                 body = f'R"snippet({code})snippet"\n' if language == "opencl" else code
-                found[f"{page.stem.lower()}/{section}.{language}.inc"] += f'#line {line} "{page}"\n{body}'
+                name = f"{page.stem.lower()}/{section}.{language}"
+                seen[name] += 1
+                number = f".{seen[name]}" if seen[name] > 1 else ""
+                found[f"{name}{number}.inc"] = f'#line {line} "{page}"\n{body}'
     return found
 
 

@@ -16,3 +16,7 @@ endif()
 # Never built here: it gives the linter these files' flags.
 add_library(cltally_consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/bincount.c consumer/bincount.cpp)
 target_link_libraries(cltally_consumer_sources PRIVATE cltally::cltally)
+if(TARGET cltally::mpi)
+  target_sources(cltally_consumer_sources PRIVATE consumer/bincount_mpi.cpp)
+  target_link_libraries(cltally_consumer_sources PRIVATE cltally::mpi)
+endif()
