@@ -1,34 +1,25 @@
-// Finds the limbs in which a chunk's terms have digits. Each group writes four words: three of bits, from
-// FIRST_LIMB on, and whether a term is not finite.
+// Finds the limbs that a sum of some floats needs. Each group writes a LimbRange for its chunk.
 #include "blocks/limbs.cl"
+#include "blocks/sizes.cl"
 
-KERNEL survey_limbs(OPERAND_PARAMETERS, ulong n, ulong chunk, global uint* surveys) {
+KERNEL survey_limbs(OPERAND_PARAMETERS, ulong n, ulong chunk, global LimbRange* ranges) {
   const Operands op = OPERANDS;
-  local uint found[4];
-  for (uint k = local_id(); k < 4; k += GROUP) found[k] = 0;
+  local LimbRange range;
+  if (local_id() == 0) range = no_limbs();
   local_barrier();
 
-  ulong low = 0;
-  uint high = 0;
-  uint nonfinite = 0;
+  Sizes sizes = no_sizes();
   const ulong end = chunk_end(group_id(), chunk, n);
-#pragma unroll 4
   for (ulong i = group_id() * chunk + local_id(); i < end; i += GROUP) {
     term_t x;
     term_load(&op, i, &x);
-    const bool is_finite = term_place(x) <= TERM_HIGHEST;
-    const Digits cut = digits_of(false, is_finite ? term_magnitude(x) : 0, term_place(x));
-    const ulong bits = (uint)(cut.digits[0] != 0) | (uint)(cut.digits[1] != 0) << 1 | (uint)(cut.digits[2] != 0) << 2;
-    const uint limb = cut.limb - FIRST_LIMB;
-    low |= limb < 64 ? bits << limb : 0;
-    if (LIMBS > 64) high |= limb > 0 ? bits >> (64 - limb) : 0;
-    nonfinite |= !is_finite;
+    include_size(&sizes, term_unsigned(x) < TERM_INFINITY ? x : 0);
   }
-
-  const uint own[4] = {(uint)low, (uint)(low >> 32), high, nonfinite};
-  UNROLLED for (uint k = 0; k < 4; ++k) {
-    if (own[k] != 0) atomic_or(&found[k], own[k]);
+  if (sizes.largest != 0) {
+    atomic_min(&range.first, place_of_size(sizes.smallest) / 32);
+    // With one more for carries.
+    atomic_max(&range.end, (place_of_size(sizes.largest) + TERM_DIGITS - 1) / 32 + 2);
   }
   local_barrier();
-  for (uint k = local_id(); k < 4; k += GROUP) surveys[4 * group_id() + k] = found[k];
+  if (local_id() == 0) ranges[group_id()] = range;
 }

@@ -16,6 +16,13 @@ struct Mean {
   std::uint64_t empty;
 };
 
+/// An accumulator's planes. See stream/planes.hpp.
+struct KeptBins {
+  Buffer words;
+  std::uint32_t first_limb;
+  std::uint32_t end_limb;
+};
+
 struct Tally {
   Node index;
   /// `range.count` is the number of rows of bins.
@@ -29,6 +36,8 @@ struct Tally {
   AnyArray result;
   bool add = false;
   std::optional<Mean> mean{};
+  /// For tally_directly: exact totals are added here, unrounded, and not written to `result`.
+  std::optional<KeptBins> kept{};
   /// Of the index and terms as the user gave them.
   std::uint64_t input_bytes =
       index->size * index->type.size() + (terms ? terms->size * terms->type.size() : 0);

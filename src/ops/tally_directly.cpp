@@ -104,10 +104,15 @@ class DirectTally {
     }
 
     // The first round sees every index, so it is the one to report a bad one.
-    const bool reports = first_bin == 0 && tally_.reports;
+    const FaultKind kind = first_bin == 0 && tally_.reports ? FaultKind::index : FaultKind::none;
+    if (const auto& kept = tally_.kept) {
+      call_.launch(bins_program(call_, tally_).file("blocks/keep_bins.cl"), "keep_bins", parts.count, n_,
+                   bins_, tally_.range.base, first_bin, bins, parts.length, is_carried, store_, statuses_,
+                   turn(), kept->words, kept->first_limb, kept->end_limb, call_.report(kind));
+      return;
+    }
     call_.launch(program, "finish_bins", parts.count, n_, bins_, tally_.range.base, first_bin, bins,
-                 parts.length, tally_.add, is_carried, store_, statuses_, turn(),
-                 call_.report(reports ? FaultKind::index : FaultKind::none));
+                 parts.length, tally_.add, is_carried, store_, statuses_, turn(), call_.report(kind));
   }
 
   Call& call_;

@@ -1,119 +1,60 @@
 #include "stream/plane_tally.hpp"
 
-#include <algorithm>
+#include <vector>
 
 namespace cltally::detail {
 namespace {
 
-/// `first` is a multiple of every packet's size.
-Node part_node(const Node& source, std::uint64_t first, std::uint64_t size) {
-  if (!source || size == source->size) return source;
-  if (source->array) return node_of(source->array->slice(first, size));
-  return make_node({.file = "operands/part.cl",
-                    .type = source->type,
-                    .size = size,
-                    .parts = {{"source", source}},
-                    .arguments = {{"first", Value(first)}}});
-}
-
-/// The terms' digits in a limb or, without one, their counts of nonfinite flags.
-Node digit_node(const Node& terms, std::optional<std::uint32_t> limb) {
-  const Node numbers = make_node(
-      {.file = "operands/number.cl", .type = terms->type, .size = terms->size, .parts = {{"source", terms}}});
-  return make_node(
-      {.file = "operands/digit.cl",
-       .type = Scalar::i64,
-       .size = terms->size,
-       .parts = {{"source", numbers}},
-       .arguments = {{"limb", Value(limb.value_or(0))}, {"of_flags", Value(std::uint32_t{!limb})}}});
-}
-
-void declare(Call& call, const Binning& binning) {
-  call.reads(binning.index, binning.index_name);
-  if (binning.values) call.reads(binning.values, "weights");
-}
-
-AnyArray launch_survey(Call& call, const Node& terms) {
+AnyArray survey(const Queue& queue, const Node& terms) {
+  Call call(queue, {});
+  call.reads(terms, "weights");
   const KernelTuning& tuning = call.tuning().finish_bins;
   Program program(Shape{.group = static_cast<unsigned>(tuning.group)});
   program.input("term", terms).file("blocks/survey_limbs.cl");
   const Chunks chunks = split(call, terms->size, tuning.group, group_limit(call, tuning));
-  AnyArray surveys = call.new_result(Scalar::u32, 4 * chunks.count);
-  call.launch(program, "survey_limbs", chunks.count, terms->size, chunks.length, Access::memory(surveys));
-  return surveys;
+  const AnyArray spans = call.new_result({Scalar::u32, 2}, chunks.count);
+  call.launch(program, "survey_limbs", chunks.count, terms->size, chunks.length, Access::memory(spans));
+  return call.finish(spans);
+}
+
+/// Null terms are ones.
+LimbSpan limbs_needed(const Queue& queue, const Node& terms) {
+  const Type type = terms ? terms->type : Type(Scalar::u8);
+  if (type != Scalar::f32 && type != Scalar::f64) return all_limbs(type);
+  const AnyArray surveyed = survey(queue, terms);
+  std::vector<LimbSpan> spans(surveyed.size());
+  surveyed.read(spans.data());
+  LimbSpan needed;
+  for (const LimbSpan span : spans) {
+    if (span.end != 0) needed = needed.with(span);
+  }
+  return needed;
 }
 
 }  // namespace
 
 void PlaneTally::add(const Binning& binning) {
-  const Survey survey = check_and_survey(binning);
-  const std::uint64_t segment = Call(planes_.queue, {}).tuning().segment;
-  const std::uint64_t n = binning.index->size;
-  if (planes_.is_exact && survey.limbs.empty() && !survey.has_nonfinite) return;
-  for (std::uint64_t first = 0; first < n; first += segment) {
-    const std::uint64_t rows = std::min(segment, n - first);
-    Binning part = binning;
-    part.index = part_node(binning.index, first, rows);
-    part.values = part_node(binning.values, first * binning.columns, rows * binning.columns);
-    make_room(survey, rows, segment);
-    add_planes(part, survey);
+  const Queue queue = planes_.queue;
+  const LimbSpan needed = planes_.is_exact ? limbs_needed(queue, binning.values) : LimbSpan{};
+  if (!owns_words_ || planes_.limbs.with(needed) != planes_.limbs) planes_ = widened(planes_, needed);
+  owns_words_ = true;
+  {
+    Call call(queue, {});
+    const AnyArray words = planes_.words.value();
+    begin_binning(call, binning, "weights", &words, true, words.type(), range_.count);
+    if (planes_.is_exact) {
+      // A float result is what makes a tally exact. Nothing is written to it.
+      const Type type = binning.values && binning.values->type == Scalar::f64 ? Scalar::f64 : Scalar::f32;
+      const auto unused = Access::make<AnyArray>(queue, Access::memory(words), type, planes_.cells);
+      Tally tally = tally_of(binning, range_, out_of_range_, unused, false);
+      tally.kept = KeptBins{Access::memory(words), planes_.limbs.first, planes_.limbs.end};
+      tally_directly(call, flattened(call, tally));
+    } else {
+      run_tally(call, tally_of(binning, range_, out_of_range_, words, true));
+    }
+    planes_.words = call.finish(words);
   }
   planes_ = completed(planes_);
-}
-
-PlaneTally::Survey PlaneTally::check_and_survey(const Binning& binning) const {
-  const bool has_digits = planes_.is_exact && binning.values;
-  std::optional<AnyArray> surveys;
-  {
-    Call call(planes_.queue, {});
-    declare(call, binning);
-    check_ids(call);
-    if (out_of_range_ == OutOfRange::error) check_indices(call, binning.index, range_, FaultKind::index);
-    surveys = call.finish(has_digits ? launch_survey(call, binning.values) : call.new_result(Scalar::u32, 0));
-  }
-  std::vector<std::uint32_t> words(surveys->size());
-  surveys->read(words.data());
-  if (!planes_.is_exact) return {};
-  if (!has_digits) return {{first_limb(Scalar::u8)}};
-
-  std::array<std::uint32_t, 4> found{};
-  for (std::size_t k = 0; k < words.size(); ++k) found.at(k % 4) |= words[k];
-  Survey survey = {.limbs = {}, .has_nonfinite = found[3] != 0};
-  for (std::uint32_t bit = 0; bit < 96; ++bit) {
-    if ((found.at(bit / 32) >> (bit % 32) & 1U) != 0)
-      survey.limbs.push_back(first_limb(binning.values->type) + bit);
-  }
-  return survey;
-}
-
-void PlaneTally::make_room(const Survey& survey, std::uint64_t rows, std::uint64_t max_pending) {
-  const LimbSpan needed =
-      survey.limbs.empty() ? LimbSpan{} : LimbSpan{survey.limbs.front(), survey.limbs.back() + 2};
-  if (!owns_words_ || planes_.limbs.with(needed) != planes_.limbs ||
-      (planes_.is_exact && pending_ + rows > max_pending)) {
-    planes_ = widened(planes_, needed);
-    owns_words_ = true;
-    pending_ = 0;
-  }
-  pending_ += rows;
-}
-
-void PlaneTally::add_planes(const Binning& binning, const Survey& survey) {
-  const AnyArray words = planes_.words.value();
-  Call call(planes_.queue, {});
-  declare(call, binning);
-  call.writes(words, "accumulator", Use::update);
-  const auto add_to_plane = [&](std::uint64_t plane, const Node& terms) {
-    Binning digits = binning;
-    digits.values = terms;
-    const AnyArray cells = words.slice(plane * planes_.cells, planes_.cells);
-    run_tally(call, tally_of(digits, range_, OutOfRange::drop, cells, true));
-  };
-  if (!planes_.is_exact) add_to_plane(0, binning.values);
-  if (survey.has_nonfinite) add_to_plane(0, digit_node(binning.values, std::nullopt));
-  for (const std::uint32_t limb : survey.limbs)
-    add_to_plane(1 + limb - planes_.limbs.first, binning.values ? digit_node(binning.values, limb) : nullptr);
-  planes_.words = call.finish(words);
 }
 
 }  // namespace cltally::detail

@@ -1,5 +1,5 @@
 // Adds terms to the planes of bins. A full row of limbs for each of many bins would take too much memory,
-// so a survey finds the limbs that a chunk has digits in, and each of those gets an integer bincount.
+// so a survey of each chunk finds the limbs that it needs, and the planes grow to span them.
 #pragma once
 
 #include "ops/binning.hpp"
@@ -18,22 +18,10 @@ class PlaneTally {
   [[nodiscard]] const Planes& planes() const { return planes_; }
 
  private:
-  /// Which planes a chunk adds to.
-  struct Survey {
-    std::vector<std::uint32_t> limbs;
-    bool has_nonfinite = false;
-  };
-
-  [[nodiscard]] Survey check_and_survey(const Binning& binning) const;
-  void make_room(const Survey& survey, std::uint64_t rows, std::uint64_t max_pending);
-  void add_planes(const Binning& binning, const Survey& survey);
-
   Planes planes_;
   IndexRange range_;
   OutOfRange out_of_range_;
   bool owns_words_ = false;
-  /// The most digits that a word has taken since its carry was passed up.
-  std::uint64_t pending_ = 0;
 };
 
 }  // namespace cltally::detail

@@ -85,10 +85,12 @@ LimbSpan LimbSpan::with(LimbSpan other) const {
   return {std::min(first, other.first), std::max(end, other.end)};
 }
 
+LimbSpan all_limbs(Type terms) {
+  return {first_limb(terms), first_limb(terms) + static_cast<std::uint32_t>(limb_count(terms))};
+}
+
 Planes planes_for_sum(const Queue& queue, Type terms, bool is_exact) {
-  const std::uint32_t first = first_limb(terms.scalar());
-  const LimbSpan limbs = {first, first + static_cast<std::uint32_t>(limb_count(terms.scalar()))};
-  return {queue, terms.lanes(), is_exact, is_exact ? limbs : LimbSpan{}};
+  return {queue, terms.lanes(), is_exact, is_exact ? all_limbs(terms.scalar()) : LimbSpan{}};
 }
 
 Planes sum_into_planes(const Queue& queue, const Node& terms, bool is_exact) {

@@ -28,19 +28,22 @@ struct LimbSpan {
   friend bool operator==(LimbSpan, LimbSpan) = default;
 };
 
+/// Every limb that a sum of such scalars can reach.
+LimbSpan all_limbs(Type terms);
+
 /// Copies share the words, so an accumulator works on new planes and keeps its old ones until all is done.
 struct Planes {
   Queue queue;
   std::uint64_t cells;
   bool is_exact;
   LimbSpan limbs{};
-  /// Of 64-bit integers. Without them every total is zero. No word is beyond 2^62.
+  /// Of 64-bit integers. Without them every total is zero. Below the last limb each is far from overflow.
   std::optional<AnyArray> words{};
 
   [[nodiscard]] std::uint64_t word_count() const { return (1 + std::uint64_t{limbs.size()}) * cells; }
 };
 
-/// Zeros with a cell for each lane and, if exact, every limb that such terms can reach.
+/// Zeros with a cell for each lane and, if exact, all limbs.
 Planes planes_for_sum(const Queue& queue, Type terms, bool is_exact);
 /// The same with the totals of `terms`.
 Planes sum_into_planes(const Queue& queue, const Node& terms, bool is_exact);

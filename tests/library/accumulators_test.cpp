@@ -145,14 +145,22 @@ TEST(Accumulators, BinsAreExactAtEverySpread) {
   }
 }
 
-// The tiny tuning passes carries up after 2^14 terms, where the usual one takes 2^29.
+// The tiny tuning passes carries up after 2^14 terms, where the usual one takes 2^29. These bins need rounds.
 TEST(Accumulators, ALongChunkOfRowsIsAddedInSegments) {
   const HostArray index = sample_indices(i32, 40'001, 9'000);
   const HostArray weights = sample(Type(f32, 2), 2 * index.size(), Spread::saturated);
   BincountAccumulator bins(tiny_queue(), 9'000, {.weights = weights.type(), .columns = 2});
-  bins.add(transform(upload(index, tiny_queue()), i32, "x"),
-           transform(upload(weights, tiny_queue()), weights.type(), "x"));
+  bins.add(upload(index, tiny_queue()), upload(weights, tiny_queue()));
   EXPECT_TRUE(same(bins.result(), exact_rows(index, weights, 4, HostArray(weights.type(), 18'000))));
+}
+
+TEST(Accumulators, ANonfiniteWeightSpoilsOnlyItsOwnBin) {
+  const HostArray index = numbers(i32, {0, 1, 2, 3, 1, 2, 3});
+  const HostArray weights = numbers(f64, {-0.1L, infinity, infinity, not_a_number, 1, -infinity, 1});
+  BincountAccumulator bins(queue(), 4, {.weights = f64});
+  for (const std::uint64_t k : {3, 2, 1, 0, 4, 5, 6})
+    bins.add(upload(index.slice(k, 1)), upload(weights.slice(k, 1)));
+  EXPECT_TRUE(same(bins.result(), exact_bincount(index, weights, HostArray(f64, 4))));
 }
 
 TEST(Accumulators, ManyBinsTakeOnlyTheLimbsInUse) {
