@@ -1,6 +1,7 @@
 #include "io/output_file.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <random>
 #include <utility>
 
 #include "io/errors.hpp"
@@ -36,7 +38,18 @@ void remove_if_interrupted(const std::string& path) {
     action.sa_handler = remove_unfinished_file_and_stop;
     sigaction(signal_number, &action, nullptr);
   }
-  std::signal(SIGXFSZ, SIG_IGN);  // A size limit then fails the write, as a full disk does.
+}
+
+std::string path_of(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+
+/// A file with no name leaves nothing behind, however the process ends. Not every file system has them.
+int open_nameless([[maybe_unused]] const fs::path& folder) {
+#ifdef O_TMPFILE
+  const int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+  if (descriptor < 0 || access(path_of(descriptor).c_str(), F_OK) == 0) return descriptor;
+  close(descriptor);
+#endif
+  return -1;
 }
 
 /// Renaming onto a symbolic link would replace the link and not its file.
@@ -84,14 +97,25 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     target_ = behind_links(path).string();
-    temporary_ = (folder_of(target_) / ".cltally-XXXXXX").string();
-    descriptor_ = mkstemp(temporary_.data());
-    if (descriptor_ >= 0) {
-      remove_if_interrupted(temporary_);
-      fchmod(descriptor_, exists ? status.st_mode & 0777 : mode_of_new_files());
+    std::signal(SIGXFSZ, SIG_IGN);  // A size limit then fails the write, as a full disk does.
+    descriptor_ = open_nameless(folder_of(target_));
+    if (descriptor_ < 0) {
+      name_temporary([&](const char* name) {
+        descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        return descriptor_ >= 0;
+      });
     }
+    fchmod(descriptor_, exists ? status.st_mode & 0777 : mode_of_new_files());
   }
   if (descriptor_ < 0) fail_with_errno("write", name_);
+}
+
+void OutputFile::name_temporary(const std::function<bool(const char*)>& create) {
+  const std::string name =
+      (folder_of(target_) / fmt::format(".cltally-{:08x}", std::random_device{}())).string();
+  if (!create(name.c_str())) fail_with_errno("write", name_);
+  temporary_ = name;
+  remove_if_interrupted(temporary_);
 }
 
 OutputFile::~OutputFile() {
@@ -111,7 +135,12 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   // Without the fsync, a power cut could leave the new name on a file whose content never arrived.
-  if (!temporary_.empty() && fsync(descriptor_) != 0) fail_with_errno("write", name_);
+  if (!target_.empty() && fsync(descriptor_) != 0) fail_with_errno("write", name_);
+  if (!target_.empty() && temporary_.empty()) {
+    name_temporary([&](const char* name) {
+      return linkat(AT_FDCWD, path_of(descriptor_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
   if (close(std::exchange(descriptor_, -1)) != 0) fail_with_errno("write", name_);
   if (temporary_.empty()) return;
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_with_errno("write", name_);

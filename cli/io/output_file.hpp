@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -23,9 +24,13 @@ class OutputFile {
   static void require_writable(const std::string& path);
 
  private:
+  /// `create` makes a new file of the name that it is given, or sets errno.
+  void name_temporary(const std::function<bool(const char*)>& create);
+
   std::string name_;
+  /// Empty when writing straight to a pipe or device.
   std::string target_;
-  /// Empty when writing straight to the target.
+  /// Empty while the new file has no name.
   std::string temporary_;
   int descriptor_ = -1;
 };

@@ -1,6 +1,8 @@
 #include "io/output_file.hpp"
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -87,6 +89,31 @@ TEST_F(Output, AnInterruptLeavesTheOldFile) {
     std::raise(SIGTERM);
   };
   EXPECT_EXIT(interrupted(), testing::KilledBySignal(SIGTERM), "");
+  expect_untouched();
+}
+
+TEST_F(Output, AKillLeavesTheOldFileAndNoLitter) {
+  const auto killed = [&] {
+    OutputFile file(path);
+    file.write("new");
+    std::raise(SIGKILL);
+  };
+  EXPECT_EXIT(killed(), testing::KilledBySignal(SIGKILL), "");
+  EXPECT_EQ(content(), "old");
+  const int nameless = open(folder.c_str(), O_TMPFILE | O_WRONLY, 0600);
+  if (nameless < 0) GTEST_SKIP() << "this file system needs a name for every file";
+  close(nameless);
+  expect_untouched();
+}
+
+TEST_F(Output, AFailedRenameLeavesNoLitter) {
+  {
+    OutputFile file(folder / "new.csv");
+    file.write("new");
+    fs::create_directory(folder / "new.csv");
+    EXPECT_THROW(file.commit(), RunError);
+  }
+  fs::remove(folder / "new.csv");
   expect_untouched();
 }
 
