@@ -3,14 +3,30 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <map>
 #include <set>
 
 #include "io/errors.hpp"
+#include "io/scalars.hpp"
 
 namespace cltally::cli {
 namespace {
 
 constexpr std::size_t max_dimensions = 64;  // NumPy's own limit.
+
+/// The format allows whatever numpy.dtype takes. "l" and "int" are left alone: their size was the writer's.
+std::string usual_spelling(std::string_view descr) {
+  if (descr == "bool") return "|b1";
+  for (const auto& spelling : scalar_spellings) {
+    if (spelling.name == descr) return std::string(spelling.npy_code);
+  }
+  static const std::map<std::string_view, const char*> letters = {
+      {"?", "b1"}, {"b", "i1"}, {"B", "u1"}, {"h", "i2"}, {"H", "u2"}, {"i", "i4"},
+      {"I", "u4"}, {"q", "i8"}, {"Q", "u8"}, {"e", "f2"}, {"f", "f4"}, {"d", "f8"}};
+  const std::size_t order = descr.find_first_of("<>=|") == 0 ? 1 : 0;
+  const auto letter = letters.find(descr.substr(order));
+  return letter == letters.end() ? std::string(descr) : std::string(descr.substr(0, order)) + letter->second;
+}
 
 /// Reads the Python dictionary that describes the array.
 class DictionaryParser {
@@ -38,7 +54,7 @@ class DictionaryParser {
   void read_value(std::string_view key, NpyHeader& header) {
     if (key == "descr") {
       if (accept("[")) throw DataError(file_ + " holds records; save one of their fields as a plain array");
-      header.descr = string();
+      header.descr = usual_spelling(string());
     } else if (key == "fortran_order") {
       header.fortran_order = accept("True");
       if (!header.fortran_order) expect("False");
@@ -50,7 +66,7 @@ class DictionaryParser {
   }
 
   std::string_view string() {
-    skip_spaces();
+    accept("u");  // Python 2 marked its Unicode strings.
     const bool opens = rest_.starts_with('\'') || rest_.starts_with('"');
     const std::size_t end = opens ? rest_.find(rest_.front(), 1) : std::string_view::npos;
     if (end == std::string_view::npos) fail_expecting("a string");

@@ -33,6 +33,18 @@ TEST(NpyReader, OtherWritersSpellingsAndAlignments) {
   }
 }
 
+TEST(NpyReader, TheOtherSpellingsThatNumpyTakes) {
+  for (const std::string descr : {"'int16'", "'h'", "'<h'", "'=i2'", "u'<i2'"}) {
+    EXPECT_EQ(elements<std::int16_t>(read(npy(descr, "(1,)", "\2\1"))), std::vector<std::int16_t>{258})
+        << descr;
+  }
+  EXPECT_EQ(elements<double>(read(npy("'>d'", "()", "\x40\0\0\0\0\0\0\0"s))), Doubles{2});
+  for (const std::string descr : {"'?'", "'bool'", "'B'"})
+    EXPECT_EQ(read(npy(descr, "()", "\1")).scalar, Scalar::u8);
+  EXPECT_EQ(read(npy("'b'", "()", "\1")).scalar, Scalar::i8);
+  EXPECT_THAT(refusal_of(npy("'<l'", "(0,)", "")), HasSubstr("\"<l\""));
+}
+
 TEST(NpyReader, AShapeLargerThanTheFileIsRefusedBeforeAnyAllocation) {
   for (const std::string shape :
        {"(1152921504606846976,)", "(2305843009213693953,)", "(4294967296, 4294967296)",
