@@ -36,8 +36,8 @@ inline bool meets_failure(const std::function<void()>& job) {
   const std::string failed = driver::disarm().value_or("");
   // Some have a second try or a fallback, and some are called only while cleaning up.
   const auto is_part = [&](const char* part) { return failed.find(part) != std::string::npos; };
-  const std::array dispensable = {"Release",      "IDs",           "Program", "EventInfo",
-                                  "CreateBuffer", "MemObjectInfo", "Finish",  "Flush"};
+  const std::array dispensable = {"Release",       "IDs",    "Program", "EventInfo", "CreateBuffer",
+                                  "MemObjectInfo", "Finish", "Unmap",   "Flush"};
   if (std::ranges::none_of(dispensable, is_part)) {
     EXPECT_EQ(threw, !failed.empty()) << failed;
   }

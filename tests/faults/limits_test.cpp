@@ -76,6 +76,8 @@ TEST_F(Limits, Bins) {
     expect_refused("columns", [&] { bincount(q, ints.slice(0, 1), floats, {.bins = n, .columns = 4}); });
     expect_refused("scatter", [&] { scatter(q, ints, floats, ScatterOp::mean, {.bins = n}); });
     expect_refused("plan", [&] { Plan(q, ints, {.bins = n}); });
+    expect_refused("accumulator", [&] { BincountAccumulator(q, n); });
+    expect_refused("exact bins", [&] { ExactBins(q, n); });
     expect_refused("edges", [&] { (void)Edges::even(n, 0, 1); });
     expect_refused("spanning", [&] { (void)Edges::spanning(q, floats, n); });
   });
@@ -138,6 +140,7 @@ TEST_F(Limits, ACapacityCostsOnlyWhatCouldBeWritten) {
   calls(4);
   for_huge([&](std::uint64_t n) {
     expect_refused("expand", [&] { expand(q, floats, "1", {{f32, "x"}}, {.capacity = n}); });
+    expect_refused("append", [&] { AppendList(q, {f32}, n); });
     const ResourceCap cap = memory_cap();
     calls(n);
   });

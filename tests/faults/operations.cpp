@@ -154,6 +154,22 @@ std::vector<Operation> binnings() {
   };
 }
 
+std::vector<Operation> on_host_data() {
+  const HostInput values(f32, floats.data(), size);
+  return {
+      {"host_sum",
+       [values](const Queue& q) -> Results { return {HostArray(sum(q, values))}; },
+       {exact_sum(floats)}},
+      {"host_scan",
+       [values](const Queue& q) -> Results {
+         HostArray prefixes(f32, size);
+         scan_into(q, values, HostOutput(f32, prefixes.data(), size));
+         return {prefixes};
+       },
+       {exact_scan(floats)}},
+  };
+}
+
 }  // namespace
 
 AssertionResult Operation::is_right(const Results& results) const {
@@ -166,7 +182,8 @@ AssertionResult Operation::is_right(const Results& results) const {
 const std::vector<Operation>& operations() {
   static const std::vector<Operation> all = [] {
     std::vector<Operation> joined;
-    for (const auto& group : {reductions(), scans_and_segments(), rearrangements(), binnings()}) {
+    for (const auto& group :
+         {reductions(), scans_and_segments(), rearrangements(), binnings(), on_host_data()}) {
       joined.insert(joined.end(), group.begin(), group.end());
     }
     return joined;

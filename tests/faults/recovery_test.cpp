@@ -131,6 +131,28 @@ TEST_F(Recovery, ThePoolMakesRoomOnAFullDevice) {
   EXPECT_TRUE(same(scan(on, array), exact_scan(values)));
 }
 
+TEST(Specification, SmallCallsLeaveNoObjectAlive) {
+  for (const QueueKind kind : {QueueKind::own, QueueKind::in_order, QueueKind::out_of_order}) {
+    const Queue on = new_queue(kind);
+    const AnyArray values = upload(counting(f32, 4), on);
+    const auto references_after = [&](int calls) {
+      for (int call = 1; call <= calls; ++call) {
+        const Future<Value> total = sum(on, values);
+        if (call % 50 == 0) total.wait();
+      }
+      EXPECT_TRUE(same(sum(on, values), numbers(f32, {6})));
+      on.finish();
+      auto references = driver::references();
+      // An idle buffer remembers its last user.
+      EXPECT_LE(references["event"], references["buffer"]);
+      on.trim();
+      return driver::references();
+    };
+    const auto first = references_after(1);
+    EXPECT_EQ(references_after(10'000), first);
+  }
+}
+
 TEST(Specification, AQueueIsFlushedBeforeAnotherWaitsForIt) {
   const HostArray values = sample(f32, 1201);
   const Queue other = new_queue(QueueKind::own);
