@@ -27,6 +27,19 @@ if(CLTALLY_BOOST_COMPUTE_DIR)
   target_link_libraries(cltally_bench_boost PRIVATE OpenCL::OpenCL)
 endif()
 
+set(CLTALLY_NATIVE_PEER_FLAGS -O3 -march=native CACHE STRING "How the oneTBB and OpenMP peers are optimised")
+function(add_native_peer name threads)
+  if(TARGET ${threads})
+    add_bench_library(${name} EXCLUDE_FROM_ALL native/${name}_contestant.cpp native/exports.cpp)
+    target_compile_options(cltally_bench_${name} PRIVATE ${CLTALLY_NATIVE_PEER_FLAGS} -fopenmp-simd)
+    target_link_libraries(cltally_bench_${name} PRIVATE ${threads})
+  endif()
+endfunction()
+find_package(TBB 2021 QUIET CONFIG)
+add_native_peer(tbb TBB::tbb)
+find_package(OpenMP QUIET COMPONENTS CXX)
+add_native_peer(openmp OpenMP::OpenMP_CXX)
+
 # nvcc is called directly: enabling the CUDA language would slow, and could fail, everyone's configure step.
 find_program(CLTALLY_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin DOC "Builds the CUB peer")
 set(CLTALLY_CUB_ARCH sm_90 CACHE STRING "The oldest GPU that the CUB peer runs on")
@@ -64,4 +77,10 @@ if(CLTALLY_BUILD_TESTS AND Python3_FOUND)
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --build "${PROJECT_BINARY_DIR}"
             --out "${CMAKE_CURRENT_BINARY_DIR}/smoke" --suite cpu --max-size 5003 --seconds 0 --timeout 300
             --rows "^(${smoke_rows})")
+  add_test(NAME bench_first_call
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/first_call.py" --build "${PROJECT_BINARY_DIR}"
+            --timeout 300 --rows sum.i32 --peers)
+  add_test(NAME bench_scaling
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scaling.py" --build "${PROJECT_BINARY_DIR}"
+            --timeout 300 --rows sum.f32 --powers 12 14)
 endif()

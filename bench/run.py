@@ -11,12 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from driver.chart import draw_chart
-from driver.native import library_file
+from driver.command import CannotRunError, exit_with, make_parser, positive, require_libraries
 from driver.report import Json, errors, judge
 from driver.roster import PEERS, is_present
 from driver.rows import SUITES
 from driver.schedule import Schedule
-from driver.supervisor import Supervisor, WorkerError
+from driver.supervisor import Supervisor
 from driver.table import format_table
 from driver.tasks import Cell, Entrant, Measurement
 from driver.worker import Settings
@@ -26,11 +26,7 @@ EXAMPLES = """examples:
   run.py --rows '^scan.i32.n28' --peers none --tuning scan.group=256 --tuning scan.group=512
   run.py --redraw results.json --rows 'n28|^bincount' --out docs
 
-Exit status: 0 every result verified, whatever the bars say; 1 a call failed or was wrong; 2 unable to run."""
-
-
-class CannotRunError(Exception):
-    pass
+"""
 
 
 def peer_list(text: str) -> list[str]:
@@ -40,36 +36,17 @@ def peer_list(text: str) -> list[str]:
     return names
 
 
-def row_pattern(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text)
-    except re.error as error:
-        raise argparse.ArgumentTypeError(str(error)) from error
-
-
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return int(text)
-
-
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, epilog=EXAMPLES, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = make_parser(__doc__, EXAMPLES)
     add = parser.add_argument
-    add("--build", type=Path, default=Path("build"), metavar="DIR", help="the CMake build folder (build)")
     add("--out", type=Path, metavar="DIR", help="where the table, JSON and chart go (BUILD/bench/results)")
-    add("--device", default="", help="as for cltally: a number, gpu, cpu or part of a name")
     add("--path", default="automatic", help="cltally's code path: nvidia, portable or cpu")
     add("--suite", choices=SUITES, help="the set of rows (that of the device's kind)")
-    add("--rows", type=row_pattern, default="", metavar="REGEX", help="only rows whose names have a match")
     add("--list", action="store_true", help="print the rows' names and stop")
     add("--peers", type=peer_list, help=f"none, or some of {','.join(PEERS)} (all that are present)")
     add("--deterministic", action="store_true", help="also time PyTorch's deterministic mode, once a row")
     add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
     add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
-    add("--timeout", type=positive, default=60, help="seconds before a contestant counts as hung (60)")
     add("--max-size", type=positive, metavar="N", help="cap every input's length; bars are then not judged")
     add("--redraw", type=Path, metavar="JSON", help="make the table and chart from stored results")
     return parser.parse_args()
@@ -104,9 +81,7 @@ def measure_all(supervisor: Supervisor, cells: list[Cell]) -> dict[Cell, Measure
 
 
 def run(arguments: argparse.Namespace) -> Json:
-    for name in ("oracle", "cltally"):
-        if not (file := library_file(arguments.build, name)).exists():
-            raise CannotRunError(f"{file} is missing: cmake --build {arguments.build} -t cltally_bench_all")
+    require_libraries(arguments.build)
     started = time.monotonic()
     supervisor = Supervisor(Settings(arguments.build, arguments.device, arguments.seconds), arguments.timeout)
     try:
@@ -157,15 +132,11 @@ def main() -> int:
                     print(suite, row.name)
         return 0
     out = arguments.out or arguments.build / "bench" / "results"
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        report = load(arguments.redraw, arguments.rows) if arguments.redraw else run(arguments)
-        publish(report, out, with_json=not arguments.redraw)
-    except (CannotRunError, WorkerError, OSError) as error:
-        print(f"run.py: {error}", file=sys.stderr)
-        return 2
+    out.mkdir(parents=True, exist_ok=True)
+    report = load(arguments.redraw, arguments.rows) if arguments.redraw else run(arguments)
+    publish(report, out, with_json=not arguments.redraw)
     return 1 if any(errors(report)) else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

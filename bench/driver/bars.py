@@ -22,6 +22,8 @@ class Bar:
     def task_for(self, task: Task) -> Task:
         if self.reading:
             return Task("sum", "i32", task.input_bytes // ELEMENT_BYTES["i32"], "integers")
+        if self.peers == ("nvidia",):
+            return task
         # Exact and fast rows share one measurement of each peer.
         return replace(task, job=self.job or task.job, exact=True)
 

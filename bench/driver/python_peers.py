@@ -1,7 +1,8 @@
-"""NumPy, PyTorch and CuPy. Each is imported only when its contestant is opened."""
+"""NumPy, PyOpenCL, PyTorch and CuPy. Each is imported only when its contestant is opened."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from time import perf_counter
 from typing import Any
@@ -102,6 +103,49 @@ class NumPy:
                 return PythonTrial(task, scatter_max, out=out)
             case "histogram":
                 return PythonTrial(task, lambda: numpy.histogram(values, task.bins, _HISTOGRAM_RANGE)[0])
+        raise NotImplementedError(f"cannot do {task.job}")
+
+
+class PyOpenCL:
+    """In a context of its own on cltally's device."""
+
+    def __init__(self, device_handle: int) -> None:
+        self._cl = cl = import_module("pyopencl")
+        self._array, self._scan, self._algorithm = (
+            import_module(f"pyopencl.{name}") for name in ("array", "scan", "algorithm")
+        )
+        # PyOpenCL may bring its own ICD loader, which must find the drivers before it is given a device.
+        cl.get_platforms()
+        self._queue = cl.CommandQueue(cl.Context([cl.Device.from_int_ptr(device_handle)]))
+
+    def describe(self) -> dict[str, str]:
+        return {"version": self._cl.VERSION_TEXT}
+
+    def probe(self) -> None:
+        self._queue.finish()
+
+    def prepare(self, task: Task, inputs: Inputs) -> PythonTrial:
+        queue = self._queue
+        values = self._array.to_device(queue, _view(inputs.values, task.type, task.size))
+        match task.job:
+            case "sum":
+                return PythonTrial(
+                    task, lambda: self._array.sum(values), queue.finish, lambda total: total.get()
+                )
+            case "scan":
+                out = self._array.empty_like(values)
+                # Making the kernel compiles it, which belongs to the first call.
+                kernel = cache(
+                    lambda: self._scan.InclusiveScanKernel(queue.context, values.dtype, "a+b", "0")
+                )
+                return PythonTrial(task, lambda: kernel()(values, out), queue.finish, lambda _: out.get())
+            case "select":
+                return PythonTrial(
+                    task,
+                    lambda: self._algorithm.copy_if(values, "ary[i] < 0"),
+                    queue.finish,
+                    lambda kept: kept[0].get()[: int(kept[1].get())],
+                )
         raise NotImplementedError(f"cannot do {task.job}")
 
 

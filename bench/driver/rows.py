@@ -11,9 +11,10 @@ GRID_BINS = (256, 4096, 65536, 2**22)
 SKEWS = ("uniform", "zipf", "sorted")
 SEGMENT_LENGTHS = ("1", "1000", "mixed")
 SCATTER_PEERS = ("torch.bincount", "torch.index_add_", "cupy.bincount")
+NATIVE_PEERS = ("tbb", "openmp")
 
 
-def _core_jobs(power: int) -> Iterator[tuple[str, Task]]:
+def core_jobs(power: int) -> Iterator[tuple[str, Task]]:
     size = 2**power
     yield f"sum.i32.n{power}", Task("sum", "i32", size, "integers")
     for real in ("f32", "f64"):
@@ -52,7 +53,7 @@ def _gpu_bincount_rows() -> Iterator[Row]:
         few = bins <= 4096
         bars = (Bar(SCATTER_PEERS, speedup=3 if few else 1), _reading(1.3 if few else None))
         for skew in SKEWS:
-            yield replace(_bincount("f32", bins, skew, *bars, deterministic), mean=Mean("bincount.f32", 4))
+            yield replace(_bincount("f32", bins, skew, *bars, deterministic), mean=Mean("bincount.f32", 6))
         if few:
             yield _bincount("f32", bins, "one", *bars)
     for bins in GRID_BINS:
@@ -161,16 +162,28 @@ def _cpu_family_rows() -> Iterator[Row]:
     yield from _append_rows(size // 4, Bar(("atomic_inc",)))
 
 
+def _portable_rows() -> Iterator[Row]:
+    near_nvidia = Bar(("nvidia",), at_most=1.3)
+    rows = [Row(name, task, (Bar(("boost",), speedup=1),)) for name, task in core_jobs(28)]
+    rows += _exact_scans(28)
+    # Boost.Compute has no bincount.
+    rows += [_bincount("f32", bins, "uniform", Bar(SCATTER_PEERS)) for bins in (256, 65536)]
+    for row in rows:
+        yield Row(f"portable.{row.name}", row.task, (*row.bars, near_nvidia), path="portable")
+
+
 def gpu_rows() -> Iterator[Row]:
-    for name, task in _core_jobs(28):
+    limits = {"sum.f32": 1, "sum.f64": 1, "argmax.f32": 1, "scan.i32": 0.92, "select.i32": 0.92}
+    for name, task in core_jobs(28):
         share = None if task.job == "argmax" else 0.01
-        yield Row(name, task, (Bar(("cub",), at_most=1.05),), scratch_share=share)
-    yield from _exact_scans(28, Bar(("cub",), at_most=2))
-    near_cub = (Bar(("cub",), at_most=1.3),)
+        limit = limits.get(f"{task.job}.{task.type}", 1.05)
+        yield Row(name, task, (Bar(("cub",), at_most=limit),), scratch_share=share)
+    yield from _exact_scans(28, Bar(("cub",), at_most=1.3))
+    no_slower = (Bar(("cub",), at_most=1),)
     for power in (22, 16):
-        for name, task in _core_jobs(power):
-            yield Row(name, task, near_cub)
-            yield Row(f"{name}.queued", task, near_cub, queued=True)
+        for name, task in core_jobs(power):
+            yield Row(name, task, no_slower)
+            yield Row(f"{name}.queued", task, no_slower, queued=True)
 
     yield from _gpu_bincount_rows()
     yield from _lognormal_rows(Bar(SCATTER_PEERS), _reading())
@@ -184,25 +197,28 @@ def gpu_rows() -> Iterator[Row]:
     yield from _scatter_max_rows(Bar(("torch.scatter_reduce_",)))
     yield _histogram(Bar(("torch.histc", "cupy.histogram")))
     yield from _gpu_family_rows()
-
-    for name, task in _core_jobs(28):
-        yield Row(f"portable.{name}", task, (Bar(("boost",), speedup=1),), path="portable")
-    # Boost.Compute has no bincount.
-    row = _bincount("f32", 256, "uniform", Bar(SCATTER_PEERS), _reading())
-    yield replace(row, name=f"portable.{row.name}", path="portable")
+    yield from _portable_rows()
 
 
 def cpu_rows() -> Iterator[Row]:
     beats_numpy = Bar(("numpy",), speedup=1)
-    for name, task in _core_jobs(26):
+    beats_both = (beats_numpy, Bar(("boost",), speedup=1))
+    near_inexact = Bar(NATIVE_PEERS, at_most=1.5)
+    bars: dict[str, tuple[Bar, ...]] = {
+        "sum.i32": (*beats_both, Bar(NATIVE_PEERS, at_most=1.1)),
+        "scan.i32": (*beats_both, Bar(NATIVE_PEERS, at_most=1.1)),
+        "sum.f32": (*beats_both, near_inexact),
+        "select.i32": (Bar(("numpy", "boost", *NATIVE_PEERS), speedup=5),),
+    }
+    for name, task in core_jobs(26):
         share = None if task.job == "argmax" else 0.01
-        yield Row(name, task, (beats_numpy, Bar(("boost",), speedup=1)), scratch_share=share)
+        yield Row(name, task, bars.get(f"{task.job}.{task.type}", beats_both), scratch_share=share)
     yield from _exact_scans(26, Bar(("numpy",)), Bar(("boost",)))
-    yield _bincount("f32", 1000, "uniform", Bar(("numpy",), speedup=4))
-    for real in ("f32", "f64"):
+    yield _bincount("f32", 1000, "uniform", Bar(("numpy",), speedup=4), near_inexact)
+    for real, native in (("f32", [near_inexact]), ("f64", [])):
         for bins in GRID_BINS:
             for skew in SKEWS:
-                yield _bincount(real, bins, skew, beats_numpy)
+                yield _bincount(real, bins, skew, beats_numpy, *native)
     yield from _lognormal_rows(Bar(("numpy",)))
     yield from _plan_rows()
     yield from _table_rows()

@@ -18,7 +18,7 @@ def _microseconds(measurement: Json) -> str:
     return f"{value:.1f}" if value < 1000 else f"{value:.0f}"
 
 
-def _bytes(size: int | None) -> str:
+def short_bytes(size: int | None) -> str:
     if size is None:
         return "-"
     for unit, scale in (("G", 2**30), ("M", 2**20), ("K", 2**10)):
@@ -48,10 +48,8 @@ def _row(row: Json, label: str, width: int) -> str:
         notes.insert(0, "WRONG")
     if row["scratch"]["verdict"] == "missed":
         notes.append(f"scratch<{row['scratch']['share']:.0%} MISS")
-    line = (
-        f"{label:<{width}} {_microseconds(ours):>7} {_bytes(ours['scratch_bytes']):>5}  {' | '.join(notes)}"
-    )
-    return line.rstrip()
+    scratch = short_bytes(ours["scratch_bytes"])
+    return f"{label:<{width}} {_microseconds(ours):>7} {scratch:>5}  {' | '.join(notes)}".rstrip()
 
 
 def _labelled(report: Json, entry: Json) -> str:

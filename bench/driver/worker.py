@@ -21,6 +21,8 @@ class Settings:
     device: str
     # Roughly how long each cell is sampled.
     seconds: float
+    # Times the very first call, and no other.
+    first_call: bool = False
 
 
 def _sample(trial: Trial, calls: int, seconds: float) -> list[float]:
@@ -36,7 +38,7 @@ def _sample(trial: Trial, calls: int, seconds: float) -> list[float]:
 
 class Worker:
     def __init__(self, settings: Settings) -> None:
-        self._seconds = settings.seconds
+        self._settings = settings
         self._oracle = Oracle(settings.build)
         self._roster = Roster(settings.build, settings.device)
 
@@ -52,8 +54,8 @@ class Worker:
         calls = QUEUED_CALLS if cell.queued else 1
         trial = self._roster[cell.entrant].prepare(task, self._oracle.inputs(task))
         try:
-            once = cell.entrant.name == DETERMINISTIC
-            times = [] if once else _sample(trial, calls, self._seconds)
+            once = self._settings.first_call or cell.entrant.name == DETERMINISTIC
+            times = [] if once else _sample(trial, calls, self._settings.seconds)
             # The result that is verified comes after all the others, so it shows stale state between calls.
             trial.poison()
             last = trial.time(calls, 1)

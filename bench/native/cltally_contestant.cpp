@@ -12,10 +12,16 @@ class Cltally final : public Contestant {
 
   [[nodiscard]] std::string describe() const override {
     const cltally::Device& device = queue_.device();
+    cl_ulong largest_array = 0;
+    check(clGetDeviceInfo(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest_array, &largest_array,
+                          nullptr),
+          "clGetDeviceInfo");
     return "device=" + device.name + "\nvendor=" + device.vendor + "\nplatform=" + device.platform +
            "\ndriver=" + device.driver +
            "\nkind=" + (device.kind == cltally::DeviceKind::cpu ? "cpu" : "gpu") +
            "\ncompute_units=" + std::to_string(device.compute_units) +
+           "\nmemory_bytes=" + std::to_string(device.memory_bytes) +
+           "\nlargest_array_bytes=" + std::to_string(largest_array) +
            "\npath=" + std::string(cltally::name_of(queue_.path())) +
            "\nhandle=" + std::to_string(reinterpret_cast<std::uintptr_t>(device.id));
   }
