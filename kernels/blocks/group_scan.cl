@@ -1,13 +1,38 @@
 #pragma once
-// Needs a monoid: Prefix, no_prefix() and extend(). Operands keep their order.
+// Needs a monoid: Prefix, no_prefix() and extend(). Operands keep their order. PREFIX_IS_INTEGER says
+// that it is a plain sum of uint or ulong.
 #include "header/within_library.cl"
 #include "header/scan.cl"
 #include "platform/warp.cl"
 
 #define PADDED(index) CLTALLY_PADDED_(Prefix, index)
 
+#if SUB_GROUPS && PREFIX_IS_INTEGER
+typedef struct {
+  Prefix values[GROUP];
+} GroupScanSpace;
+
+// Each sub-group scans a stretch of the values, which need not be those of its own work-items.
+INLINE Prefix group_exclusive_scan(Prefix value, Prefix* total, local GroupScanSpace* space) {
+  const uint width = get_max_sub_group_size();
+  space->values[local_id()] = value;
+  local_barrier();
+  local Prefix* slot = &space->values[get_sub_group_id() * width + get_sub_group_local_id()];
+  *slot = sub_group_scan_inclusive_add(*slot);
+  local_barrier();
+  Prefix earlier = space->values[local_id()] - value;
+  *total = 0;
+  for (uint first = 0; first < GROUP; first += width) {
+    const Prefix stretch = space->values[min(first + width, (uint)GROUP) - 1];
+    if (first + width <= local_id()) earlier += stretch;
+    *total += stretch;
+  }
+  return earlier;
+}
+#else
 CLTALLY_DEFINE_SCAN_(group_exclusive_scan, Prefix, extend, no_prefix(), GROUP, GROUP, local_id())
 typedef group_exclusive_scan_space GroupScanSpace;
+#endif
 
 typedef struct {
   Prefix packets[PADDED(ROWS * GROUP)];

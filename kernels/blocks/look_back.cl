@@ -1,6 +1,7 @@
 #pragma once
 // The sum of all earlier tiles, within one launch; needs an arithmetic type Carry. NVIDIA only, since it
-// counts on earlier groups making progress.
+// counts on groups starting in order and running to their end. Those GPUs do so, though PTX does not
+// promise it.
 //
 // It follows Merrill and Garland's decoupled look-back, but tiles publish sums and never prefixes: level 0
 // has the sum of each tile, level 1 of each 32 tiles, and so on. A tile reads under 32 sums per level, all

@@ -1,5 +1,6 @@
 #pragma once
 // The two halves of scanning a tile in the device's own arithmetic.
+#define PREFIX_IS_INTEGER (!RESULT_IS_FLOAT)
 #include "blocks/group_scan.cl"
 
 // Loads a tile, finds what precedes each packet within it, and returns its total.

@@ -1,4 +1,4 @@
-// The second pass of the portable select. A tile's kept positions are packed in local memory, so that
+// The second pass of a select in two. A tile's kept positions are packed in local memory, so that
 // each column is written in coalesced runs.
 #include "blocks/mark_chunks.cl"
 

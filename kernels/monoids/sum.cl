@@ -40,6 +40,5 @@ INLINE Total absorb(Total total, const term_t* x, uint present, ulong start) {
 INLINE void deliver(const Operands* op, Total total) { *result_at(op, 0) = result_of_sum(total); }
 
 typedef Sum Prefix;
-#define PREFIX_IS_INTEGER (!RESULT_IS_FLOAT)
 INLINE Prefix no_prefix(void) { return 0; }
 INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }

@@ -14,7 +14,7 @@
 
 INLINE void add_to_local(local long* target, long value) {
 #if GROUP == 1
-  *target += value;
+  *target = (ulong)*target + value;
 #else
   ADD_BY_HALVES(local, target, value);
 #endif

@@ -7,7 +7,11 @@
 #else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #endif
+#if NVIDIA || defined(__clang__)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define UNLIKELY(condition) (condition)
+#endif
 
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)

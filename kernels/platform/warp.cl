@@ -59,7 +59,7 @@ INLINE uint warp_id(void) { return local_id() / WARP; }
 DEFINE_WIDE_SHUFFLE(long, shuffle_long_xor, shuffle_xor)
 
 INLINE long warp_sum(long value) {
-  UNROLLED for (uint mask = WARP / 2; mask > 0; mask /= 2) value += shuffle_long_xor(value, mask);
+  UNROLLED for (uint mask = WARP / 2; mask > 0; mask /= 2) value += (ulong)shuffle_long_xor(value, mask);
   return value;
 }
 

@@ -65,10 +65,13 @@ void require_long_loops(Context& context) {
 void require_within_mask(const Context& context, const ProgramHandle& program, unsigned group) {
   const DeviceFacts& facts = context.facts();
   if (facts.mask.empty()) return;
+  // The driver's own limit is left to it: rusticl reports twice what a kernel takes.
+  const bool lowers_local_bytes =
+      facts.local_bytes < info<cl_ulong>(clGetDeviceInfo, facts.device.id, CL_DEVICE_LOCAL_MEM_SIZE);
   for (const KernelHandle& kernel : kernels_of(program)) {
     const auto local_bytes =
         info<cl_ulong>(clGetKernelWorkGroupInfo, kernel.get(), facts.device.id, CL_KERNEL_LOCAL_MEM_SIZE);
-    if (group <= facts.max_group && local_bytes <= facts.local_bytes) continue;
+    if (group <= facts.max_group && (!lowers_local_bytes || local_bytes <= facts.local_bytes)) continue;
     throw DeviceError("CLTALLY_MASK: the kernel " +
                       text_info(clGetKernelInfo, kernel.get(), CL_KERNEL_FUNCTION_NAME) +
                       " needs groups of " + std::to_string(group) + " with " + std::to_string(local_bytes) +

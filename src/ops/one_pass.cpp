@@ -12,7 +12,8 @@ Location start_of(const AnyArray& array) {
   return start;
 }
 
-/// A Call allows no other overlap than that of an array with itself.
+}  // namespace
+
 bool is_in_place(const InputNode& input, const AnyArray& result) {
   if (const Node source = input.part("source")) return is_in_place(*source, result);
   if (!input.array) return false;
@@ -20,8 +21,6 @@ bool is_in_place(const InputNode& input, const AnyArray& result) {
   const Location to = start_of(result);
   return from.root == to.root && from.start == to.start;
 }
-
-}  // namespace
 
 bool scans_in_one_pass(const Call& call, const InputNode& terms, const AnyArray& result) {
   if (call.path() != Path::portable) return call.path() == Path::nvidia;

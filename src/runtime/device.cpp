@@ -57,12 +57,14 @@ bool usable(cl_device_id id) {
          !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
 }
 
-/// Cards, then GPUs that share the host's memory, then CPUs; among equals the larger.
+/// Cards, then GPUs that share the host's memory, then CPUs; among equals the larger. Last comes
+/// llvmpipe, which is likely to fail the probe for long loops.
 auto merit(const Device& device) {
   const bool card = device.kind == DeviceKind::gpu &&
                     info<cl_bool>(clGetDeviceInfo, device.id, CL_DEVICE_HOST_UNIFIED_MEMORY) == 0;
-  return std::tuple(card, device.kind == DeviceKind::gpu, device.kind == DeviceKind::cpu,
-                    device.paths.front() == Path::nvidia, device.compute_units);
+  return std::tuple(!contains(device.name, "llvmpipe"), card, device.kind == DeviceKind::gpu,
+                    device.kind == DeviceKind::cpu, device.paths.front() == Path::nvidia,
+                    device.compute_units);
 }
 
 template <class Id, class List>

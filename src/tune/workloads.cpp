@@ -113,6 +113,7 @@ void add_passes(std::vector<Workload>& loads, Workload load, const std::string& 
   }
   loads.push_back(varying(load, kernel, Grid::chunks, path, kernel + "_passes=2"));
   loads.push_back(varying(load, kernel + "_tiles", Grid::tiles, path, kernel + "_passes=1"));
+  if (kernel == "scan") loads.back().numbers.emplace_back("look_back_window");
   load.numbers = {kernel + "_passes"};
   loads.push_back(std::move(load));
 }

@@ -39,6 +39,7 @@ constexpr Tuning portable_tuning = {
     .col2im = {.group = 256, .groups_per_unit = 64},
     .scan_tiles = {.group = 256, .rows = 8},
     .select_tiles = {.group = 256, .rows = 8},
+    .look_back_window = 32,
 };
 
 /// Measured with PoCL.
