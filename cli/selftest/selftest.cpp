@@ -15,9 +15,10 @@
 namespace cltally::cli::selftest {
 namespace {
 
-constexpr std::size_t short_lengths[] = {0, 1, 2503};
+/// Short enough for a simulator.
+constexpr std::size_t short_lengths[] = {0, 1, 401};
 /// The last is long enough for a bincount to partition its input.
-constexpr std::size_t long_lengths[] = {70'001, 1'100'009};
+constexpr std::size_t long_lengths[] = {2503, 70'001, 1'100'009};
 
 /// One code path.
 struct Column {
@@ -38,7 +39,8 @@ void print_cell(std::string_view text, bool is_last) {
 
 std::vector<Check> chosen_checks(const std::string& part) {
   std::vector<Check> checks;
-  for (const auto& family : {total_checks(), bin_checks(), selection_checks(), segment_checks()}) {
+  for (const auto& family : {total_checks(), bin_checks(), selection_checks(), segment_checks(),
+                             accumulator_checks(), own_kernel_checks()}) {
     for (const Check& check : family) {
       if (check.name.find(part) != std::string_view::npos) checks.push_back(check);
     }

@@ -6,7 +6,7 @@
 namespace cltally::test {
 namespace {
 
-/// Every tile is silent; every third; and one in 50, which lies beyond many windows.
+/// Every tile is silent; every third; and one in 50, which may lie beyond the first window.
 const char* const silences[] = {"tiny,silent_tiles=1", "tiny,silent_tiles=3,patience=1", "silent_tiles=50"};
 
 TEST(FallBack, AScanFinishesThoughItsPredecessorsNeverPost) {
