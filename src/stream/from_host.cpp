@@ -128,6 +128,7 @@ AnyArray histogram(const Queue& queue, const std::vector<HostInput>& values, con
   if (values.size() == edges.size() && suits_one_call(queue, inputs)) {
     const FinishOnError guard(queue);
     std::vector<HistogramAxis> axes;
+    axes.reserve(edges.size());
     for (const Edges& axis : edges) axes.push_back({whole(queue, values[axes.size()]), axis});
     HistogramOptions own = {.columns = options.columns, .type = options.type};
     if (options.weights) own.weights = whole(queue, *options.weights);

@@ -11,6 +11,7 @@ import pytest
 from program import PROGRAM, failure, output, run
 
 COMMANDS = ["sum", "scan", "bincount", "histogram", "min", "max", "argmin", "argmax", "select", "devices"]
+COMMANDS += ["selftest", "tune"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -62,6 +62,7 @@ TEST_F(Huge, ExactScan) {
 }
 
 TEST_F(Huge, Select) {
+  constexpr std::uint64_t halfway = edge / 2;
   const AnyInput values = generate(n, u8, "i % 251");
   const Selection most = select(queue(), values, "i != 5");
   ASSERT_EQ(most.needed(), n - 1);
@@ -69,7 +70,7 @@ TEST_F(Huge, Select) {
   EXPECT_TRUE(same(most.kept().slice(n - 2, 1), numbers(u8, {(n - 1) % 251})));
   EXPECT_TRUE(
       same(select_positions(queue(), values, with_edge("(i & (edge / 2 - 1)) == 9"), {.capacity = 8}).kept(),
-           numbers(u64, {9, edge / 2 + 9, edge + 9})));
+           numbers(u64, {9, halfway + 9, edge + 9})));
 }
 
 TEST_F(Huge, BincountIntoFewBins) {
