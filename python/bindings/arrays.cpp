@@ -67,7 +67,7 @@ void bind_array(nb::module_& module) {
       .def_static("copy", from_host<AnyArray::copy>)
       .def_static("borrow", from_host<AnyArray::borrow>)
       .def_static("output_over",
-                  [](const Queue& queue, Type type, nb::handle array, bool keep_contents) {
+                  [](const Queue& queue, Type type, nb::handle array, Flag keep_contents) {
                     const HostMemory memory(array, type, Access::write);
                     const nb::gil_scoped_release release;
                     return output_over(queue, type, memory, keep_contents);

@@ -25,6 +25,12 @@ using MaybeSize = std::optional<std::uint64_t>;
 using MaybeType = std::optional<Type>;
 using MaybeValue = std::optional<Value>;
 
+/// A bool that takes the truth of any Python object, such as 1 or `numpy.True_`.
+struct Flag {
+  operator bool() const { return is_set; }
+  bool is_set;
+};
+
 /// An OpenCL handle from the integer that PyOpenCL calls `int_ptr`.
 template <class Handle>
 Handle handle_at(std::uintptr_t address) {
@@ -52,6 +58,18 @@ void bind_streams(nb::module_& module);
 void bind_kernel_header(nb::module_& module);
 
 }  // namespace cltally::python
+
+template <>
+struct nanobind::detail::type_caster<cltally::python::Flag> {
+  NB_TYPE_CASTER(cltally::python::Flag, const_name("bool"))
+
+  bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
+    const int truth = PyObject_IsTrue(source.ptr());
+    if (truth < 0) PyErr_Clear();
+    value = {truth > 0};
+    return truth >= 0;
+  }
+};
 
 /// A list of our events and PyOpenCL's.
 template <>

@@ -16,7 +16,7 @@ void bind_indexed(nb::module_& module) {
       "bincount",
       [](const Queue& queue, const AnyInput& index, const MaybeInput& weights, const MaybeArray& out,
          MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base, OutOfRange out_of_range,
-         bool add, const MaybeType& type, const WaitList& after) {
+         Flag add, const MaybeType& type, const WaitList& after) {
         const BincountOptions options = {bins, columns, rows, base, out_of_range, add, type, after};
         if (!weights)
           return out ? bincount_into(queue, index, *out, options) : bincount(queue, index, options);
@@ -35,7 +35,7 @@ void bind_indexed(nb::module_& module) {
       "scatter",
       [](const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
          const MaybeArray& out, MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base,
-         OutOfRange out_of_range, bool add, const MaybeValue& empty, const MaybeType& type,
+         OutOfRange out_of_range, Flag add, const MaybeValue& empty, const MaybeType& type,
          const WaitList& after) {
         const ScatterOptions options = {bins, columns, rows, base, out_of_range, add, empty, type, after};
         return out ? scatter_into(queue, index, values, op, *out, options)
@@ -55,7 +55,7 @@ void bind_indexed(nb::module_& module) {
       .def(
           "apply",
           [](const Plan& plan, const AnyInput& weights, const MaybeArray& out, std::uint64_t columns,
-             bool add, const MaybeType& type, const WaitList& after) {
+             Flag add, const MaybeType& type, const WaitList& after) {
             const ApplyOptions options = {columns, add, type, after};
             return out ? plan.apply_into(weights, *out, options) : plan(weights, options);
           },
@@ -74,7 +74,7 @@ void bind_histogram(nb::module_& module) {
   module.def(
       "histogram",
       [](const Queue& queue, const std::vector<AnyInput>& values, const std::vector<Edges>& edges,
-         const MaybeInput& weights, const MaybeArray& out, std::uint64_t columns, bool add,
+         const MaybeInput& weights, const MaybeArray& out, std::uint64_t columns, Flag add,
          const MaybeType& type, const WaitList& after) {
         std::vector<HistogramAxis> axes;
         for (std::size_t axis = 0; axis < values.size(); ++axis)
@@ -92,7 +92,7 @@ void bind_col2im(nb::module_& module) {
   module.def(
       "col2im",
       [](const Queue& queue, const AnyInput& values, const std::vector<WindowRow>& rows,
-         const MaybeArray& out, WindowLayout layout, bool add, const MaybeType& type, const WaitList& after) {
+         const MaybeArray& out, WindowLayout layout, Flag add, const MaybeType& type, const WaitList& after) {
         std::vector<WindowAxis> axes;
         axes.reserve(rows.size());
         for (const auto& [image, window, stride, padding, dilation] : rows) {

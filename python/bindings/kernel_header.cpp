@@ -8,8 +8,7 @@
 namespace cltally::python {
 namespace {
 
-Selection run(AppendList &list, nb::handle launch, bool grow,
-              MaybeSize max_capacity, const WaitList &after) {
+Selection run(AppendList& list, nb::handle launch, Flag grow, MaybeSize max_capacity, const WaitList& after) {
   const nb::gil_scoped_release release;
   const auto call_python = [launch] {
     const nb::gil_scoped_acquire acquire;
@@ -18,22 +17,17 @@ Selection run(AppendList &list, nb::handle launch, bool grow,
   return list.run(call_python, {grow, max_capacity, after});
 }
 
-} // namespace
+}  // namespace
 
-void bind_kernel_header(nb::module_ &module) {
+void bind_kernel_header(nb::module_& module) {
   module.def("kernel_header", kernel_header);
   module.def("with_kernel_header",
-             [](const Queue &queue, const std::string &source) {
-               return with_kernel_header(queue, source);
-             });
+             [](const Queue& queue, const std::string& source) { return with_kernel_header(queue, source); });
 
   nb::class_<AppendList>(module, "AppendList")
-      .def(nb::init<const Queue &, const std::vector<Type> &, std::uint64_t>(),
-           WithoutGil())
-      .def(nb::init<const Queue &, std::vector<AnyArray>>(), WithoutGil())
-      .def_prop_ro(
-          "counter",
-          [](const AppendList &list) { return address_of(list.counter()); })
+      .def(nb::init<const Queue&, const std::vector<Type>&, std::uint64_t>(), WithoutGil())
+      .def(nb::init<const Queue&, std::vector<AnyArray>>(), WithoutGil())
+      .def_prop_ro("counter", [](const AppendList& list) { return address_of(list.counter()); })
       .def_prop_ro("capacity", &AppendList::capacity)
       .def("column", &AppendList::column, nb::rv_policy::copy)
       .def("run", run)
@@ -42,21 +36,18 @@ void bind_kernel_header(nb::module_ &module) {
       .def("result", &AppendList::result, WithoutGil());
 
   nb::class_<ExactBins>(module, "ExactBins")
-      .def(nb::init<const Queue &, std::uint64_t, Type>(), WithoutGil())
-      .def_prop_ro(
-          "int_ptr",
-          [](const ExactBins &bins) { return address_of(bins.native()); })
+      .def(nb::init<const Queue&, std::uint64_t, Type>(), WithoutGil())
+      .def_prop_ro("int_ptr", [](const ExactBins& bins) { return address_of(bins.native()); })
       .def_prop_ro("size", &ExactBins::size)
       .def("clear", &ExactBins::clear, WithoutGil())
       .def(
           "round",
-          [](const ExactBins &bins, const MaybeArray &out,
-             const MaybeType &type, OutOfRange out_of_range, bool add,
-             const WaitList &after) {
+          [](const ExactBins& bins, const MaybeArray& out, const MaybeType& type, OutOfRange out_of_range,
+             Flag add, const WaitList& after) {
             const RoundOptions options = {type, out_of_range, add, after};
             return out ? bins.round_into(*out, options) : bins.round(options);
           },
           WithoutGil());
 }
 
-} // namespace cltally::python
+}  // namespace cltally::python

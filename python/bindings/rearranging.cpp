@@ -91,7 +91,7 @@ void bind_runs(nb::module_& module) {
 void bind_sort(nb::module_& module) {
   module.def(
       "sort",
-      [](const Queue& queue, const AnyInput& keys, const MaybeArray& out, bool descending,
+      [](const Queue& queue, const AnyInput& keys, const MaybeArray& out, Flag descending,
          const WaitList& after) {
         const SortOptions options = {descending, after};
         return out ? sort_into(queue, keys, *out, options) : sort(queue, keys, options);
@@ -100,7 +100,7 @@ void bind_sort(nb::module_& module) {
   module.def(
       "sort_by_key",
       [](const Queue& queue, const AnyInput& keys, const AnyInput& values, const MaybeArray& keys_out,
-         const MaybeArray& values_out, bool descending, const WaitList& after) {
+         const MaybeArray& values_out, Flag descending, const WaitList& after) {
         const SortOptions options = {descending, after};
         auto sorted = keys_out && values_out
                           ? sort_by_key_into(queue, keys, values, *keys_out, *values_out, options)

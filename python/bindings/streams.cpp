@@ -76,7 +76,7 @@ void bind_from_host(nb::module_& module) {
         return sum(queue, values, {.type = type, .precision = precision});
       },
       WithoutGil());
-  module.def("host_scan", [](const Queue& queue, const HostInput& values, nb::handle out, bool exclusive,
+  module.def("host_scan", [](const Queue& queue, const HostInput& values, nb::handle out, Flag exclusive,
                              const MaybeValue& initial, Type type, Precision precision) {
     const HostOutput output = host_output(out, type);
     const nb::gil_scoped_release release;
@@ -125,13 +125,13 @@ void bind_across(nb::module_& module) {
       WithoutGil());
   module.def(
       "across_scan",
-      [](Ranks& ranks, const Queue& queue, const AnyInput& values, bool exclusive, const MaybeValue& initial,
+      [](Ranks& ranks, const Queue& queue, const AnyInput& values, Flag exclusive, const MaybeValue& initial,
          Type type) {
         return scan(ranks, queue, values, {exclusive, initial, type});
       },
       WithoutGil());
   module.def("across_scan_host", [](Ranks& ranks, const Queue& queue, const HostInput& values, nb::handle out,
-                                    bool exclusive, const MaybeValue& initial, Type type) {
+                                    Flag exclusive, const MaybeValue& initial, Type type) {
     const HostOutput output = host_output(out, type);
     const nb::gil_scoped_release release;
     scan_into(ranks, queue, values, output, {exclusive, initial, type});
@@ -177,7 +177,7 @@ void bind_accumulators(nb::module_& module) {
   nb::class_<ScanAccumulator>(module, "ScanAccumulator")
       .def_static(
           "of",
-          [](const Queue& queue, Type terms, bool exclusive, const MaybeValue& initial, Type type) {
+          [](const Queue& queue, Type terms, Flag exclusive, const MaybeValue& initial, Type type) {
             return ScanAccumulator(queue, terms, {exclusive, initial, type});
           },
           WithoutGil())

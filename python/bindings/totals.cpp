@@ -65,7 +65,7 @@ void bind_whole(nb::module_& module) {
   module.def("argmax", extreme<Extremum<Value>, argmax>, WithoutGil());
   module.def(
       "scan",
-      [](const Queue& queue, const AnyInput& values, const MaybeArray& out, bool exclusive,
+      [](const Queue& queue, const AnyInput& values, const MaybeArray& out, Flag exclusive,
          const MaybeValue& initial, const MaybeType& type, Precision precision, const WaitList& after) {
         const ScanOptions options = {exclusive, initial, type, precision, after};
         return out ? scan_into(queue, values, *out, options) : scan(queue, values, options);
@@ -81,7 +81,7 @@ void bind_whole(nb::module_& module) {
   module.def(
       "scan_with",
       [](const Queue& queue, const AnyInput& values, const Operator& op, const MaybeArray& out,
-         bool exclusive, const MaybeValue& initial, const WaitList& after) {
+         Flag exclusive, const MaybeValue& initial, const WaitList& after) {
         const OperatorScanOptions options = {exclusive, initial, after};
         return out ? scan_into(queue, values, op, *out, options) : scan(queue, values, op, options);
       },
@@ -105,7 +105,7 @@ void bind_segments(nb::module_& module) {
   module.def(
       "scan_segments",
       [](const Queue& queue, const AnyInput& values, const Segments& segments, const MaybeArray& out,
-         const Combiner& op, bool exclusive, const MaybeType& type, Precision precision,
+         const Combiner& op, Flag exclusive, const MaybeType& type, Precision precision,
          const WaitList& after) {
         const SegmentScanOptions options = {op, exclusive, type, precision, after};
         return out ? scan_segments_into(queue, values, segments, *out, options)
@@ -124,7 +124,7 @@ void bind_segments(nb::module_& module) {
   module.def(
       "scan_by_key",
       [](const Queue& queue, const AnyInput& keys, const AnyInput& values, const MaybeArray& out,
-         const Combiner& op, bool exclusive, const MaybeType& type, Precision precision,
+         const Combiner& op, Flag exclusive, const MaybeType& type, Precision precision,
          const WaitList& after) {
         const SegmentScanOptions options = {op, exclusive, type, precision, after};
         return out ? scan_by_key_into(queue, keys, values, *out, options)

@@ -142,7 +142,8 @@ class Plan:
     """A bincount whose indices stay the same for many arrays of weights. It gives `bincount`'s bits.
 
     It copies and checks the indices at once. `coefficients`, of the weights' dtype, has a factor for each
-    index. The other arguments are those of `bincount`. Threads may share a plan.
+    index. The other arguments are those of `bincount`. Threads may share a plan. For PyOpenCL's weights,
+    give a PyOpenCL index too, or make the plan within `with cltally.Queue(their_queue):`.
     """
 
     __slots__ = ("_core", "_queue", "_shape")

@@ -78,22 +78,26 @@ def scan_on_host(
 ) -> Result:
     """Has `run` fill `out`, or a new flat array, with prefixes of the type `total`."""
     host = host_input(array, "x")[0]
-    filled = host_target(array, out, total)
+    filled = _host_target(array, out, total)
     run(host, filled)
-    return filled if out is None else copied_back(filled, out)
+    return filled if out is None else _copied_back(filled, out)
 
 
-def host_target(array: NDArray[Any], out: Data, total: DType) -> NDArray[Any]:
+def _host_target(array: NDArray[Any], out: Data, total: DType) -> NDArray[Any]:
     """`out` if the core can write it while it reads `array`, or else a new flat array."""
     if out is None:
         return np.empty(array.size, total)
     require_host_output(out, total)
-    if is_plain(out) and (out is array or not np.may_share_memory(out, array)):
+    if is_plain(out) and (not np.may_share_memory(out, array) or _is_in_place(out, array)):
         return np.asarray(out)
     return np.empty(out.size, total)
 
 
-def copied_back(filled: NDArray[Any], out: Data) -> Result:
+def _is_in_place(out: NDArray[Any], array: NDArray[Any]) -> bool:
+    return is_plain(array) and out.itemsize == array.itemsize and out.ctypes.data == array.ctypes.data
+
+
+def _copied_back(filled: NDArray[Any], out: Data) -> Result:
     if not np.may_share_memory(filled, out):
         out[...] = filled.reshape(out.shape)
     return out

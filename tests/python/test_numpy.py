@@ -29,6 +29,12 @@ def test_booleans_stay_booleans():
     same(cltally.scatter(i4([0, 2, 2]), flags, "min"), np.array([False, True, True]))
 
 
+def test_numpys_numbers_serve_as_options():
+    same(cltally.scan(INTS, exclusive=np.True_, initial=np.int8(1)), i8([1, 2, 4]))
+    same(cltally.sort(INTS, descending=1), i4([3, 2, 1]))
+    same(cltally.bincount(INTS, bins=np.uint8(3), base=i4(1)), i8([1, 1, 1]))
+
+
 def test_unaligned_memory():
     x = np.zeros(13, np.uint8)[1:].view(i4)
     x[:] = INTS

@@ -1,5 +1,7 @@
 """Accumulators, and host data that is larger than the device's largest buffer."""
 
+import tracemalloc
+
 import cltally
 import exact
 import numpy as np
@@ -83,6 +85,17 @@ def test_a_memory_map_larger_than_the_device(small_device, tmp_path):
     same(cltally.scan(x), x.cumsum())
     same(cltally.bincount(x, out=np.empty(1000, i8)), np.bincount(x))
     same(cltally.histogram(x, 7)[0], np.histogram(x, 7)[0])
+
+
+def test_a_memory_map_is_scanned_in_place_without_a_copy(small_device, tmp_path):
+    x = np.memmap(tmp_path / "x", i4, "w+", shape=1 << 20)
+    x[:] = 1
+    tracemalloc.start()
+    cltally.scan(x, out=x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 10
+    assert np.array_equal(x, np.arange(1, x.size + 1))
 
 
 def test_a_large_strided_array_is_converted_in_chunks(small_device):
