@@ -1,6 +1,7 @@
 """What a small call costs from Python beyond its cost from C++, in one process and on one device.
 
-Calls from the two alternate, and each result is verified. The exit status reflects verification alone.
+The two languages take turns. "Enqueued" is the host's work alone, in batches behind an event that holds the
+queue. "Read back" is a whole call, whose result is verified. The exit status reflects verification alone.
 """
 
 from __future__ import annotations
@@ -10,7 +11,8 @@ import ctypes
 import importlib.util
 import statistics
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -19,6 +21,7 @@ import numpy as np
 
 SIZE = 1024
 BINS = 16
+BATCH = 20
 VALUES = (np.arange(SIZE) * 7 % 1000).astype(np.float32)
 INDEX = (np.arange(SIZE) % BINS).astype(np.int32)
 # The last element of each result. The values are small integers, so NumPy's totals are exact.
@@ -33,31 +36,55 @@ EXPECTED = {
 
 
 class Native:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, queue: int) -> None:
         self._library = library = ctypes.CDLL(str(path))
         pointer = ctypes.c_void_p
-        library.open_calls.argtypes = [pointer, pointer, ctypes.c_size_t, ctypes.c_uint64]
+        library.open_calls.argtypes = [pointer, pointer, pointer, ctypes.c_size_t, ctypes.c_uint64]
         library.open_calls.restype = pointer
-        library.close_calls.argtypes = [pointer]
-        library.time_call.argtypes = [pointer, ctypes.c_char_p, pointer]
-        library.time_call.restype = ctypes.c_double
-        self._calls = library.open_calls(VALUES.ctypes.data, INDEX.ctypes.data, SIZE, BINS)
+        library.time_call.restype = library.time_enqueues.restype = ctypes.c_double
+        self._calls = pointer(library.open_calls(queue, VALUES.ctypes.data, INDEX.ctypes.data, SIZE, BINS))
 
-    def time(self, name: str) -> tuple[float, float, float]:
-        seconds = (ctypes.c_double * 2)()
-        result = self._library.time_call(self._calls, name.encode(), seconds)
-        return seconds[0], seconds[1], result
+    @contextmanager
+    def queue_held(self) -> Iterator[None]:
+        self._library.hold_queue(self._calls)
+        try:
+            yield
+        finally:
+            self._library.release_queue(self._calls)
+
+    def time_call(self, name: str) -> float:
+        result = ctypes.c_double()
+        seconds: float = self._library.time_call(self._calls, name.encode(), ctypes.byref(result))
+        verify(name, result.value)
+        return seconds
+
+    def time_enqueues(self, name: str) -> float:
+        with self.queue_held():
+            return float(self._library.time_enqueues(self._calls, name.encode(), BATCH))
 
     def close(self) -> None:
         self._library.close_calls(self._calls)
 
 
-def time_python(call: Callable[[], Any]) -> tuple[float, float, float]:
+def verify(name: str, last: float) -> None:
+    if last != EXPECTED[name]:
+        sys.exit(f"{name}: the result ends in {last}, not {EXPECTED[name]}")
+
+
+def time_call(name: str, call: Callable[[], Any]) -> float:
     before = perf_counter()
-    pending = call()
-    returned = perf_counter()
-    result = pending.get()
-    return returned - before, perf_counter() - before, float(np.ravel(result)[-1])
+    result = call().get()
+    seconds = perf_counter() - before
+    verify(name, np.ravel(result)[-1])
+    return seconds
+
+
+def time_enqueues(native: Native, call: Callable[[], Any]) -> float:
+    with native.queue_held():
+        before = perf_counter()
+        for _ in range(BATCH):
+            call()
+        return (perf_counter() - before) / BATCH
 
 
 def python_calls(to_device: Callable[[Any], Any]) -> dict[str, Callable[[], Any]]:
@@ -75,12 +102,14 @@ def python_calls(to_device: Callable[[Any], Any]) -> dict[str, Callable[[], Any]
 
 
 def compare(native: Native, name: str, call: Callable[[], Any], repeats: int) -> str:
-    samples = [(native.time(name), time_python(call)) for _ in range(repeats + 3)][3:]
-    if any(side[2] != EXPECTED[name] for pair in samples for side in pair):
-        sys.exit(f"{name}: a result is wrong")
+    # The first calls compile and allocate, which a held queue could not wait for.
+    read = [(native.time_call(name), time_call(name, call)) for _ in range(repeats + 3)][3:]
+    enqueued = [
+        (native.time_enqueues(name), time_enqueues(native, call)) for _ in range(repeats // BATCH + 1)
+    ]
     cells = []
-    for moment in (0, 1):
-        cpp, python = (1e6 * statistics.median(pair[side][moment] for pair in samples) for side in (0, 1))
+    for pairs in (enqueued, read):
+        cpp, python = (1e6 * statistics.median(side) for side in zip(*pairs, strict=True))
         cells += [f"{cpp:.1f}", f"{python - cpp:+.1f}"]
     return " | ".join(cells)
 
@@ -101,7 +130,7 @@ def main() -> None:
         theirs = queue.to_pyopencl()
         kinds["PyOpenCL"] = lambda host: pyopencl.array.to_device(theirs, host)
 
-    native = Native(options.build / "python" / "native-calls.so")
+    native = Native(options.build / "python" / "native-calls.so", queue.int_ptr)
     print(
         f"{queue.device.name}, {SIZE} float32 elements, medians of {options.repeats} calls, in microseconds\n"
     )

@@ -1,4 +1,4 @@
-// The C++ side of call_overhead.py: the same small calls, timed one by one.
+// The C++ side of call_overhead.py: the same small calls, on the same queue.
 #include <chrono>
 #include <functional>
 #include <map>
@@ -13,9 +13,15 @@ using Clock = std::chrono::steady_clock;
 /// Enqueues a call, and gives what reads its last result.
 using Start = std::function<std::function<double()>()>;
 
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
 struct Calls {
-  Calls(const float* values, const std::int32_t* indices, std::size_t size, std::uint64_t bins)
-      : x(cltally::to_device(queue, std::vector(values, values + size))),
+  Calls(cl_command_queue shared, const float* values, const std::int32_t* indices, std::size_t size,
+        std::uint64_t bins)
+      : queue(shared),
+        x(cltally::to_device(queue, std::vector(values, values + size))),
         index(cltally::to_device(queue, std::vector(indices, indices + size))),
         out(queue, size) {
     const auto last = [](const cltally::Array<float>& array) {
@@ -40,27 +46,47 @@ struct Calls {
   cltally::Array<std::int32_t> index;
   cltally::Array<float> out;
   std::map<std::string, Start> named;
+  cl_event gate = nullptr;
 };
 
 }  // namespace
 
 extern "C" {
 
-void* open_calls(const float* values, const std::int32_t* indices, std::size_t size, std::uint64_t bins) {
-  return new Calls(values, indices, size, bins);
+void* open_calls(cl_command_queue queue, const float* values, const std::int32_t* indices, std::size_t size,
+                 std::uint64_t bins) {
+  return new Calls(queue, values, indices, size, bins);
+}
+
+/// Until release_queue, calls only enqueue, and the device's threads do not compete with the caller.
+void hold_queue(void* calls) {
+  Calls& held = *static_cast<Calls*>(calls);
+  held.gate = clCreateUserEvent(held.queue.context(), nullptr);
+  clEnqueueBarrierWithWaitList(held.queue.native(), 1, &held.gate, nullptr);
+}
+
+void release_queue(void* calls) {
+  const Calls& held = *static_cast<Calls*>(calls);
+  clSetUserEventStatus(held.gate, CL_COMPLETE);
+  held.queue.finish();
+  clReleaseEvent(held.gate);
+}
+
+/// The mean seconds of `count` calls whose results are not read.
+double time_enqueues(void* calls, const char* name, int count) {
+  const Start& start = static_cast<Calls*>(calls)->named.at(name);
+  const Clock::time_point before = Clock::now();
+  for (int call = 0; call < count; ++call) start();
+  return seconds_since(before) / count;
 }
 
 void close_calls(void* calls) { delete static_cast<Calls*>(calls); }
 
-/// Gives the last element of the result. `seconds` gets the time until the call returned, and until it was
-/// read.
-double time_call(void* calls, const char* name, double* seconds) {
+/// The seconds of one call and of reading it back. `result` gets its last element.
+double time_call(void* calls, const char* name, double* result) {
   const Start& start = static_cast<Calls*>(calls)->named.at(name);
   const Clock::time_point before = Clock::now();
-  const std::function<double()> read = start();
-  seconds[0] = std::chrono::duration<double>(Clock::now() - before).count();
-  const double result = read();
-  seconds[1] = std::chrono::duration<double>(Clock::now() - before).count();
-  return result;
+  *result = start()();
+  return seconds_since(before);
 }
 }

@@ -180,18 +180,16 @@ class Call:
             self.may_fail |= array._may_fail
             return self._own(own)
         self.after += array.events
-        size = array.dtype.itemsize
-        if array.strides == (size,) or _bridge.is_contiguous(array):
-            whole: _core.Array = _bridge.elements(self.queue, array, array.offset, array.size, argument)
+        whole: _core.Array | None = _bridge.whole(self.core, array, argument)
+        if whole is not None:
             return whole
+        size = array.dtype.itemsize
         if any(stride % size for stride in array.strides):
             raise UsageError(f"{argument}: its strides are not whole elements")
         steps = [stride // size for stride in array.strides]
         reaches = [step * (length - 1) for step, length in zip(steps, array.shape, strict=True)]
         before, beyond = -sum(min(reach, 0) for reach in reaches), sum(max(reach, 0) for reach in reaches)
-        span = _bridge.elements(
-            self.queue, array, array.offset - before * size, before + beyond + 1, argument
-        )
+        span = _bridge.elements(self.core, array, array.offset - before * size, before + beyond + 1, argument)
         return strided(span, before, array.shape, steps)
 
     # Outputs
@@ -204,10 +202,10 @@ class Call:
         if kind == OWN:
             core = self._own(out)
         elif kind == PYOPENCL:
-            if out.strides != (out.dtype.itemsize,) and not _bridge.is_contiguous(out):
+            core = _bridge.whole(self.core, out, "out")
+            if core is None:
                 raise UsageError("out: a device array must be contiguous, in C order")
             self.after += out.events
-            core = _bridge.elements(self.queue, out, out.offset, out.size, "out")
         else:
             core = self._host_output(out, add)
         if shape is not None and out.shape != shape:

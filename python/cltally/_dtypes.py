@@ -22,7 +22,7 @@ FLOAT64 = np.dtype(np.float64)
 _SCALARS = [np.dtype(code) for code in ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8")]
 _LANES = (2, 3, 4, 8, 16)
 
-_types: dict[DType, _core.Type] = {BOOL: _core.Type.number(_SCALARS.index(np.dtype("u1")), 1)}
+known_types: dict[DType, _core.Type] = {BOOL: _core.Type.number(_SCALARS.index(np.dtype("u1")), 1)}
 
 
 def vector(scalar: DTypeLike, lanes: int) -> DType:
@@ -46,13 +46,13 @@ def struct(name: str, fields: DTypeLike) -> DType:
     dtype = np.dtype(fields, align=True)
     if dtype.names is None:
         raise TypeError(f"fields: {dtype} is not a structured dtype")
-    _types[dtype] = _struct_type(dtype, name)
+    known_types[dtype] = _struct_type(dtype, name)
     return dtype
 
 
 def type_of(dtype: DType, argument: str = "dtype") -> _core.Type:
     try:
-        return _types[dtype]
+        return known_types[dtype]
     except KeyError:
         pass
     if not dtype.isnative:
@@ -63,7 +63,7 @@ def type_of(dtype: DType, argument: str = "dtype") -> _core.Type:
         raise TypeError(f"{argument}: {dtype} is not a boolean, integer, float16/32/64 or structured dtype")
     else:
         found = _vector_type(dtype) or _struct_type(dtype, f"Struct{zlib.crc32(repr(dtype).encode()):08x}")
-    _types[dtype] = found
+    known_types[dtype] = found
     return found
 
 

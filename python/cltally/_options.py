@@ -13,14 +13,16 @@ OutOfRange = Literal["error", "drop"]
 
 _PRECISIONS = dict(_core.Precision.__members__)
 _OUT_OF_RANGE = dict(_core.OutOfRange.__members__)
+# Defaults take a short cut, because every small call pays for them.
+_EXACT, _ERROR = _core.Precision.exact, _core.OutOfRange.error
 
 
 def precision_of(name: Precision) -> _core.Precision:
-    return choice(_PRECISIONS, name, "precision")
+    return _EXACT if name == "exact" else choice(_PRECISIONS, name, "precision")
 
 
 def out_of_range_of(name: OutOfRange) -> _core.OutOfRange:
-    return choice(_OUT_OF_RANGE, name, "out_of_range")
+    return _ERROR if name == "error" else choice(_OUT_OF_RANGE, name, "out_of_range")
 
 
 def count_of(number: SupportsIndex, argument: str, bits: int = 64) -> int:
@@ -38,4 +40,4 @@ def optional_count(number: SupportsIndex | None, argument: str) -> int | None:
 
 
 def base_of(base: SupportsIndex) -> int:
-    return count_of(base, "base", bits=31)
+    return 0 if base == 0 else count_of(base, "base", bits=31)

@@ -11,9 +11,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._array import Array, event_of
-from ._dtypes import type_of
+from ._dtypes import known_types, type_of
 from ._errors import UsageError
-from ._queue import Queue
 
 _ARRAY_FIELDS = ("base_data", "offset", "strides", "allocator", "_flags")
 
@@ -105,7 +104,7 @@ def plain_view(own: Array, queue: cl.CommandQueue) -> cl_array.Array:
     return cl_array.Array(queue, own.shape, own.dtype, data=buffer, offset=offset, events=shared_events(own))
 
 
-def is_contiguous(array: cl_array.Array) -> bool:
+def _is_contiguous(array: cl_array.Array) -> bool:
     step = array.dtype.itemsize
     for length, stride in zip(reversed(array.shape), reversed(array.strides), strict=True):
         if length != 1 and stride != step:
@@ -114,18 +113,37 @@ def is_contiguous(array: cl_array.Array) -> bool:
     return True
 
 
-def elements(queue: Queue, array: cl_array.Array, first_byte: int, size: int, argument: str) -> _core.Array:
+def whole(queue: _core.Queue, array: cl_array.Array, argument: str) -> _core.Array | None:
+    """None unless the array is contiguous, in C order."""
+    memory, dtype = array.base_data, array.dtype
+    is_flat = array.strides == (dtype.itemsize,)
+    # The usual case is kept short, because every small call pays for it.
+    if is_flat and type(memory) is cl.Buffer and not array.offset:
+        try:
+            return _core.Array.view(queue, known_types[dtype], memory.int_ptr, array.size, 0)
+        except (KeyError, UsageError):
+            pass
+    return (
+        elements(queue, array, array.offset, array.size, argument)
+        if is_flat or _is_contiguous(array)
+        else None
+    )
+
+
+def elements(
+    queue: _core.Queue, array: cl_array.Array, first_byte: int, size: int, argument: str
+) -> _core.Array:
     """`size` consecutive elements of the array's buffer."""
     dtype, memory = array.dtype, array.base_data
     element = type_of(dtype, argument)
     if size == 0:
-        return _core.Array.view(queue._core, element, 0, 0, 0)
+        return _core.Array.view(queue, element, 0, 0, 0)
     if not isinstance(memory, cl.MemoryObjectHolder):
         raise TypeError(f"{argument}: its memory is a {type(memory).__name__}, not a buffer")
     first, excess = divmod(first_byte, dtype.itemsize)
     if excess or first < 0:
         raise UsageError(f"{argument}: it starts at byte {first_byte}, which is not a whole element's")
     try:
-        return _core.Array.view(queue._core, element, memory.int_ptr, size, first)
+        return _core.Array.view(queue, element, memory.int_ptr, size, first)
     except UsageError as error:
         raise UsageError(f"{argument}: {error}") from None

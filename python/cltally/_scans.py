@@ -51,7 +51,7 @@ def scan(
         operand = values, shape, terms = call.input(x, "x")
         total, total_type = combined_type(op, terms, dtype, out)
         axes = None if axis is None else Axes(shape, axis)
-        if op in ("min", "max") or (axes is not None and axes.count != 1):
+        if (op != "sum" and not isinstance(op, Operator)) or (axes is not None and axes.count != 1):
             if initial is not None:
                 raise UsageError("initial: only a flat sum or Operator scan takes one")
             return _scan_axis(call, x, operand, axes, total, out, op, exclusive, precision)
@@ -60,12 +60,10 @@ def scan(
         out = call.new_output(out, result_shape, total)
         target = call.output(out, None if axes is None else shape)
         first = optional_value(initial, "initial", total)
-        combiner = combiner_of(op)
         if isinstance(op, Operator):
-            assert isinstance(combiner, _core.Operator)
             if total != terms:
                 raise UsageError(f"dtype: an Operator's results are {terms}, like x; transform() converts x")
-            prefixes = _core.scan_with(call.core, values, combiner, target, exclusive, first, call.after)
+            prefixes = _core.scan_with(call.core, values, op._core, target, exclusive, first, call.after)
         else:
             prefixes = _core.scan(
                 call.core, values, target, exclusive, first, total_type, precision_of(precision), call.after
