@@ -1,32 +1,7 @@
 // Each work-item adds a chunk of the input into private 64-bit bins, and empties them into the store at
-// the end. A block's slots and fixed-point values are found first, in a loop that vectorises.
+// the end.
 #include "blocks/finish_bins.cl"
-#if EXACT
-#include "blocks/window.cl"
-
-// A wide significand is added in two parts.
-#define PARTS (TERM_DIGITS > 32 ? 2 : 1)
-#define PART_BITS ((TERM_DIGITS + PARTS - 1) / PARTS)
-
-// Part `part` of the term, times 2^shift. Its unit has place term_place(x) - shift + part * PART_BITS.
-INLINE long fixed_part(term_t x, uint part, uint shift) {
-  const term_signed value = term_significand(x);
-  const long bits = part + 1 < PARTS ? value & ((1l << PART_BITS) - 1) : value >> part * PART_BITS;
-  return (ulong)bits << shift;
-}
-#else
-#define PARTS 1
-#endif
-
-typedef struct {
-  // Slot `bin + window * count` has PARTS words. One more slot takes whatever belongs in none.
-  global long* words;
-  uint count;
-  uint spare_slot;
-#if EXACT
-  Windows windows;
-#endif
-} PrivateBins;
+#include "cpu/bin_block.cl"
 
 INLINE void empty_word(const PrivateBins* bins, uint bin, uint window, uint part, long value, Store* store) {
 #if EXACT
@@ -40,12 +15,13 @@ INLINE void empty_word(const PrivateBins* bins, uint bin, uint window, uint part
 INLINE void add_to_slot(const PrivateBins* bins, uint slot, uint part, long value, Store* store) {
   global long* word = bins->words + (ulong)slot * PARTS + part;
   long sum;
-  if (UNLIKELY(add_overflows(*word, value, &sum)) && EXACT) {
-    if (slot != bins->spare_slot)
-      empty_word(bins, slot % bins->count, slot / bins->count, part, *word, store);
-    sum = value;
-  }
+  const bool overflows = add_overflows(*word, value, &sum);
   *word = sum;
+  if (UNLIKELY(overflows) && EXACT) {
+    if (slot != bins->spare_slot)
+      empty_word(bins, slot % bins->count, slot / bins->count, part, (ulong)sum - value, store);
+    *word = value;
+  }
 }
 
 #if EXACT
@@ -66,16 +42,17 @@ INLINE Windows sample_windows(const Operands* op, ulong begin, ulong end, uint w
 }
 #endif
 
-INLINE bool is_for_other_rounds(const Operands* op, ulong start, uint length, Bin all_bins, uint base,
-                                Bin first_bin, Bin round_bins) {
-  uint matters = 0;
-  VECTORISED for (ulong k = 0; k < length; ++k) {
-    index_t index;
-    index_load(op, start + k, &index);
-    const Bin number = (Bin)index - base;
-    matters |= (number - first_bin < round_bins) | (number >= all_bins);
+// They must exist, since to prefetch gathered rows is to read their ids.
+INLINE void prefetch_sixteen(const Operands* op, ulong i) {
+  UNROLLED for (uint k = 0; k < 16; k += PREFETCH_BYTES / sizeof(index_t)) index_prefetch(op, i + k);
+  UNROLLED for (uint k = 0; k < 16; k += PREFETCH_BYTES / sizeof(term_t)) term_prefetch(op, i + k);
+}
+
+INLINE void add_element(const PrivateBins* bins, const Block* block, ulong k, uint length, Store* store) {
+  if (OUTGROWS_CACHE) prefetch_line(bins->words + (ulong)block->slots[min(k + 64, length - 1ul)] * PARTS);
+  UNROLLED for (uint part = 0; part < PARTS; ++part) {
+    add_to_slot(bins, block->slots[k], part, block->values[part][k], store);
   }
-  return matters == 0;
 }
 
 KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong all_bins, uint base,
@@ -94,52 +71,38 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
   bins.windows = sample_windows(&op, begin, end, window_count);
 #endif
 
+  // After a block that is not usual, the next few are not tried.
+  uint skipped_tries = 0;
   for (ulong start = begin; start < end; start += BLOCK) {
     const uint length = min((ulong)BLOCK, end - start);
     if (plane_size < all_bins &&
         is_for_other_rounds(&op, start, length, all_bins, base, first_bin, plane_size))
       continue;
-    uint slots[BLOCK];
-    long values[PARTS][BLOCK];
-    uint unusual = 0;
-    VECTORISED for (ulong k = 0; k < length; ++k) {
+    Block block;
+    const bool is_usual =
+        skipped_tries == 0 && load_usual_block(&op, start, length, &bins, all_bins, base, first_bin, &block);
+    if (!is_usual) skipped_tries = (skipped_tries + 1) % 16;
+    const bool unusual =
+        !is_usual && load_block(&op, start, length, &bins, all_bins, base, first_bin, &block);
+
+    for (uint k = 0; unusual && k < length; ++k) {
       index_t index;
       term_t x;
-      const bool indexed = index_load(&op, start + k, &index);
-      term_load(&op, start + k, &x);
-      const Bin number = (Bin)index - base;
-      const Bin own = number - (Bin)first_bin;
-      bool fits = indexed & (own < bins.count);
-      unusual |= indexed & (number >= (Bin)all_bins);
-#if EXACT
-      const uint offset = term_place(x) - bins.windows.base;
-      fits &= offset < bins.windows.span;
-      unusual |= (offset >= bins.windows.span) & (term_magnitude(x) != 0);
-      slots[k] = fits ? (uint)own + offset / 32 * bins.count : bins.spare_slot;
-      UNROLLED for (uint part = 0; part < PARTS; ++part) values[part][k] = fixed_part(x, part, offset % 32);
-#else
-      slots[k] = fits ? (uint)own : bins.spare_slot;
-      values[0][k] = x;
-#endif
-    }
-
-#pragma unroll 4
-    for (ulong k = 0; k < length; ++k) {
-      if (OUTGROWS_CACHE) prefetch_line(bins.words + (ulong)slots[min(k + 32, length - 1ul)] * PARTS);
-      UNROLLED for (uint part = 0; part < PARTS; ++part) {
-        add_to_slot(&bins, slots[k], part, values[part][k], &store);
-      }
-    }
-
-    for (uint k = 0; unusual != 0 && k < length; ++k) {
-      index_t index;
-      term_t x;
-      if (slots[k] != bins.spare_slot || !index_load(&op, start + k, &index)) continue;
+      if (block.slots[k] != bins.spare_slot || !index_load(&op, start + k, &index)) continue;
       term_load(&op, start + k, &x);
       const Bin number = (Bin)index - base;
       if (number >= (Bin)all_bins) store.bad_block = max(store.bad_block, bad_block_of(start + k));
       if (number - (Bin)first_bin < bins.count) store_term(&store, number - (Bin)first_bin, x);
     }
+
+    // Memory would otherwise stand idle while the block is added.
+    ulong k = 0;
+    for (; k + 16 <= length; k += 16) {
+      if (start + 2 * BLOCK <= end) prefetch_sixteen(&op, start + BLOCK + k);
+#pragma unroll 4
+      for (uint j = 0; j < 16; ++j) add_element(&bins, &block, k + j, length, &store);
+    }
+    for (; k < length; ++k) add_element(&bins, &block, k, length, &store);
   }
 
   const global long* word = bins.words;

@@ -17,6 +17,17 @@ KERNEL reduce(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals, gl
     UNROLLED for (uint k = 0; k < PACKET; ++k) lanes[k] += sum_of_term(x[k]);
   }
   for (uint k = 0; k < PACKET; ++k) total += lanes[k];
+#elif TERM_IS_ARRAY
+  // A core reads several streams faster than one.
+  const ulong quarter = (end - i) / 4;
+  for (const ulong last = i + quarter; i < last; ++i) {
+    UNROLLED for (uint k = 0; k < 4; ++k) {
+      term_t x;
+      term_load(&op, i + k * quarter, &x);
+      total += sum_of_term(x);
+    }
+  }
+  i += 3 * quarter;
 #endif
   for (; i < end; ++i) {
     term_t x;

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <vector>
 
 #include "support/harness.hpp"
@@ -91,6 +92,24 @@ TEST(Bincount, AHugeWeightCostsOtherBinsNoAccuracy) {
       HostArray weights = sample(type, many);
       weights.set(position, largest(type));
       EXPECT_TRUE(bins_exactly(index, weights, 16));
+    }
+  }
+}
+
+TEST(Bincount, KeepsEveryBitOfAWeightAtAnyDistanceFromTheRest) {
+  constexpr std::uint64_t position = 100;
+  HostArray index = filled(i32, 2048, 0);
+  index.set(position, 1);
+  for (const Scalar type : {f32, f64}) {
+    const Real saturated = sample(type, 1, Spread::saturated).at(0);
+    const int top = std::ilogb(largest(type));
+    for (const int scale : {-top, 40 - top, 110 - top, 0, top - 80, top - 2}) {
+      const Real usual = std::ldexp(saturated, scale - std::ilogb(saturated));
+      HostArray weights = filled(type, index.size(), usual);
+      for (int gap = -36; gap <= 12; ++gap) {
+        weights.set(position, std::ldexp(gap % 2 == 0 ? usual : -usual, gap));
+        EXPECT_TRUE(bins_exactly(index, weights, 2)) << scale << ", " << gap;
+      }
     }
   }
 }
