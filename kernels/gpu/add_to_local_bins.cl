@@ -23,6 +23,12 @@ INLINE Addend merged(Addend a, Addend b) {
   return (Addend){low, a.upper + b.upper + (low < a.low)};
 }
 
+// Field by field, because rusticl 22.3 miscopies a struct with padding into an array.
+INLINE void set_addend(Addend* target, Addend value) {
+  target->low = value.low;
+  target->upper = value.upper;
+}
+
 // Returns the carry out of the word.
 INLINE uint add_word(local uint* word, uint value) { return atomic_add(word, value) > ~value; }
 
@@ -125,7 +131,7 @@ INLINE void add_usual_items(const LocalBins* bins, const uint* own, const term_t
   uint wraps[ITEMS];
   int tops[ITEMS];
   Addend addends[ITEMS];
-  UNROLLED for (uint k = 0; k < ITEMS; ++k) addends[k] = usual_addend(bins, x[k]);
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) set_addend(addends + k, usual_addend(bins, x[k]));
   uint any_wrap = 0;
   UNROLLED for (uint first = 0; first < ITEMS; first += RUN) {
     uint differences = 0;
@@ -145,7 +151,7 @@ INLINE void add_usual_items(const LocalBins* bins, const uint* own, const term_t
       UNROLLED for (uint k = first; k < first + RUN; ++k) {
         const uint next = (k + 1) % ITEMS;
         if (next != 0 && (next % RUN != 0 ? differences == 0 : own[next] == own[k])) {
-          addends[next] = merged(addends[k], addends[next]);
+          set_addend(addends + next, merged(addends[k], addends[next]));
         } else if (own[k] != NO_SLOT) {
           wraps[k] = add_to_slot(bins->space, first_slot + own[k], addends[k], &tops[k]);
         }

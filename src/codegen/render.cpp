@@ -23,7 +23,7 @@ void add_to_list(std::string& list, const std::string& item) { list += (list.emp
 std::string build_options(const DeviceFacts& facts, const Shape& shape) {
   std::string options = "-cl-std=CL1.2 -w";
   if (facts.exact_divide) options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (facts.flushes_subnormals) options += " -cl-denorms-are-zero";
+  if (facts.flushes_subnormals && !facts.mask.empty()) options += " -cl-denorms-are-zero";
   if (!facts.fp64) options += " -cl-single-precision-constant -DCLTALLY_NO_FP64";
   if (!facts.int64_atomics) options += " -DCLTALLY_NO_INT64_ATOMICS";
   if (facts.simulator) options += " -cl-opt-disable -DCLTALLY_SIMULATED";

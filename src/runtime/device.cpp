@@ -94,8 +94,9 @@ DeviceFacts facts_of(cl_device_id id) {
   facts.fp64 = has_extension(id, "cl_khr_fp64");
   facts.int64_atomics = has_extension(id, "cl_khr_int64_base_atomics");
   facts.sub_groups = has_extension(id, "cl_intel_subgroups") || has_extension(id, "cl_khr_subgroups");
-  facts.exact_divide = (info<cl_device_fp_config>(clGetDeviceInfo, id, CL_DEVICE_SINGLE_FP_CONFIG) &
-                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  const auto floats = info<cl_device_fp_config>(clGetDeviceInfo, id, CL_DEVICE_SINGLE_FP_CONFIG);
+  facts.exact_divide = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  facts.flushes_subnormals = (floats & CL_FP_DENORM) == 0;
   facts.simulator = contains(device.platform, "Oclgrind");
   facts.trusted_loops = facts.simulator || contains(device.platform, "NVIDIA") ||
                         contains(device.platform, "Portable Computing Language");

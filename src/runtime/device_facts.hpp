@@ -14,7 +14,7 @@ struct DeviceFacts {
   bool int64_atomics = false;
   bool sub_groups = false;
   bool exact_divide = false;
-  /// Kernels are built to flush subnormals. A device may also do that unasked.
+  /// Of floats. Under a mask, kernels are built to.
   bool flushes_subnormals = false;
   /// Whether the driver is taken to run every loop to its end. Others are probed.
   bool trusted_loops = false;
