@@ -245,7 +245,7 @@ void add_selftest(CLI::App& app, int& exit_status) {
   add_device_options(command, options->queue);
   command.footer(
       "Examples:\n  cltally selftest\n  cltally selftest --device gpu --path portable --only scan\n\n"
-      "Without --path it tries each code path. It exits 1 if a result is wrong.");
+      "Without --path it tries each code path that suits the device. It exits 1 if a result is wrong.");
   command.callback([options, &exit_status] { exit_status = selftest::run(*options) ? 0 : exit_bad_data; });
 }
 

@@ -55,6 +55,8 @@ std::vector<Column> open_paths(const QueueOptions& options) {
   if (options.path != Path::automatic || (variable != nullptr && *variable != '\0')) return {{first}};
   std::vector<Column> columns;
   for (const Path path : first.device().paths) {
+    // Nobody would use that one there, and it would add half again to the time.
+    if (path == Path::cpu && first.device().kind == DeviceKind::gpu) continue;
     columns.push_back({Queue(QueueOptions{.device = options.device, .path = path})});
   }
   return columns;

@@ -7,7 +7,7 @@
 namespace cltally::cli::selftest {
 
 struct Options {
-  /// Without a path, every one that the device can run.
+  /// Without a path, every one that the device can run, except `cpu` on a GPU.
   QueueOptions queue;
   /// Leaves out the long inputs.
   bool quick = false;
