@@ -1,13 +1,18 @@
 // How fast host data streams through the device, beside the rate of plain transfers. Every result is
 // verified.
-//   cltally_streaming [MiB of each array, 2048 by default]
+//   cltally_streaming [MiB of each array, 2048 by default] [CLTALLY_TUNING...]
+// Given some tunings, it times only the sum, with each of them.
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <functional>
+#include <future>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "cltally/from_host.hpp"
@@ -67,6 +72,8 @@ struct Transfers {
   double from_array = 0;
   double from_pinned = 0;
   double to_pinned = 0;
+  /// Of memcpy on all cores, from the array to pinned memory.
+  double into_pinned = 0;
 };
 
 Transfers measure_transfers(const Queue& queue, const std::vector<float>& values) {
@@ -81,9 +88,9 @@ Transfers measure_transfers(const Queue& queue, const std::vector<float>& values
                                     nullptr, nullptr, &status);
   check(status);
 
-  const auto rate = [&](const auto& enqueue, const auto& place_of) {
-    return rate_of(pieces * bytes, [&] {
-      for (std::uint64_t k = 0; k < pieces; ++k)
+  const auto rate = [&](const auto& enqueue, const auto& place_of, std::uint64_t count) {
+    return rate_of(count * bytes, [&] {
+      for (std::uint64_t k = 0; k < count; ++k)
         check(enqueue(queue.native(), device.native(), CL_FALSE, 0, bytes, place_of(k), 0, nullptr, nullptr));
       queue.finish();
     });
@@ -91,9 +98,20 @@ Transfers measure_transfers(const Queue& queue, const std::vector<float>& values
   const auto in_array = [&](std::uint64_t k) { return &values[k * piece]; };
   const auto in_pinned = [&](std::uint64_t /*k*/) { return pinned; };
   Transfers rates;
-  rates.from_array = rate(clEnqueueWriteBuffer, in_array);
-  rates.to_pinned = rate(clEnqueueReadBuffer, in_pinned);
-  rates.from_pinned = rate(clEnqueueWriteBuffer, in_pinned);
+  rates.from_array = rate(clEnqueueWriteBuffer, in_array, 1);
+  rates.to_pinned = rate(clEnqueueReadBuffer, in_pinned, pieces);
+  rates.from_pinned = rate(clEnqueueWriteBuffer, in_pinned, pieces);
+  const std::uint64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::uint64_t share = piece / cores;
+  rates.into_pinned = rate_of(pieces * cores * share * sizeof(float), [&] {
+    std::vector<std::jthread> threads(cores);
+    for (std::uint64_t core = 0; core < cores; ++core) {
+      threads[core] = std::jthread([&, first = core * share] {
+        for (std::uint64_t k = 0; k < pieces; ++k)
+          std::memcpy(static_cast<float*>(pinned) + first, in_array(k) + first, share * sizeof(float));
+      });
+    }
+  });
   check(clEnqueueUnmapMemObject(queue.native(), buffer, pinned, 0, nullptr, nullptr));
   queue.finish();
   check(clReleaseMemObject(buffer));
@@ -105,13 +123,21 @@ class Benchmark {
   explicit Benchmark(std::uint64_t n)
       : values_(random_values(n)), plain_(measure_transfers(queue_, values_)) {}
 
-  void run() {
+  void run(const std::vector<std::string>& tunings) {
     std::printf("%s, %llu MiB in each array\n", queue_.device().name.c_str(),
                 static_cast<unsigned long long>(bytes() >> 20U));
-    std::printf("plain transfers, GB/s: %.1f from the array, %.1f from pinned memory, %.1f back to it\n\n",
+    std::printf("plain transfers, GB/s: %.1f from the array, %.1f from pinned memory, %.1f back to it\n",
                 plain_.from_array, plain_.from_pinned, plain_.to_pinned);
+    std::printf("memcpy on all cores, GB/s: %.1f from the array to pinned memory\n\n", plain_.into_pinned);
     std::printf("%-32s %8s %11s %11s\n", "streamed, float32", "GB/s in", "of 'array'", "of 'pinned'");
-    sum();
+    std::int64_t units = 0;
+    for (const float value : values_) units += units_of(value);
+    sum("sum", queue_, rounded(units));
+    for (const std::string& tuning : tunings) {
+      setenv("CLTALLY_TUNING", tuning.c_str(), 1);
+      sum(tuning, Queue(), rounded(units));
+    }
+    if (!tunings.empty()) return;
     argmax();
     bincount(4096);
     bincount(1U << 20U);
@@ -128,12 +154,10 @@ class Benchmark {
     std::fflush(stdout);
   }
 
-  void sum() {
+  void sum(const std::string& name, const Queue& queue, float expected) {
     float total = 0;
-    const double rate = rate_of(bytes(), [&] { total = cltally::sum(queue_, values_).as<float>(); });
-    std::int64_t expected = 0;
-    for (const float value : values_) expected += units_of(value);
-    report("sum", rate, total == rounded(expected));
+    const double rate = rate_of(bytes(), [&] { total = cltally::sum(queue, values_).as<float>(); });
+    report(name, rate, total == expected);
   }
 
   void argmax() {
@@ -147,11 +171,13 @@ class Benchmark {
     std::vector<std::uint32_t> index(values_.size());
     std::vector<std::int64_t> expected_counts(bins);
     std::vector<std::int64_t> expected_units(bins);
-    for (std::uint64_t i = 0; i < index.size(); ++i) {
+    for (std::uint64_t i = 0; i < index.size(); ++i)
       index[i] = static_cast<std::uint32_t>(random_bits(~i)) & (bins - 1);
-      ++expected_counts[index[i]];
-      expected_units[index[i]] += units_of(values_[i]);
-    }
+    std::future<void> counted = std::async(std::launch::async, [&] {
+      for (const std::uint32_t bin : index) ++expected_counts[bin];
+    });
+    for (std::uint64_t i = 0; i < index.size(); ++i) expected_units[index[i]] += units_of(values_[i]);
+    counted.get();
     const std::string name = "bincount, " + std::to_string(bins) + " bins";
 
     std::vector<std::int64_t> counts(bins);
@@ -188,7 +214,7 @@ int main(int argc, char** argv) {
   try {
     const std::uint64_t mebibytes = argc > 1 ? std::stoull(argv[1]) : 2048;
     require(mebibytes > 0 && mebibytes <= 1U << 20U, "the size must be from 1 to 2^20 MiB");
-    Benchmark(mebibytes << 18U).run();
+    Benchmark(mebibytes << 18U).run({argv + std::min(argc, 2), argv + argc});
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "cltally_streaming: %s\n", error.what());

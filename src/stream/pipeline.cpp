@@ -5,6 +5,7 @@
 
 #include "runtime/support.hpp"
 #include "stream/agreement.hpp"
+#include "stream/bulk_copy.hpp"
 #include "stream/host_data.hpp"
 #include "stream/staging.hpp"
 #include "stream/workers.hpp"
@@ -20,6 +21,8 @@ constexpr std::size_t out_slots = 3;
 constexpr std::uint64_t alignment = 256;
 /// Threads share a chunk in about this many pieces.
 constexpr std::uint64_t pieces = 24;
+/// Larger chunks leave the caches before they are used.
+constexpr std::uint64_t most_cached_bytes = 8U << 20U;
 /// How much larger than usual a chunk may be for the sake of `worthwhile_rows`.
 constexpr std::uint64_t max_growth = 4;
 
@@ -57,6 +60,7 @@ class Pipeline {
     chunk_rows_ =
         std::max({usual / row_bytes, std::min(worthwhile_rows, most / row_bytes), std::uint64_t{1}});
     piece_bytes_ = round_up(divide_up(usual, pieces), alignment);
+    outgrows_caches_ = usual > most_cached_bytes;
     // Slots of the usual size suit every job, whatever its number of inputs.
     staging_ = Staging::take(queue, std::max(usual, chunk_rows_ * row_bytes) + 4 * alignment);
   }
@@ -117,8 +121,14 @@ class Pipeline {
   template <class Copy>
   void share_out(Progress& progress, Type type, std::uint64_t count, const Copy& copy) {
     const std::uint64_t step = piece_bytes_ / type.size();
-    for (std::uint64_t done = 0; done < count; done += step)
-      progress.copies.push_back(workers_.submit([=] { copy(done, std::min(step, count - done)); }));
+    progress.copies.push_back(workers_.submit(divide_up(count, step), [=](std::uint64_t piece) {
+      copy(piece * step, std::min(step, count - piece * step));
+    }));
+  }
+
+  void copy_bytes(std::byte* to, const std::byte* from, std::uint64_t bytes) const {
+    if (outgrows_caches_) return copy_past_caches(to, from, bytes);
+    std::memcpy(to, from, bytes);
   }
 
   void fill(std::uint64_t k) {
@@ -126,8 +136,12 @@ class Pipeline {
       if (!is_staged(input)) return;
       std::byte* destination = in_slot(k).host() + start;
       share_out(incoming_[k % in_slots], input.type(), count,
-                [&input, first, destination](std::uint64_t done, std::uint64_t length) {
-                  HostAccess::read(input, first + done, length, destination + done * input.type().size());
+                [this, &input, first, destination](std::uint64_t done, std::uint64_t length) {
+                  const std::size_t size = input.type().size();
+                  const std::byte* data = HostAccess::data(input);
+                  if (data == nullptr)
+                    return HostAccess::read(input, first + done, length, destination + done * size);
+                  copy_bytes(destination + done * size, data + (first + done) * size, length * size);
                 });
     });
   }
@@ -179,8 +193,8 @@ class Pipeline {
     std::byte* to = final_place(k);
     if (to == nullptr) return HostAccess::writer(*out_)(from, rows_in(k));
     share_out(progress, out_->type(), rows_in(k),
-              [from, to, size = out_->type().size()](std::uint64_t done, std::uint64_t length) {
-                std::memcpy(to + done * size, from + done * size, length * size);
+              [this, from, to, size = out_->type().size()](std::uint64_t done, std::uint64_t length) {
+                copy_bytes(to + done * size, from + done * size, length * size);
               });
   }
 
@@ -190,6 +204,7 @@ class Pipeline {
   const std::uint64_t rows_;
   std::uint64_t chunk_rows_ = 0;
   std::uint64_t piece_bytes_ = 0;
+  bool outgrows_caches_ = false;
   /// After a failure it is dropped, not kept for the next call.
   std::shared_ptr<Staging> staging_;
   std::array<Progress, in_slots> incoming_;

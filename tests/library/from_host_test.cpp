@@ -84,6 +84,19 @@ TEST(FromHost, EveryLengthAroundTheChunksIsRight) {
   }
 }
 
+// Chunks this large are copied past the caches, in blocks that are aligned for the destination.
+TEST(FromHost, LargeChunksMayLieAtAnyAddress) {
+  const Queue on = tuned_queue("stream_bytes=8400000");
+  const HostArray terms = sample(i32, 2'500'003, Spread::wide);
+  const std::uint64_t bytes = 4 * terms.size();
+  std::vector<std::byte> odd(bytes + 1);
+  std::memcpy(&odd[1], terms.data(), bytes);
+  scan_into(on, {i32, &odd[1], terms.size()}, {i32, &odd[1], terms.size()});
+  HostArray prefixes(i32, terms.size());
+  std::memcpy(prefixes.data(), &odd[1], bytes);
+  EXPECT_TRUE(same(prefixes, exact_scan(terms, {.type = i32})));
+}
+
 TEST(FromHost, RowsOfWeightsStayWithTheirIndex) {
   const HostArray index = sample_indices(u8, 30'001, 50);
   const HostArray weights = sample(f32, 3 * index.size());
