@@ -46,6 +46,8 @@ def cold_and_warm(supervisor: Supervisor, cell: Cell, repeats: int) -> dict[str,
     for _ in range(repeats):
         with TemporaryDirectory() as folder:
             for variable in CACHE_VARIABLES:
+                if variable == "CLTALLY_CACHE_DIR" and os.environ.get(variable) == "":
+                    continue
                 (cache := Path(folder, variable)).mkdir(mode=0o700)
                 os.environ[variable] = str(cache)
             cold.append(first_call_seconds(supervisor, cell))

@@ -1,6 +1,7 @@
 #pragma once
 // A block of a bincount's input as slots of private bins and fixed-point values, in loops that vectorise.
 #include "blocks/bin_numbers.cl"
+#include "cpu/large_double.cl"
 #if EXACT
 #include "blocks/sizes.cl"
 #include "blocks/window.cl"
@@ -76,13 +77,7 @@ INLINE bool load_block(const Operands* op, ulong start, uint length, const Priva
 }
 
 #if EXACT && TERM_IS_FLOAT && TERM_SIZE >= 4 && TERM_IS_ARRAY && defined(cl_khr_fp64)
-// A double plus this is rounded to a multiple of the unit at `place`, and has that multiple, if it is
-// within 2^51, added to its bits.
-INLINE double large_double(uint place) {
-  return as_double((ulong)(place + 52 + 1023 - UNIT_PLACE) << 52 | 1ul << 51);
-}
-
-// As load_block in half the time, for floats that all lie in the usual window. False for others.
+// As load_block but quicker, for floats that all lie in the usual window. False for others.
 INLINE bool load_usual_block(const Operands* op, ulong start, uint length, const PrivateBins* bins,
                              Bin all_bins, uint base, Bin first_bin, Block* block) {
   const uint window = bins->windows.base + 32 * bins->windows.usual;

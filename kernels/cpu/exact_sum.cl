@@ -2,6 +2,7 @@
 // for additions of doubles to be exact, and those vectorise. Other blocks go term by term.
 #include "blocks/exact_total.cl"
 #include "blocks/sizes.cl"
+#include "cpu/large_double.cl"
 
 INLINE void add_each_term(const term_t* terms, uint count, local GroupSum* sum) {
   for (uint i = 0; i < count; ++i) {
@@ -41,8 +42,7 @@ INLINE void add_lanes(double8 lanes, local GroupSum* sum) {
 // Oishi).
 INLINE void add_as_doubles(const Operands* op, ulong start, const term_t* terms, uint top, bool splits,
                            local GroupSum* sum) {
-  // Adding this rounds a term to a multiple of the place `top - EXACT_PLACES`.
-  const double splitter = as_double((ulong)(top - EXACT_PLACES + 52 + 1023 - UNIT_PLACE) << 52 | 1ul << 51);
+  const double splitter = large_double(top - EXACT_PLACES);
   double8 highs[2] = {0, 0};
   double8 lows[2] = {0, 0};
   for (uint i = 0; i < BLOCK; i += 16) {

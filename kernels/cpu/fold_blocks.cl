@@ -1,6 +1,8 @@
 #pragma once
 // Exact float sums of small blocks. A block's terms nearly always lie close enough together for 64-bit
 // integers to add them, and those vectorise where 128-bit ones do not.
+#include "cpu/large_double.cl"
+
 #define FOLD_BLOCK 32
 #define WHOLE_BLOCK _Pragma("clang loop vectorize_width(8) interleave_count(4)")
 // Only arrays go in blocks: LLVM 15 aborts on some fused inputs that are forced into vectors.
@@ -29,6 +31,17 @@ INLINE bool load_block(const Operands* op, const Job* job, ulong i, Block* block
   block->place = sizes.largest != 0 ? place_of_size(sizes.smallest) : job->base;
   if (sizes.largest != 0 && place_of_size(sizes.largest) - block->place > 63 - 5 - PART_DIGITS) return false;
   long lower = 0, upper = 0;
+#if TERM_SIZE == 4 && defined(cl_khr_fp64)
+  // Subnormals might be flushed.
+  if (block->place > TERM_LOWEST && place_of_size(sizes.largest) - block->place <= 51 - TERM_DIGITS) {
+    const double large = large_double(block->place);
+    WHOLE_BLOCK for (uint k = 0; k < FOLD_BLOCK; ++k) {
+      lower += block->parts[0][k] = as_ulong(term_decode(x[k]) + large) - as_ulong(large);
+    }
+    block->sums[0] = lower;
+    return true;
+  }
+#endif
   WHOLE_BLOCK for (uint k = 0; k < FOLD_BLOCK; ++k) {
     const long significand = term_significand(x[k]);
     const uint shift = term_place(x[k]) - block->place;
