@@ -99,6 +99,7 @@ void through_ids(Trial& trial) {
   const auto& values = trial.data.singles.narrow;
   std::vector<std::int32_t> ids = trial.data.indices(values.size());
   std::vector<float> negated;
+  negated.reserve(ids.size());
   for (std::int32_t& id : ids) negated.push_back(-values[id++]);
   const auto lowest = [&] {
     return argmin(trial.queue, gather(trial.upload(values), trial.upload(ids), {.base = 1})).get();
