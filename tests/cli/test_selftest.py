@@ -24,13 +24,13 @@ def test_every_path_gives_one_digest():
 
 
 def test_a_driver_that_miscompiles_is_caught():
-    arguments = ["selftest", *ON_POCL, "--path", "cpu", "--quick", "--only", "sum of doubles"]
+    arguments = ["selftest", *ON_POCL, "--path", "cpu", "--only", "sum of doubles"]
     right = output(*arguments)
     status, lines, _ = run(*arguments, env={"POCL_EXTRA_BUILD_FLAGS": "-cl-fast-relaxed-math"})
     assert status == 1
     assert row(lines, "sum of doubles ") == ["FAILED"]
     assert re.search(r"cpu path, \d+ elements:\n.*0x\w+ instead of 0x\w+", "\n".join(lines))
-    assert row(lines, "Digest, short inputs") != row(right, "Digest, short inputs")
+    assert row(lines, "Digest, long inputs") != row(right, "Digest, long inputs")
 
 
 def test_what_needs_doubles_is_skipped_without_them():
