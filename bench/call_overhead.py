@@ -2,6 +2,7 @@
 
 The two languages take turns. "Enqueued" is the host's work alone, in batches behind an event that holds the
 queue. "Read back" is a whole call, whose result is verified. The exit status reflects verification alone.
+Against PyOpenCL's arrays, C++ brings its own cl_mem, and its own cl_event if the array has a new one.
 """
 
 from __future__ import annotations
@@ -44,6 +45,9 @@ class Native:
         library.time_call.restype = library.time_enqueues.restype = ctypes.c_double
         self._calls = pointer(library.open_calls(queue, VALUES.ctypes.data, INDEX.ctypes.data, SIZE, BINS))
 
+    def bring_buffers(self, event: int | None) -> None:
+        self._library.bring_buffers(self._calls, ctypes.c_void_p(event))
+
     @contextmanager
     def queue_held(self) -> Iterator[None]:
         self._library.hold_queue(self._calls)
@@ -59,8 +63,7 @@ class Native:
         return seconds
 
     def time_enqueues(self, name: str) -> float:
-        with self.queue_held():
-            return float(self._library.time_enqueues(self._calls, name.encode(), BATCH))
+        return float(self._library.time_enqueues(self._calls, name.encode(), BATCH))
 
     def close(self) -> None:
         self._library.close_calls(self._calls)
@@ -79,18 +82,16 @@ def time_call(name: str, call: Callable[[], Any]) -> float:
     return seconds
 
 
-def time_enqueues(native: Native, call: Callable[[], Any]) -> float:
-    with native.queue_held():
-        before = perf_counter()
-        for _ in range(BATCH):
-            call()
-        return (perf_counter() - before) / BATCH
+def time_enqueues(call: Callable[[], Any]) -> float:
+    before = perf_counter()
+    for _ in range(BATCH):
+        call()
+    return (perf_counter() - before) / BATCH
 
 
-def python_calls(to_device: Callable[[Any], Any]) -> dict[str, Callable[[], Any]]:
+def python_calls(x: Any, index: Any, out: Any) -> dict[str, Callable[[], Any]]:
     import cltally
 
-    x, index, out = to_device(VALUES), to_device(INDEX), to_device(VALUES)
     return {
         "sum": lambda: cltally.sum(x),
         "argmax": lambda: cltally.argmax(x),
@@ -101,11 +102,48 @@ def python_calls(to_device: Callable[[Any], Any]) -> dict[str, Callable[[], Any]
     }
 
 
-def compare(native: Native, name: str, call: Callable[[], Any], repeats: int) -> str:
+def kinds_of_array(native: Native, queue: Any) -> Iterator[tuple[str, list[Any], Callable[[], None]]]:
+    """Each kind's name, its operands, and what to do before every timing."""
+    import cltally
+
+    hosts = (VALUES, INDEX, VALUES)
+    yield "cltally", [cltally.asarray(host) for host in hosts], lambda: None
+    if not importlib.util.find_spec("pyopencl"):
+        return
+    import pyopencl.array
+
+    theirs = queue.to_pyopencl()
+    arrays = [pyopencl.array.to_device(theirs, host) for host in hosts]
+    yield "PyOpenCL", arrays, lambda: native.bring_buffers(None)
+
+    def give_event() -> None:
+        event = pyopencl.enqueue_marker(theirs)
+        arrays[0].events[:] = [event]
+        native.bring_buffers(event.int_ptr)
+
+    # Last, because a queue that has waited for a foreign event watches for failures from then on.
+    yield "PyOpenCL, new event", arrays, give_event
+
+
+def compare(
+    native: Native, name: str, call: Callable[[], Any], prepare: Callable[[], None], repeats: int
+) -> str:
+    def whole(timing: Callable[[], float]) -> float:
+        prepare()
+        return timing()
+
+    def held(timing: Callable[[], float]) -> float:
+        with native.queue_held():
+            return whole(timing)
+
     # The first calls compile and allocate, which a held queue could not wait for.
-    read = [(native.time_call(name), time_call(name, call)) for _ in range(repeats + 3)][3:]
+    read = [
+        (whole(lambda: native.time_call(name)), whole(lambda: time_call(name, call)))
+        for _ in range(repeats + 3)
+    ][3:]
     enqueued = [
-        (native.time_enqueues(name), time_enqueues(native, call)) for _ in range(repeats // BATCH + 1)
+        (held(lambda: native.time_enqueues(name)), held(lambda: time_enqueues(call)))
+        for _ in range(repeats // BATCH + 1)
     ]
     cells = []
     for pairs in (enqueued, read):
@@ -123,22 +161,15 @@ def main() -> None:
     import cltally
 
     queue = cltally.current_queue()
-    kinds: dict[str, Callable[[Any], Any]] = {"cltally": cltally.asarray}
-    if importlib.util.find_spec("pyopencl"):
-        import pyopencl.array
-
-        theirs = queue.to_pyopencl()
-        kinds["PyOpenCL"] = lambda host: pyopencl.array.to_device(theirs, host)
-
     native = Native(options.build / "python" / "native-calls.so", queue.int_ptr)
     print(
         f"{queue.device.name}, {SIZE} float32 elements, medians of {options.repeats} calls, in microseconds\n"
     )
     print("| Call | Arrays | C++, enqueued | Python adds | C++, read back | Python adds |")
     print("|---|---|---|---|---|---|")
-    for kind, to_device in kinds.items():
-        for name, call in python_calls(to_device).items():
-            print(f"| {name} | {kind} | {compare(native, name, call, options.repeats)} |")
+    for kind, arrays, prepare in kinds_of_array(native, queue):
+        for name, call in python_calls(*arrays).items():
+            print(f"| {name} | {kind} | {compare(native, name, call, prepare, options.repeats)} |")
     native.close()
 
 

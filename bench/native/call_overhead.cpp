@@ -17,6 +17,10 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+auto last_of(const cltally::Array<float>& array) {
+  return [array] { return double{array.to_vector().back()}; };
+}
+
 struct Calls {
   Calls(cl_command_queue shared, const float* values, const std::int32_t* indices, std::size_t size,
         std::uint64_t bins)
@@ -24,21 +28,38 @@ struct Calls {
         x(cltally::to_device(queue, std::vector(values, values + size))),
         index(cltally::to_device(queue, std::vector(indices, indices + size))),
         out(queue, size) {
-    const auto last = [](const cltally::Array<float>& array) {
-      return [array] { return double{array.to_vector().back()}; };
+    named["sum"] = [this] {
+      return [total = cltally::sum(queue, operand(x), {.after = after()})] { return double{total.get()}; };
     };
-    named["sum"] = [this] { return [total = cltally::sum(queue, x)] { return double{total.get()}; }; };
     named["argmax"] = [this] {
-      return [found = cltally::argmax(queue, x)] { return static_cast<double>(found.get()->position); };
+      return [found = cltally::argmax(queue, operand(x), {.after = after()})] {
+        return static_cast<double>(found.get()->position);
+      };
     };
-    named["scan"] = [this, last] { return last(cltally::scan(queue, x)); };
-    named["scan into"] = [this, last] { return last(cltally::scan_into(queue, x, out)); };
-    named["bincount"] = [this, last, bins] {
-      return last(cltally::bincount(queue, index, x, {.bins = bins}));
+    named["scan"] = [this] { return last_of(cltally::scan(queue, operand(x), {.after = after()})); };
+    named["scan into"] = [this] {
+      const auto written = cltally::scan_into(queue, operand(x), operand(out), {.after = after()});
+      // The buffer's owner needs the event for its own commands.
+      if (brings_buffers) static_cast<void>(written.event().native());
+      return last_of(written);
     };
-    named["select"] = [this, last] {
-      return [last, hits = cltally::select(queue, x, "x < 500")] { return last(hits.kept<float>())(); };
+    named["bincount"] = [this, bins] {
+      return last_of(cltally::bincount(queue, operand(index), operand(x), {.bins = bins, .after = after()}));
     };
+    named["select"] = [this] {
+      return [hits = cltally::select(queue, operand(x), "x < 500", {.after = after()})] {
+        return last_of(hits.kept<float>())();
+      };
+    };
+  }
+
+  template <class T>
+  [[nodiscard]] cltally::Array<T> operand(const cltally::Array<T>& array) const {
+    return brings_buffers ? cltally::Array<T>(queue, array.native(), array.size()) : array;
+  }
+
+  [[nodiscard]] cltally::WaitList after() const {
+    return awaited == nullptr ? cltally::WaitList() : cltally::WaitList{awaited};
   }
 
   cltally::Queue queue;
@@ -47,6 +68,8 @@ struct Calls {
   cltally::Array<float> out;
   std::map<std::string, Start> named;
   cl_event gate = nullptr;
+  bool brings_buffers = false;
+  cl_event awaited = nullptr;
 };
 
 }  // namespace
@@ -56,6 +79,13 @@ extern "C" {
 void* open_calls(cl_command_queue queue, const float* values, const std::int32_t* indices, std::size_t size,
                  std::uint64_t bins) {
   return new Calls(queue, values, indices, size, bins);
+}
+
+/// From now on calls make a view of each cl_mem, and wait for `event` unless it is null.
+void bring_buffers(void* calls, cl_event event) {
+  Calls& changed = *static_cast<Calls*>(calls);
+  changed.brings_buffers = true;
+  changed.awaited = event;
 }
 
 /// Until release_queue, calls only enqueue, and the device's threads do not compete with the caller.

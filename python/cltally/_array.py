@@ -36,14 +36,14 @@ class Writes:
             return self.pyopencl_events
         return [] if self.latest is None else [self.latest]
 
-    def record(self, event: _core.Event) -> None:
+    def record(self, event: _core.Event, queue: Queue) -> None:
         """The call behind `event` has waited for `events()`."""
         if self.pyopencl_events is None:
             self.latest = event
         else:
             from ._pyopencl import replace_events
 
-            replace_events(self.pyopencl_events, event)
+            replace_events(self.pyopencl_events, event, queue)
 
 
 class Array:
@@ -160,7 +160,7 @@ class Array:
         return view
 
     def _was_written(self, event: _core.Event, result: _core.Array | None) -> None:
-        self._shared().record(event)
+        self._shared().record(event, self.queue)
         if result is not None:
             self._unwritten = self._unwritten or self._core
             self._core = result

@@ -44,11 +44,12 @@ _SEQUENCES = (list, tuple)
 _bridge: Any = None
 
 
-def _load_bridge() -> None:
+def _load_bridge() -> Any:
     global _bridge
     from . import _pyopencl
 
     _bridge = _pyopencl
+    return _bridge
 
 
 def kind_of(operand: Data) -> int:
@@ -128,7 +129,14 @@ class Call:
             self.may_fail = True
             return self._own(operand), operand.shape, operand.dtype
         if kind == PYOPENCL:
-            return self._pyopencl_input(operand, argument), operand.shape, operand.dtype
+            # A result of ours that PyOpenCL has not used.
+            own = operand.__dict__.get("_own")
+            if own is not None:
+                self.may_fail |= operand._may_fail
+                return self._own(own), operand.shape, operand.dtype
+            _bridge.add_waits(self.after, operand.events, self.queue)
+            core = _bridge.whole(self.core, operand, argument)
+            return self._strided(operand, argument) if core is None else core, operand.shape, operand.dtype
         if kind == COMPOSITE:
             built: Operand = operand._build(self, argument)
             return built
@@ -169,20 +177,16 @@ class Call:
         )
 
     def _own(self, array: Array) -> _core.Array:
-        if array._writes is not None:
-            self.after += array._writes.events()
+        writes = array._writes
+        if writes is not None:
+            if writes.pyopencl_events is None:
+                self.after += writes.events()
+            else:
+                (_bridge or _load_bridge()).add_waits(self.after, writes.pyopencl_events, self.queue)
         return array._core
 
-    def _pyopencl_input(self, array: Any, argument: str) -> CoreInput:
-        own = array.__dict__.get("_own")
-        if own is not None:
-            # A result of ours that PyOpenCL has not used.
-            self.may_fail |= array._may_fail
-            return self._own(own)
-        self.after += array.events
-        whole: _core.Array | None = _bridge.whole(self.core, array, argument)
-        if whole is not None:
-            return whole
+    def _strided(self, array: Any, argument: str) -> CoreInput:
+        """Reads a PyOpenCL array that is not contiguous."""
         size = array.dtype.itemsize
         if any(stride % size for stride in array.strides):
             raise UsageError(f"{argument}: its strides are not whole elements")
@@ -205,7 +209,7 @@ class Call:
             core = _bridge.whole(self.core, out, "out")
             if core is None:
                 raise UsageError("out: a device array must be contiguous, in C order")
-            self.after += out.events
+            _bridge.add_waits(self.after, out.events, self.queue)
         else:
             core = self._host_output(out, add)
         if shape is not None and out.shape != shape:
@@ -246,7 +250,7 @@ class Call:
         if isinstance(out, Array):
             out._was_written(event, result)
             return
-        _bridge.replace_events(out.events, event)
+        _bridge.replace_events(out.events, event, self.queue)
         # PyOpenCL's array has no place for an error.
         if self.may_fail and result is not None:
             result.wait()
@@ -260,7 +264,7 @@ class Call:
             return own
         if self._pyopencl_queue is None:
             self._pyopencl_queue = self.queue.to_pyopencl()
-        return _bridge.Result.of(own, self._pyopencl_queue, self.may_fail)
+        return _bridge.result_of(own, self._pyopencl_queue, self.may_fail)
 
     def index(self, operand: Data, argument: str) -> Operand:
         """An input of integers."""

@@ -87,7 +87,7 @@ def total_dtype(terms: DType, wanted: DTypeLike | None, out: Any = None) -> DTyp
         if wanted is None:
             return _default_total(terms)
     total = native(np.dtype(wanted))
-    if total == BOOL:
+    if total.kind == "b":
         raise TypeError("dtype: a total cannot be a boolean")
     return total
 

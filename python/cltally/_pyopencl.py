@@ -13,8 +13,14 @@ from . import _core
 from ._array import Array, event_of
 from ._dtypes import known_types, type_of
 from ._errors import UsageError
+from ._queue import Queue
 
 _ARRAY_FIELDS = ("base_data", "offset", "strides", "allocator", "_flags")
+_COMPLETE = cl.command_execution_status.COMPLETE
+_STATUS = cl.event_info.COMMAND_EXECUTION_STATUS
+_MOST_KNOWN_EVENTS = 32
+# Looked up once, because every small call uses them.
+_Buffer, _event_at, _view = cl.Buffer, cl.Event.from_int_ptr, _core.Array.view
 
 
 class Result(cl_array.Array):
@@ -26,15 +32,6 @@ class Result(cl_array.Array):
 
     _own: Array
     _may_fail: bool
-
-    @staticmethod
-    def of(own: Array, queue: cl.CommandQueue, may_fail: bool) -> Result:
-        result = object.__new__(Result)
-        result.queue = queue
-        result.dtype = own.dtype
-        result._own = own
-        result._may_fail = may_fail
-        return result
 
     def __getattr__(self, name: str) -> Any:
         if "_own" in vars(self):
@@ -71,6 +68,15 @@ class Result(cl_array.Array):
         del self._own, self._may_fail
 
 
+def result_of(own: Array, queue: cl.CommandQueue, may_fail: bool) -> Result:
+    result = object.__new__(Result)
+    result.queue = queue
+    result.dtype = own.dtype
+    result._own = own
+    result._may_fail = may_fail
+    return result
+
+
 def shared_events(own: Array) -> list[Any]:
     writes = own._shared()
     if writes.pyopencl_events is None:
@@ -83,12 +89,42 @@ def shared_events(own: Array) -> list[Any]:
 
 def events_of(event: _core.Event) -> list[cl.Event]:
     handle = event.int_ptr
-    return [cl.Event.from_int_ptr(handle)] if handle else []
+    return [_event_at(handle)] if handle else []
 
 
-def replace_events(events: list[cl.Event], latest: _core.Event) -> None:
+def replace_events(events: list[cl.Event], latest: _core.Event, queue: Queue) -> None:
     """`latest` has waited for `events`, so the list need not grow."""
-    events[:] = events_of(latest) or events
+    if handle := latest.int_ptr:
+        for event in events:
+            queue._known_events.pop(id(event), None)
+        event = _event_at(handle)
+        events[:] = (event,)
+        _remember(queue, event, latest)
+
+
+def add_waits(after: list[Any], events: list[cl.Event], queue: Queue) -> None:
+    """Adds what a call must wait for, and no more: a wait list is costly in a driver.
+
+    An array keeps events that ended long ago, and those are left out. One of ours is passed as ours, so
+    that the core can see where the queue's order suffices.
+    """
+    for event in events:
+        known = queue._known_events.get(id(event))
+        if known is not None:
+            if known[1] is not None:
+                after.append(known[1])
+        elif event.get_info(_STATUS) == _COMPLETE:
+            # It returns at once. Unlike the status, it promises that other queues see the writes.
+            event.wait()
+            _remember(queue, event, None)
+        else:
+            after.append(event)
+
+
+def _remember(queue: Queue, event: cl.Event, ours: _core.Event | None) -> None:
+    if len(queue._known_events) >= _MOST_KNOWN_EVENTS:
+        queue._known_events.clear()
+    queue._known_events[id(event)] = event, ours
 
 
 def buffer_at(handle: int) -> cl.MemoryObjectHolder:
@@ -118,9 +154,9 @@ def whole(queue: _core.Queue, array: cl_array.Array, argument: str) -> _core.Arr
     memory, dtype = array.base_data, array.dtype
     is_flat = array.strides == (dtype.itemsize,)
     # The usual case is kept short, because every small call pays for it.
-    if is_flat and type(memory) is cl.Buffer and not array.offset:
+    if is_flat and type(memory) is _Buffer and not array.offset:
         try:
-            return _core.Array.view(queue, known_types[dtype], memory.int_ptr, array.size, 0)
+            return _view(queue, known_types[dtype], memory.int_ptr, array.size, 0)
         except (KeyError, UsageError):
             pass
     return (

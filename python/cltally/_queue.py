@@ -44,9 +44,11 @@ class Queue:
     use. Within `with queue:`, host data goes to this queue instead of the default one.
     """
 
-    __slots__ = ("_core",)
+    __slots__ = ("_core", "_known_events")
 
     def __init__(self, device: str | int | pyopencl.CommandQueue = "", path: Path | None = None) -> None:
+        # By id: a PyOpenCL event, kept so that the id stays its own, and ours for it, or None if it is over.
+        self._known_events: dict[int, tuple[pyopencl.Event, _core.Event | None]] = {}
         if isinstance(device, str | int):
             self._core = _core.Queue.open(str(device), path)
         elif any(base.__name__ == "CommandQueue" for base in type(device).__mro__):
@@ -82,6 +84,7 @@ class Queue:
 
     def trim(self) -> None:
         """Gives pooled memory back to the device."""
+        self._known_events.clear()
         self._core.trim()
 
     def to_pyopencl(self) -> pyopencl.CommandQueue:

@@ -88,6 +88,44 @@ def test_a_call_waits_for_events_and_gives_its_own(cl_queue, use_out):
     same((prefixes + 1).get(), f4([2, 4]))
 
 
+def test_an_event_counts_until_it_has_ended(cl_queue):
+    x = cl_array.to_device(cl_queue, f4([0, 0]))
+    assert cltally.sum(x).get() == 0
+    gate = late_copy(cl_queue.context, x, f4([1, 2]))
+    events = list(x.events)
+    try:
+        # On queues of their own, so that neither is merely behind the other.
+        totals = [cltally.sum(x.with_queue(cl.CommandQueue(cl_queue.context))) for _ in range(2)]
+        for total in totals:
+            assert total.events[-1].command_execution_status != cl.command_execution_status.COMPLETE
+    finally:
+        threading.Timer(0.1, gate.set_status, [cl.command_execution_status.COMPLETE]).start()
+    assert [total.get() for total in totals] == [3, 3]
+    assert cltally.sum(x).get() == 3
+    assert x.events == events
+
+
+def test_another_queue_waits_for_the_call_that_wrote_an_out(cl_queue):
+    x, out = cl_array.to_device(cl_queue, f4([0, 0])), cl_array.to_device(cl_queue, f4([0, 0]))
+    gate = late_copy(cl_queue.context, x, f4([1, 2]))
+    try:
+        cltally.scan(x, out=out)
+        total = cltally.sum(out.with_queue(cl.CommandQueue(cl_queue.context)))
+    finally:
+        threading.Timer(0.1, gate.set_status, [cl.command_execution_status.COMPLETE]).start()
+    assert total.get() == 4
+
+
+def test_a_failed_event_does_not_pass_for_an_ended_one(cl_queue):
+    x = cl_array.to_device(cl.CommandQueue(cl_queue.context), f4([1, 2]))
+    failed = cl.UserEvent(cl_queue.context)
+    failed.set_status(-1)
+    x.add_event(failed)
+    for _ in range(2):
+        with pytest.raises(cltally.DeviceError, match="has failed"):
+            cltally.sum(x)
+
+
 def test_other_threads_run_while_a_call_waits(cl_queue):
     # Were the GIL held, nothing would open the gate.
     x = cl_array.to_device(cl_queue, f4([0, 0]))
