@@ -57,8 +57,17 @@ CLTALLY_INLINE_ cltally_slots cltally_reserve(global cltally_list* list, uint wa
 CLTALLY_INLINE_ bool cltally_append(global cltally_list* list, bool wanted, ulong* slot,
                                     local cltally_space* space) {
   const ulong capacity = list->capacity_;
+#if CLTALLY_NVIDIA_
   uint total;
   const uint earlier = cltally_sum_uint_(wanted, &total, (local cltally_sum_uint__space*)space);
   *slot = cltally_take_for_group_(list, total, space) + earlier;
+#else
+  // Records need no order, and a local counter costs a CPU far less than a scan.
+  if (cltally_local_id() == 0) space->appending_ = 0;
+  CLTALLY_BARRIER_();
+  const uint earlier = wanted ? atomic_inc(&space->appending_) : 0;
+  CLTALLY_BARRIER_();
+  *slot = cltally_take_for_group_(list, cltally_local_id() == 0 ? space->appending_ : 0, space) + earlier;
+#endif
   return wanted && *slot < capacity;
 }

@@ -51,4 +51,5 @@ CLTALLY_INLINE_ uint cltally_local_id(void) {
 typedef struct {
   ulong2 scan_[CLTALLY_NVIDIA_ ? 32 : CLTALLY_PADDED_(ulong2, CLTALLY_SLOTS_(ulong2)) + CLTALLY_RAKES_];
   ulong first_slot_;
+  uint appending_;
 } cltally_space;
