@@ -11,17 +11,21 @@ typedef struct {
 } Windows;
 
 #define MAX_WINDOWS ((TERM_HIGHEST - TERM_LOWEST) / 32 + 1)
-// Room above the typical largest term of a small sample.
+// A lone window may be narrower. The margin is room above the typical largest term of a small sample.
+#ifndef WINDOW_PLACES
+#define WINDOW_PLACES 32
 #define WINDOW_MARGIN 7
+#endif
 
 // `places` is the sum of `samples` such largest places.
 INLINE Windows place_windows(uint windows, uint places, uint samples) {
   const int typical = samples != 0 ? places / samples : UNIT_PLACE - TERM_DIGITS;
   // Windows are added around the main one, as far as the type has places.
-  const int main_base = clamp(typical + WINDOW_MARGIN - 32, TERM_LOWEST, max(TERM_HIGHEST - 31, TERM_LOWEST));
+  const int main_base = clamp(typical + WINDOW_MARGIN - WINDOW_PLACES, TERM_LOWEST,
+                              max(TERM_HIGHEST + 1 - WINDOW_PLACES, TERM_LOWEST));
   const int below = min((int)windows / 2, (main_base - TERM_LOWEST) / 32);
   const int base = main_base - 32 * below;
-  return (Windows){base, min(32 * (int)windows, TERM_HIGHEST + 1 - base), below};
+  return (Windows){base, min(WINDOW_PLACES * (int)windows, TERM_HIGHEST + 1 - base), below};
 }
 
 // 0 for a term that says nothing about where the windows should lie.

@@ -32,41 +32,54 @@ INLINE void set_addend(Addend* target, Addend value) {
 // Returns the carry out of the word.
 INLINE uint add_word(local uint* word, uint value) { return atomic_add(word, value) > ~value; }
 
-// Returns a word whose sign bit says that an exact sum's top word wrapped. `top` gets what was added to it.
-// For HALF_WORDS the sign bit says that the half wrapped, and that of `top` that the whole word did.
-INLINE uint add_to_slot(local BinSpace* space, uint slot, Addend addend, int* top) {
-#if HALF_WORDS
-  const uint shift = slot % 2 * 16;
-  const uint pair = atomic_add(&space->words[0][slot / 2], addend.low << shift);
-  *top = -(pair > ~(addend.low << shift));
-  return 0xffff - (pair >> shift & 0xffff) - addend.low;
-#endif
-  addend.upper += add_word(&space->words[0][slot], addend.low);
+// An addition to a slot's top word: what the whole word held, and what was added to the slot's share.
+typedef struct {
+  uint before;
+  int added;
+} TopChange;
+
+INLINE TopChange add_to_slot(local BinSpace* space, uint slot, Addend addend) {
+  int top = addend.low;
+  if (WORDS > 1) top = addend.upper += add_word(&space->words[word_index(slot, 0)], addend.low);
 #if WORDS == 3
-  *top = (int)(addend.upper >> 32) + add_word(&space->words[1][slot], (uint)addend.upper);
-#else
-  *top = addend.upper;
+  top = (int)(addend.upper >> 32) + add_word(&space->words[word_index(slot, 1)], (uint)addend.upper);
 #endif
-  if (WORDS == 1 || (!EXACT && *top == 0)) return 0;
-  const uint before = atomic_add(&space->words[WORDS - 1][slot], *top);
-  const uint after = before + *top;
-  return EXACT ? (before ^ after) & (*top ^ after) : 0;
+  if (WORDS > 1 && !EXACT && top == 0) return (TopChange){0, 0};
+  const uint shift = HALVES ? half_shift(slot) : 0;
+  return (TopChange){atomic_add(&space->words[word_index(slot, WORDS - 1)], (uint)top << shift), top};
+}
+
+// One of WRAP_BITS is set if the slot's share of the word wrapped, and should not have.
+#define WRAP_BITS (HALVES ? 0xffff0000 : 0x80000000)
+INLINE uint wrap_marks(TopChange change, uint slot) {
+  if (HALVES) return (change.before >> half_shift(slot) & 0xffff) + change.added;
+  const uint after = change.before + change.added;
+  return EXACT ? (change.before ^ after) & (change.added ^ after) : 0;
+}
+
+// Adds `units` of a top word to a bin of the store.
+INLINE void store_top(const LocalBins* bins, uint own, uint window, long units, Store* store) {
+  if (!CACHED && own >= bins->count) return;
+#if EXACT
+  const uint place = bins->windows.base + 32 * (window + WORDS - 1);
+  store_digits(store, bins->first + own, digits_of_signed(units, place));
+#else
+  store_sum(store, bins->first + own, units);
+#endif
 }
 
 // The store takes what a top word lost by wrapping.
-INLINE void store_wrap(const LocalBins* bins, uint own, uint window, bool downwards, Store* store) {
-#if EXACT
-  const uint place = bins->windows.base + 32 * (window + WORDS);
-  store_digit(store, bins->first + own, place / 32, (downwards ? -1l : 1l) * (1l << place % 32));
-#elif HALF_WORDS
-  store_sum(store, bins->first + own, 0x10000);
+INLINE void store_wrap(const LocalBins* bins, uint own, uint window, TopChange change, Store* store) {
+  const long sign = change.added < 0 ? -1 : 1;
+  store_top(bins, own, window, sign * (1l << (HALVES ? 16 : 32)), store);
+  if (!HALVES || half_shift(own) != 0) return;
   // A low half has carried into its neighbour, and may have made that wrap too.
-  if (own % 2 == 0 && own + 1 < bins->count) store_sum(store, bins->first + own + 1, downwards ? 0xffff : -1);
-#endif
+  const bool wraps_too = change.before >> 16 == (sign < 0 ? 0 : 0xffff);
+  store_top(bins, own + SLOT_BLOCK / 2, window, sign * (wraps_too ? 0xffff : -1), store);
 }
 
 INLINE void add_any_item(const LocalBins* bins, uint own, term_t x, Store* store) {
-  if (own == NO_SLOT || x == 0) return;
+  if (x == 0) return;
 #if EXACT
   const uint offset = term_place(x) - bins->windows.base;
   bool has_slot = offset < bins->windows.span;
@@ -82,16 +95,15 @@ INLINE void add_any_item(const LocalBins* bins, uint own, term_t x, Store* store
     return;
   }
   const uint slot = CACHED ? own % SLOTS : own + offset / 32 * bins->count;
-  int top;
-  if (UNLIKELY((int)add_to_slot(bins->space, slot, addend_of(term_significand(x), offset % 32), &top) < 0)) {
-    store_wrap(bins, own, offset / 32, top < 0, store);
-  }
+  const TopChange change = add_to_slot(bins->space, slot, addend_of(term_significand(x), offset % 32));
+  if (UNLIKELY((wrap_marks(change, slot) & WRAP_BITS) != 0))
+    store_wrap(bins, own, offset / 32, change, store);
 }
 
 // See term_item.
-INLINE uint own_item(const uint* own, uint k) {
+INLINE uint word_item(const uint* words, uint k) {
   uint item = 0;
-  UNROLLED for (uint other = 0; other < ITEMS; ++other) item |= own[other] & -(uint)(other == k);
+  UNROLLED for (uint other = 0; other < ITEMS; ++other) item |= words[other] & -(uint)(other == k);
   return item;
 }
 
@@ -99,14 +111,17 @@ INLINE uint own_item(const uint* own, uint k) {
 INLINE uint main_base(const LocalBins* bins) { return bins->windows.base + 32 * bins->windows.usual; }
 INLINE uint main_window(const LocalBins* bins) { return bins->windows.usual; }
 
-INLINE bool are_usual(const LocalBins* bins, const term_t* x) {
+// The scaling in usual_addend needs normal floats.
+INLINE bool has_usual_terms(const LocalBins* bins) {
+  return !CACHED && (!TERM_IS_FLOAT || TERM_SIZE != 4 || main_base(bins) > UNIT_PLACE - 127);
+}
+
+INLINE bool are_usual(const LocalBins* bins, const term_t* x, uint count) {
   Sizes sizes = no_sizes();
-  UNROLLED for (uint k = 0; k < ITEMS; ++k) include_size(&sizes, x[k]);
+  UNROLLED for (uint k = 0; k < count; ++k) include_size(&sizes, x[k]);
   const uint base = main_base(bins);
-  // The scaling in usual_addend needs normal floats.
-  const bool can_scale = !TERM_IS_FLOAT || TERM_SIZE != 4 || base > UNIT_PLACE - 127;
-  return can_scale && place_of_size(sizes.smallest) >= base &&
-         place_of_size(sizes.largest) <= min(base + 31, (uint)TERM_HIGHEST);
+  return has_usual_terms(bins) && place_of_size(sizes.smallest) >= base &&
+         place_of_size(sizes.largest) <= min(base + WINDOW_PLACES - 1, (uint)TERM_HIGHEST);
 }
 
 INLINE Addend usual_addend(const LocalBins* bins, term_t x) {
@@ -119,7 +134,8 @@ INLINE Addend usual_addend(const LocalBins* bins, term_t x) {
 }
 #else
 INLINE uint main_window(const LocalBins* bins) { return 0; }
-INLINE bool are_usual(const LocalBins* bins, const term_t* x) { return true; }
+INLINE bool has_usual_terms(const LocalBins* bins) { return !CACHED; }
+INLINE bool are_usual(const LocalBins* bins, const term_t* x, uint count) { return !CACHED; }
 INLINE Addend usual_addend(const LocalBins* bins, term_t x) { return addend_of(term_significand(x), 0); }
 #endif
 
@@ -128,8 +144,7 @@ INLINE Addend usual_addend(const LocalBins* bins, term_t x) { return addend_of(t
 // For terms that all lie in the main window. Instructions, not atomics, are what limits this.
 INLINE void add_usual_items(const LocalBins* bins, const uint* own, const term_t* x, Store* store) {
   const uint first_slot = main_window(bins) * bins->count;
-  uint wraps[ITEMS];
-  int tops[ITEMS];
+  TopChange changes[ITEMS];
   Addend addends[ITEMS];
   UNROLLED for (uint k = 0; k < ITEMS; ++k) set_addend(addends + k, usual_addend(bins, x[k]));
   uint any_wrap = 0;
@@ -139,46 +154,57 @@ INLINE void add_usual_items(const LocalBins* bins, const uint* own, const term_t
     UNROLLED for (uint k = first; k < first + RUN; ++k) {
       differences |= own[k] ^ own[first];
       marks |= own[k];
-      wraps[k] = tops[k] = 0;
+      changes[k] = (TopChange){0, 0};
     }
-    const bool skips_none = (int)marks >= 0;
+    const bool skips_none = SLICED || (int)marks >= 0;
     if (differences != 0 && skips_none) {
       UNROLLED for (uint k = first; k < first + RUN; ++k) {
-        wraps[k] = add_to_slot(bins->space, first_slot + own[k], addends[k], &tops[k]);
+        changes[k] = add_to_slot(bins->space, first_slot + own[k], addends[k]);
       }
     } else {
       // Atomics on one address take turns, so neighbours for one bin are added up first.
       UNROLLED for (uint k = first; k < first + RUN; ++k) {
         const uint next = (k + 1) % ITEMS;
-        if (next != 0 && (next % RUN != 0 ? differences == 0 : own[next] == own[k])) {
+        const bool has_room = !HALF_TOPS || next % 8 != 0;
+        if (next != 0 && has_room && (next % RUN != 0 ? differences == 0 : own[next] == own[k])) {
           set_addend(addends + next, merged(addends[k], addends[next]));
-        } else if (own[k] != NO_SLOT) {
-          wraps[k] = add_to_slot(bins->space, first_slot + own[k], addends[k], &tops[k]);
+        } else if (SLICED || own[k] != NO_SLOT) {
+          changes[k] = add_to_slot(bins->space, first_slot + own[k], addends[k]);
         }
       }
     }
-    UNROLLED for (uint k = first; k < first + RUN; ++k) any_wrap |= wraps[k];
+    UNROLLED for (uint k = first; k < first + RUN; ++k) any_wrap |= wrap_marks(changes[k], own[k]);
   }
 
-  if (!UNLIKELY((int)any_wrap < 0)) return;
+  if (!UNLIKELY((any_wrap & WRAP_BITS) != 0)) return;
   uint wrapped = 0;
-  uint downwards = 0;
+  uint before[ITEMS];
+  uint added[ITEMS];
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-    wrapped |= wraps[k] >> 31 << k;
-    downwards |= (uint)tops[k] >> 31 << k;
+    wrapped |= (uint)((wrap_marks(changes[k], own[k]) & WRAP_BITS) != 0) << k;
+    before[k] = changes[k].before;
+    added[k] = changes[k].added;
   }
   for (; wrapped != 0; wrapped &= wrapped - 1) {
     const uint k = lowest_bit(wrapped);
-    store_wrap(bins, own_item(own, k), main_window(bins), has_bit(downwards, k), store);
+    const TopChange change = {word_item(before, k), word_item(added, k)};
+    store_wrap(bins, word_item(own, k), main_window(bins), change, store);
   }
 }
 
-// Adds this work-item's items to the group's own bins `own`, where NO_SLOT skips an item.
-INLINE void add_items(const LocalBins* bins, const uint* own, const term_t* x, Store* store) {
-  if (!CACHED && !warp_any(!are_usual(bins, x))) {
-    add_usual_items(bins, own, x, store);
-  } else {
-#pragma unroll 1
-    for (uint k = 0; k < ITEMS; ++k) add_any_item(bins, own_item(own, k), term_item(x, k), store);
+// Adds this work-item's items to the group's own bins `own`, where NO_SLOT or a spare slot skips an item.
+INLINE void add_items(const LocalBins* bins, const uint* own, term_t* x, Store* store) {
+  if (UNLIKELY(!are_usual(bins, x, ITEMS))) {
+    uint far = 0;
+    uint wanted = 0;
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+      far |= (uint)!are_usual(bins, x + k, 1) << k;
+      wanted |= (uint)(own[k] < (CACHED ? NO_SLOT : bins->count)) << k;
+    }
+    for (uint left = far & wanted; left != 0; left &= left - 1) {
+      add_any_item(bins, word_item(own, lowest_bit(left)), term_item(x, lowest_bit(left)), store);
+    }
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) x[k] = has_bit(far, k) ? 0 : x[k];
   }
+  if (has_usual_terms(bins)) add_usual_items(bins, own, x, store);
 }

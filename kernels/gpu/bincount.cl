@@ -1,10 +1,10 @@
 // Each group adds a chunk of the input into local bins, and empties them into the store at the end.
-// If the bins do not quite fit, neighbouring groups read the same chunk and keep a slice of them each.
+// If the bins do not quite fit, neighbouring groups read the same tiles and keep a slice of them each.
 #include "blocks/finish_bins.cl"
 #include "gpu/add_to_local_bins.cl"
 
 KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong all_bins, uint base,
-                   ulong first_bin, ulong plane_size, uint slices, global long* words,
+                   ulong first_bin, ulong plane_size, uint slices, uint step, global long* words,
                    global Status* statuses, uint turn) {
   const Operands op = OPERANDS;
   local BinSpace space;
@@ -14,22 +14,32 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
   const uint slice_start = min(group_id() % slices * slice_size, (uint)plane_size);
   const uint own_count = min(slice_size, (uint)plane_size - slice_start);
   const Bin first_own = (Bin)first_bin + slice_start;
-  const ulong begin = first + group_id() / slices * chunk;
-  const ulong end = min(begin + chunk, n);
+  // The groups that share tiles find them in the cache only if they keep pace. Sorted input gives all the
+  // work of a region to one of them, so they hop round the whole input, `step` laps of the groups at a time.
+  const ulong begin = first + group_id() / slices * (SLICED ? TILE : chunk);
+  const ulong lap = SLICED ? group_count() / slices * TILE : TILE;
+  const uint laps = SLICED ? chunk / TILE : (min(chunk, n - begin) + TILE - 1) / TILE;
 
   term_t x[ITEMS];
-  if (EXACT) term_load_tile(&op, begin, end, x);
+  if (EXACT) term_load_tile(&op, begin, n, x);
   const LocalBins bins = open_bins(&space, slice_start, own_count, x);
 
-  for (ulong start = begin; start < end; start += TILE) {
-    term_load_tile(&op, start, end, x);
+  for (uint done = 0, next = 0; done < laps; ++done) {
+    const ulong start = min(begin + next * lap, n);
+    next += !SLICED ? 1 : (next + step < laps ? step : step - laps);
+    term_load_tile(&op, start, n, x);
     Bin numbers[ITEMS];
-    load_bins(&op, start, end, all_bins, base, numbers, &store.bad_block);
+    load_bins(&op, start, n, all_bins, base, numbers, &store.bad_block);
     uint own[ITEMS];
     UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-      own[k] = numbers[k] - first_own < own_count ? numbers[k] - first_own : NO_SLOT;
+      const Bin number = numbers[k] - first_own;
+      // Neighbours with the same slot would take the slower way that merges them.
+      const uint spare = SLOTS + (local_id() + k % RUN) % (SLOT_BLOCK / 2);
+      own[k] = number < own_count ? number : (SLICED ? spare : NO_SLOT);
     }
-    add_items(&bins, own, x, &store);
+    uint lowest = NO_SLOT;
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) lowest = min(lowest, own[k]);
+    if (!SLICED || warp_any(lowest < own_count)) add_items(&bins, own, x, &store);
   }
   local_barrier();
   empty_bins(&bins, &store);

@@ -1,7 +1,13 @@
 #pragma once
 // A group's bins in local memory: integers of WORDS 32-bit words. With HALF_WORDS, two counts share a word.
+// With HALF_TOPS, two sums share their upper word: each half holds a signed number plus 0x8000.
 #include "blocks/bin_store.cl"
 #include "platform/warp.cl"
+#if HALF_TOPS
+// Eight merged terms must fit in 48 bits.
+#define WINDOW_PLACES 21
+#define WINDOW_MARGIN 4
+#endif
 #if EXACT
 #include "blocks/sizes.cl"
 #include "blocks/window.cl"
@@ -9,8 +15,14 @@
 
 #define NO_SLOT UINT_MAX
 
+// Where the bins are SLICED, most items are other groups'. Adding those to a spare slot, one for each lane,
+// costs less than branching round them. One more block of slots holds those.
+#define SLOT_BLOCK 64
+#define ALL_SLOTS (SLOTS + SLOT_BLOCK)
+#define HALVES (HALF_WORDS || HALF_TOPS)
+
 typedef struct {
-  uint words[WORDS][SLOTS];
+  uint words[WORDS * ALL_SLOTS - (HALVES ? ALL_SLOTS / 2 : 0)];
 #if CACHED
   // With far too many bins, a slot belongs to the first bin that asks for it.
   uint owners[SLOTS];
@@ -33,19 +45,43 @@ typedef struct {
 #endif
 } LocalBins;
 
+// Slots that share a word are half a block apart, so that neighbours lie in different banks.
+INLINE uint half_shift(uint slot) { return (slot & SLOT_BLOCK / 2) != 0 ? 16 : 0; }
+
+INLINE uint word_index(uint slot, uint w) {
+  const uint shared = slot / SLOT_BLOCK * (SLOT_BLOCK / 2) + slot % (SLOT_BLOCK / 2);
+  return w * ALL_SLOTS + (HALVES && w == WORDS - 1 ? shared : slot);
+}
+
+// What a slot's share of its top word says.
+INLINE int top_in(uint word, uint slot) {
+  return HALVES ? (word >> half_shift(slot) & 0xffff) - (HALF_TOPS ? 0x8000 : 0) : word;
+}
+
+INLINE int word_of(const local BinSpace* space, uint slot, uint w) {
+  const uint word = space->words[word_index(slot, w)];
+  return w == WORDS - 1 ? top_in(word, slot) : word;
+}
+
+INLINE void clear_slot(local BinSpace* space, uint slot) {
+  UNROLLED for (uint w = 0; w < WORDS; ++w) {
+    const bool is_half = HALVES && w == WORDS - 1;
+    if (!is_half || half_shift(slot) == 0)
+      space->words[word_index(slot, w)] = is_half && HALF_TOPS ? 0x80008000 : 0;
+  }
+#if CACHED
+  space->owners[slot] = NO_SLOT;
+#endif
+}
+
 // Clears `count` bins. `sample` is ITEMS of this work-item's terms. Ends with a barrier.
 INLINE LocalBins open_bins(local BinSpace* space, uint first, uint count, const term_t* sample) {
   LocalBins bins = {space, first, CACHED ? SLOTS : count, 1};
 #if EXACT
   bins.window_count = clamp(SLOTS / max(bins.count, 1u), 1u, (uint)min(MAX_WINDOWS, WINDOW_LIMIT));
 #endif
-  for (uint slot = local_id(); slot < (bins.count * bins.window_count + HALF_WORDS) >> HALF_WORDS;
-       slot += GROUP) {
-    UNROLLED for (uint w = 0; w < WORDS; ++w) space->words[w][slot] = 0;
-#if CACHED
-    space->owners[slot] = NO_SLOT;
-#endif
-  }
+  for (uint slot = local_id(); slot < bins.count * bins.window_count; slot += GROUP) clear_slot(space, slot);
+  for (uint k = local_id(); SLICED && k < SLOT_BLOCK; k += GROUP) clear_slot(space, SLOTS + k);
   if (local_id() == 0) {
     space->status = (Status){0, 0, 0, 0};
     space->sampled_places = space->samples = space->has_strays = 0;
@@ -70,7 +106,7 @@ INLINE void read_slot(const local BinSpace* space, uint slot, uint place, long* 
   long carry = 0;
   int below = 0;
   UNROLLED for (uint w = 0; w < WORDS; ++w) {
-    const int word = space->words[w][slot];
+    const int word = word_of(space, slot, w);
     const long value = carry + ((long)word + (below < 0)) * (1l << place % 32);
     digits[w] = (int)value;
     carry = (value >> 32) + ((int)value < 0);
@@ -89,8 +125,7 @@ INLINE void empty_slot(const LocalBins* bins, uint slot, Store* store, uint bin)
 }
 #else
 INLINE ulong read_slot(const local BinSpace* space, uint slot) {
-  if (HALF_WORDS) return space->words[0][slot / 2] >> slot % 2 * 16 & 0xffff;
-  return upsample(WORDS == 1 ? 0 : space->words[WORDS - 1][slot], space->words[0][slot]);
+  return upsample(WORDS == 1 ? 0u : (uint)word_of(space, slot, WORDS - 1), (uint)word_of(space, slot, 0));
 }
 
 INLINE void empty_slot(const LocalBins* bins, uint slot, Store* store, uint bin) {

@@ -9,7 +9,9 @@ KERNEL copy_cursors(OPERAND_PARAMETERS, uint buckets, const global Layout* layou
   for (uint bucket = local_id(); bucket < buckets; bucket += GROUP) cursors[bucket] = layout->cursors[bucket];
 }
 
-#define BUCKETS_EACH ((MAX_BUCKETS + GROUP - 1) / GROUP)
+// Neighbouring work-items count in different COPIES, so that skewed input does not make them take turns.
+#define BUCKETS_EACH ((MAX_BUCKETS / COPIES + GROUP - 1) / GROUP)
+INLINE uint counter_of(Bin bin) { return (uint)bin / BUCKET * COPIES + local_id() % COPIES; }
 
 // A group sorts a tile by bucket in local memory, so that each bucket's share is written as one run:
 // first the bins, counted from their bucket's start, and then the terms.
@@ -33,11 +35,11 @@ KERNEL move_to_buckets(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, u
   uint unused = 0;
   load_bins(&op, start, n, all_bins, base, bins, &unused);
   if (MOVES_TERMS) term_prefetch_tile(&op, start, n);
-  for (uint bucket = local_id(); bucket < buckets; bucket += GROUP) starts[bucket] = 0;
+  for (uint k = local_id(); k < buckets * COPIES; k += GROUP) starts[k] = 0;
   local_barrier();
   uint ranks[ITEMS];
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-    ranks[k] = bins[k] != NO_BIN ? atomic_inc(&starts[(uint)bins[k] / BUCKET]) : TILE;
+    ranks[k] = bins[k] != NO_BIN ? atomic_inc(&starts[counter_of(bins[k])]) : TILE;
   }
   if (ahead != 0) index_prefetch_tile(&op, start + ahead, n);
   local_barrier();
@@ -47,22 +49,31 @@ KERNEL move_to_buckets(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, u
   uint own_count = 0;
   UNROLLED for (uint k = 0; k < BUCKETS_EACH; ++k) {
     const uint bucket = k * GROUP + local_id();
-    counts[k] = bucket < buckets ? starts[bucket] : 0;
+    counts[k] = 0;
+    UNROLLED for (uint c = 0; c < COPIES; ++c) {
+      counts[k] += bucket < buckets ? starts[bucket * COPIES + c] : 0;
+    }
     destinations[k] = counts[k] != 0 ? atomic_add(&cursors[bucket], counts[k]) : 0;
     own_count += counts[k];
   }
   uint total;
   const uint own_start = group_exclusive_scan(own_count, &total, &scan_space);
   uint next = own_start;
-  UNROLLED for (uint k = 0; k < BUCKETS_EACH; next += counts[k++]) {
-    if (counts[k] != 0) starts[k * GROUP + local_id()] = next;
+  UNROLLED for (uint k = 0; k < BUCKETS_EACH; ++k) {
+    if (counts[k] == 0) continue;
+    UNROLLED for (uint c = 0; c < COPIES; ++c) {
+      local uint* counter = &starts[(k * GROUP + local_id()) * COPIES + c];
+      const uint count = COPIES == 1 ? counts[k] : *counter;
+      *counter = next;
+      next += count;
+    }
   }
   local_barrier();
 
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
     if (ranks[k] == TILE) continue;
     const uint bucket = (uint)bins[k] / BUCKET;
-    ranks[k] += starts[bucket];
+    ranks[k] += starts[counter_of(bins[k])];
     sorted.bins[ranks[k]] = (uint)bins[k] + bucket * (0x10000 - BUCKET);
   }
   next = own_start;

@@ -10,18 +10,14 @@
 namespace cltally::detail {
 namespace {
 
-/// Whether the device agrees with the host about kernels/platform/long_loop.cl.
-bool runs_long_loop(Context& context) {
-  constexpr cl_uint rounds = 200'000;
-  cl_uint expected = 0;
-  for (cl_uint round = 0; round < rounds; ++round) expected = (expected ^ round) * 3 + 1;
-
+/// Launches one work-item of the kernel `name` in kernels/platform/`name`.cl on a word, and waits for that.
+cl_uint run_probe(Context& context, const std::string& name, cl_uint given) {
   Source source;
-  source.add_file("platform/long_loop.cl");
+  source.add_file("platform/" + name + ".cl");
   const ProgramHandle program = context.program(source.text(), "-cl-std=CL1.2 -w");
-  const auto word = Memory::allocate(context, sizeof rounds, &rounds);
+  const auto word = Memory::allocate(context, sizeof given, &given);
   cl_int status = CL_SUCCESS;
-  const KernelHandle kernel(clCreateKernel(program.get(), "long_loop", &status));
+  const KernelHandle kernel(clCreateKernel(program.get(), name.c_str(), &status));
   check(status, "clCreateKernel");
   const QueueHandle queue(clCreateCommandQueue(context.native(), context.facts().device.id, 0, &status));
   check(status, "clCreateCommandQueue");
@@ -33,7 +29,25 @@ bool runs_long_loop(Context& context) {
   cl_uint found = 0;
   check(clEnqueueReadBuffer(queue.get(), buffer, CL_TRUE, 0, sizeof found, &found, 0, nullptr, nullptr),
         "clEnqueueReadBuffer");
-  return found == expected;
+  return found;
+}
+
+/// Asks the device once in a process. An exception leaves the question open.
+template <class Ask>
+bool verdict_on(const Context& context, Ask ask) {
+  static std::map<cl_device_id, bool> verdicts;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  cl_device_id device = context.facts().device.id;
+  if (!verdicts.contains(device)) verdicts.emplace(device, ask());
+  return verdicts.at(device);
+}
+
+bool runs_long_loop(Context& context) {
+  constexpr cl_uint rounds = 200'000;
+  cl_uint expected = 0;
+  for (cl_uint round = 0; round < rounds; ++round) expected = (expected ^ round) * 3 + 1;
+  return run_probe(context, "long_loop", rounds) == expected;
 }
 
 std::vector<KernelHandle> kernels_of(const ProgramHandle& program) {
@@ -51,15 +65,21 @@ std::vector<KernelHandle> kernels_of(const ProgramHandle& program) {
 
 void require_long_loops(Context& context) {
   const Device& device = context.facts().device;
-  if (context.facts().trusted_loops) return;
-  static std::map<cl_device_id, bool> verdicts;
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  if (!verdicts.contains(device.id)) verdicts.emplace(device.id, runs_long_loop(context));
-  if (verdicts.at(device.id)) return;
+  if (context.facts().trusted_loops || verdict_on(context, [&] { return runs_long_loop(context); })) return;
   throw DeviceError(device.name + " (" + device.platform +
                     ") ends long loops early, which would give wrong results. Choose another device, or "
                     "install PoCL to run on the CPU.");
+}
+
+bool holds_large_local(Context& context) {
+  return verdict_on(context, [&] {
+    constexpr cl_uint seed = 12'345;
+    try {
+      return run_probe(context, "large_local", seed) == 2 * seed + 1;
+    } catch (const DeviceError&) {
+      return false;
+    }
+  });
 }
 
 void require_within_mask(const Context& context, const ProgramHandle& program, unsigned group) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/local_bins.hpp"
 #include "runtime/support.hpp"
 
 namespace cltally::detail {
@@ -57,6 +58,7 @@ Program move_program(const Call& call, const Tally& tally, bool of_positions) {
   if (of_positions) shape = {shape.group, 1, shape.items(), shape.registers};
   Program program = partition_program(call, tally, shape);
   program.input("term", payload).define("MOVES_TERMS", of_positions || tally.terms);
+  program.define("COPIES", 4 * bucket_count(call, tally) <= max_buckets(call) ? 4 : 1);
   return program.define("INTERLEAVED", interleaves(call, tally, of_positions)).file("gpu/move_to_buckets.cl");
 }
 
@@ -92,7 +94,15 @@ Partition move_to_buckets(Call& call, const Tally& tally, const BucketLayout& la
 }  // namespace
 
 std::uint64_t bucket_rows(const Call& call, const Tally& tally) {
-  const std::uint64_t rows = local_slots(call, tally) / tally.columns;
+  const BinRoom room = room_for(call, tally);
+  if (!tally.has_rows && room.local_bytes > call.tuning().local_bytes) {
+    // Large buckets are few, so they should make a whole number of waves. Each size is a program to compile.
+    constexpr std::uint64_t step = 2048;
+    const std::uint64_t groups = group_limit(call, room.kernel);
+    const std::uint64_t waves = divide_up(tally.range.count, room.slots() / step * step * groups);
+    return round_up(divide_up(tally.range.count, waves * groups), step);
+  }
+  const std::uint64_t rows = room.slots() / tally.columns;
   // Whole cache lines of the output and the store.
   return rows > 1024 ? rows / 32 * 32 : rows;
 }
@@ -104,9 +114,8 @@ bool has_long_rows(const Tally& tally) {
 bool suits_buckets(const Call& call, const Tally& tally) {
   const Tuning& tuning = call.tuning();
   const std::uint64_t elements = tally.index->size * tally.columns;
-  const std::uint64_t slots = local_slots(call, tally);
-  if (call.path() == Path::cpu || tally.result.size() <= most_sliced_bins(call, tally) ||
-      tally.columns > slots)
+  if (call.path() == Path::cpu || tally.result.size() <= most_sliced_bins(call, room_for(call, tally)) ||
+      bucket_rows(call, tally) == 0)
     return false;
   if (elements < tuning.min_partition || elements > tuning.segment) return false;
   if (tally.range.count > max_buckets(call) * bucket_rows(call, tally)) return false;
@@ -122,9 +131,11 @@ BucketLayout lay_out_buckets(Call& call, const Tally& tally, Lifetime lifetime) 
   const std::uint32_t buckets = bucket_count(call, tally);
   // A plan's tasks gather their terms and so vary in speed, which shorter ones even out.
   const std::uint64_t fineness = lifetime == Lifetime::kept ? 4 : 1;
-  const std::uint64_t task_length =
-      std::max({divide_up(n, 2 * fineness * group_limit(call, call.tuning().bincount)),
-                call.tuning().min_task / fineness / tally.columns, task_alignment});
+  const std::uint64_t groups = fineness * group_limit(call, room_for(call, tally).kernel);
+  // Sharing a bucket costs a pass through the store, so buckets that are enough to go round stay whole.
+  const std::uint64_t whole = buckets >= groups / 4 * 3 ? n / buckets / 4 * 5 : 0;
+  const std::uint64_t task_length = std::max(
+      {divide_up(n, 2 * groups), whole, call.tuning().min_task / fineness / tally.columns, task_alignment});
   const std::uint64_t max_tasks = buckets + n / task_length;
   const std::uint64_t record_size = 4 * (4 + max_buckets(call)) + task_size * max_tasks;
   BucketLayout layout = {bucket_rows(call, tally), max_tasks,
@@ -170,8 +181,8 @@ void add_buckets(Call& call, const Tally& tally, const Partition& partition) {
   Program program = bins_program(call, flat);
   if (moved_index) program.input("moved_index", moved_index);
   program.input("moved_term", moved_terms).define("INTERLEAVED", !moved_index);
-  define_local_bins(call, program, flat, false, 1);
-  program.define("BUCKET", layout.bucket_rows).define("ROW", tally.columns).define("HALF_WORDS", false);
+  define_local_bins(program, room_for(call, flat), false, 1);
+  program.define("BUCKET", layout.bucket_rows).define("ROW", tally.columns);
   program.define("MAX_BUCKETS", max_buckets(call)).file("gpu/bucket_bins.cl");
 
   const std::uint64_t bins = tally.result.size();

@@ -40,6 +40,7 @@ class Call {
   ~Call();
 
   [[nodiscard]] Path path() const noexcept { return queue_.path; }
+  [[nodiscard]] Context& context() const noexcept { return *queue_.context; }
   [[nodiscard]] const DeviceFacts& facts() const noexcept { return queue_.context->facts(); }
   [[nodiscard]] const Tuning& tuning() const noexcept { return *queue_.tuning; }
 

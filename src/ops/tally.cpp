@@ -3,17 +3,9 @@
 #include <algorithm>
 
 #include "ops/buckets.hpp"
+#include "ops/local_bins.hpp"
 
 namespace cltally::detail {
-namespace {
-
-/// The 32-bit words of a local bin.
-std::uint64_t local_words(const Tally& tally) {
-  if (tally.is_exact()) return tally.has_wide_terms() ? 3 : 2;
-  return !tally.terms || tally.result.type().size() <= 4 ? 1 : 2;
-}
-
-}  // namespace
 
 void run_tally(Call& call, const Tally& tally) {
   if (has_long_rows(tally) && suits_buckets(call, tally)) {
@@ -54,19 +46,11 @@ std::uint64_t store_budget(const Call& call, const Tally& tally, std::uint64_t t
   return std::min({left, enough, call.facts().max_allocation, call.facts().device.memory_bytes / 4});
 }
 
-std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached) {
-  return call.tuning().local_bytes / 4 / (local_words(tally) + (cached ? 1 : 0));
-}
-
-std::uint64_t most_sliced_bins(const Call& call, const Tally& tally) {
-  return call.tuning().max_slices * local_slots(call, tally) * (may_halve_words(tally) ? 2 : 1);
-}
-
 Program bins_program(const Call& call, const Tally& tally) {
   const Node terms = tally.terms_or_ones();
   // Packets of four let runs of one index be merged, even for 8-byte elements.
   const std::size_t widest = std::max(tally.index->widest(), terms->widest());
-  Program program(shape_for(call, call.tuning().bincount, widest == 8 ? 4 : widest));
+  Program program(shape_for(call, room_for(call, tally).kernel, widest == 8 ? 4 : widest));
   program.input("index", tally.index).input("term", terms).output("result", {tally.result});
   program.define("EXACT", tally.is_exact()).define("MEAN", tally.mean.has_value());
   program.define("WIDE_BINS", tally.index->type.size() == 8 || tally.range.count > INT32_MAX);
@@ -75,12 +59,6 @@ Program bins_program(const Call& call, const Tally& tally) {
     program.define("EMPTY_MEAN", std::to_string(tally.mean->empty) + "ul");
   }
   return program;
-}
-
-void define_local_bins(const Call& call, Program& program, const Tally& tally, bool cached,
-                       std::uint64_t max_windows) {
-  program.define("WORDS", local_words(tally)).define("SLOTS", local_slots(call, tally, cached));
-  program.define("CACHED", cached).define("WINDOW_LIMIT", max_windows);
 }
 
 }  // namespace cltally::detail

@@ -41,6 +41,8 @@ struct Tally {
   /// Of the index and terms as the user gave them.
   std::uint64_t input_bytes =
       index->size * index->type.size() + (terms ? terms->size * terms->type.size() : 0);
+  /// Stays true when it is flattened.
+  bool has_rows = columns > 1;
 
   /// Whether sums need limbs, rather than wrap in one word.
   [[nodiscard]] bool is_exact() const { return result.type().is_float(); }
@@ -63,17 +65,7 @@ std::uint64_t store_planes(const Tally& tally);
 /// docs/bins.md states. Bins beyond it are done in further rounds.
 std::uint64_t store_budget(const Call& call, const Tally& tally, std::uint64_t taken = 0);
 
-/// How many bins fit in a group's local memory. See kernels/gpu/local_bins.cl.
-std::uint64_t local_slots(const Call& call, const Tally& tally, bool cached = false);
-
-/// Counts grow slowly enough for two to share a word of local memory.
-inline bool may_halve_words(const Tally& tally) { return !tally.terms && !tally.is_exact(); }
-/// The most bins that groups can hold between them, a slice each.
-std::uint64_t most_sliced_bins(const Call& call, const Tally& tally);
-
 /// The operands and constants of every program that adds to bins. The tally has one column.
 Program bins_program(const Call& call, const Tally& tally);
-void define_local_bins(const Call& call, Program& program, const Tally& tally, bool cached,
-                       std::uint64_t max_windows);
 
 }  // namespace cltally::detail

@@ -1,10 +1,18 @@
 #include <algorithm>
+#include <numeric>
 
-#include "ops/tally.hpp"
+#include "ops/local_bins.hpp"
 #include "runtime/support.hpp"
 
 namespace cltally::detail {
 namespace {
+
+/// Steps of this size visit each of `count` places in a ring once, and are spread evenly all the while.
+std::uint32_t golden_step(std::uint64_t count) {
+  std::uint64_t step = count * 618 / 1000;
+  while (std::gcd(step, count) != 1) ++step;
+  return static_cast<std::uint32_t>(step);
+}
 
 /// Adds terms into the store and rounds it into the result, in rounds of as many bins as the store holds.
 class DirectTally {
@@ -15,7 +23,8 @@ class DirectTally {
         tally_(tally),
         n_(tally.index->size),
         bins_(tally.range.count),
-        round_bins_(bins_per_round()) {}
+        round_bins_(bins_per_round()),
+        room_(room()) {}
 
   void run() {
     const Program program = make_program();
@@ -34,9 +43,15 @@ class DirectTally {
 
  private:
   [[nodiscard]] std::uint32_t turn() const { return statuses_->uses() % 2; }
-  [[nodiscard]] bool is_cached() const { return round_bins_ > most_sliced_bins(call_, tally_); }
-  [[nodiscard]] bool has_half_words() const {
-    return may_halve_words(tally_) && !is_cached() && round_bins_ > local_slots(call_, tally_);
+
+  [[nodiscard]] BinRoom room() const {
+    BinRoom best = room_for(call_, tally_);
+    if (round_bins_ > most_sliced_bins(call_, best)) best.form = BinForm::cached;
+    return best;
+  }
+
+  [[nodiscard]] std::uint64_t slices() const {
+    return room_.form == BinForm::cached ? 1 : divide_up(round_bins_, room_.slots());
   }
 
   /// A CPU's work-items each have bins of their own, which only enough input pays for.
@@ -70,8 +85,8 @@ class DirectTally {
       program.define("OUTGROWS_CACHE", 8 * private_stride() > 4 * tuning_.window_bytes);
       return program.define("BLOCK", tuning_.block).file("cpu/bincount.cl");
     }
-    define_local_bins(call_, program, tally_, is_cached(), tuning_.max_windows);
-    return program.define("HALF_WORDS", has_half_words()).file("gpu/bincount.cl");
+    define_local_bins(program, room_, slices() > 1, tuning_.max_windows);
+    return program.file("gpu/bincount.cl");
   }
 
   void add_segment(const Program& program, std::uint64_t first, std::uint64_t end, std::uint64_t first_bin,
@@ -84,13 +99,11 @@ class DirectTally {
                    private_words_, private_stride());
       return;
     }
-    const std::uint64_t slices =
-        is_cached() ? 1 : divide_up(round_bins_, local_slots(call_, tally_) * (has_half_words() ? 2 : 1));
-    const std::uint64_t most = std::max<std::uint64_t>(group_limit(call_, tuning_.bincount) / slices, 1);
+    const std::uint64_t most = std::max<std::uint64_t>(group_limit(call_, room_.kernel) / slices(), 1);
     const Chunks chunks = split(call_, end - first, tile, most);
-    call_.launch(program, "add_to_bins", chunks.count * slices, first, end, chunks.length, bins_,
-                 tally_.range.base, first_bin, bins, static_cast<std::uint32_t>(slices), store_, statuses_,
-                 turn());
+    call_.launch(program, "add_to_bins", chunks.count * slices(), first, end, chunks.length, bins_,
+                 tally_.range.base, first_bin, bins, static_cast<std::uint32_t>(slices()),
+                 golden_step(chunks.length / tile), store_, statuses_, turn());
   }
 
   void run_round(const Program& program, std::uint64_t first_bin, std::uint64_t bins) {
@@ -121,6 +134,7 @@ class DirectTally {
   const std::uint64_t n_;
   const std::uint64_t bins_;
   const std::uint64_t round_bins_;
+  const BinRoom room_;
   Buffer store_;
   Buffer statuses_;
   Buffer private_words_;

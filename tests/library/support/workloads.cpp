@@ -27,6 +27,7 @@ std::vector<Scale> scales() {
     chosen.push_back({false, many, 10'007, {Skew::uniform}});
     chosen.push_back({false, worth_partitioning, 70'001, {Skew::zipf, Skew::sorted}});
     chosen.push_back({false, worth_partitioning, 1'000'003, {Skew::uniform}});
+    chosen.push_back({false, worth_partitioning, 1'500'007, {Skew::zipf}});
   }
   return chosen;
 }

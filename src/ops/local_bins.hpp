@@ -1,0 +1,37 @@
+// How a GPU's group keeps bins in local memory. See kernels/gpu/local_bins.cl.
+#pragma once
+
+#include "ops/tally.hpp"
+
+namespace cltally::detail {
+
+enum class BinForm : std::uint8_t {
+  plain,
+  /// Two counts share a word.
+  half_words,
+  /// Two sums of floats share their upper word, at the price of a narrower window.
+  half_tops,
+  /// A slot belongs to the first bin that asks for it.
+  cached,
+};
+
+struct BinRoom {
+  KernelTuning kernel;
+  std::uint64_t local_bytes;
+  /// The 32-bit words of a plain bin.
+  std::uint64_t words;
+  BinForm form = BinForm::plain;
+
+  /// How many bins fit.
+  [[nodiscard]] std::uint64_t slots() const;
+};
+
+/// The best room for the tally's bins: whole, in slices or a bucket at a time. Its form is never `cached`.
+BinRoom room_for(const Call& call, const Tally& tally);
+
+/// The most bins that groups can hold between them, a slice each.
+std::uint64_t most_sliced_bins(const Call& call, const BinRoom& room);
+
+void define_local_bins(Program& program, const BinRoom& room, bool sliced, std::uint64_t max_windows);
+
+}  // namespace cltally::detail
