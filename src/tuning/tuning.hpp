@@ -32,7 +32,7 @@ struct Tuning {
   KernelTuning count_buckets;
   KernelTuning partition;
   KernelTuning col2im;
-  /// The portable path's single-pass kernels.
+  /// The single-pass scan of integers, and the portable path's single-pass select.
   KernelTuning scan_tiles{};
   KernelTuning select_tiles{};
 
@@ -74,7 +74,7 @@ struct Tuning {
   std::uint64_t segment = 1U << 29U;
 
   /// Host data passes through the device in chunks of this size.
-  std::uint64_t stream_bytes = 32U << 20U;
+  std::uint64_t stream_bytes = 8U << 20U;
   /// The most threads that copy it to and from pinned memory.
   std::uint64_t stream_threads = 12;
 };

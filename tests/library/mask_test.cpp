@@ -43,7 +43,10 @@ TEST(Mask, FlushedSubnormalsVanishInArithmeticButCountInSums) {
   };
   const Queue masked = masked_queue("subnormals");
   EXPECT_EQ(halved(queue()), 0x1p-127F);
-  EXPECT_EQ(halved(masked), 0);
+  // The build option only permits flushing. NVIDIA's compiler flushes conversions, but not this product.
+  if (masked.device().kind != DeviceKind::gpu) {
+    EXPECT_EQ(halved(masked), 0);
+  }
   EXPECT_EQ(sum(masked, to_device(masked, std::vector(4096, 0x1p-149F))).get(), 0x1p-137F);
   EXPECT_EQ(sum(masked, to_device(masked, std::vector{0x1p-1074, 0x1p-1070})).get(), 0x1.1p-1070);
 }
