@@ -4,8 +4,17 @@
 // this work-item's part of the sum of a whole tile.
 #include "platform/atomics.cl"
 #include "platform/warp.cl"
-
 #if NVIDIA
+#include "blocks/board.cl"
+#endif
+
+#if NVIDIA && CARRY_IS_FLOAT
+#include "blocks/look_back_in_order.cl"
+
+INLINE Carry carry_into_tile(const Operands* op, Board board, Carry tile_sum, local LookBackSpace* space) {
+  return look_back_in_order(board, 0, tile_sum, space);
+}
+#elif NVIDIA
 #include "blocks/look_back.cl"
 
 INLINE Carry carry_into_tile(const Operands* op, Board board, Carry tile_sum, local LookBackSpace* space) {

@@ -39,7 +39,6 @@ KERNEL find_range(OPERAND_PARAMETERS, ulong n, ulong chunk, global Range* ranges
   if (local_id() == 0) {
     atomic_max(&ranges[turn].smallest_complement, ~shared.smallest);
     atomic_max(&ranges[turn].largest, shared.largest);
-    const Range cleared = {0};
-    if (group_id() == 0) ranges[turn ^ 1] = cleared;
   }
+  clear_other_range(ranges, turn);
 }

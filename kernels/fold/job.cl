@@ -6,18 +6,27 @@
 // element of a segment is its tail; what passes from one part of the input to the next is the total since
 // the last tail, and how many tails there were.
 
+#if IN_PAIRS
+#define ANY_BASE 0
+#else
+typedef uint Base;
+#define ANY_BASE UNIT_PLACE
+#endif
+
 typedef struct {
   ulong n;
   // How many results a reduction has room for.
   ulong slots;
   bool exclusive;
-  // The place of a fixed-point total's unit.
-  uint base;
-  // Exact sums are launched once in fixed point and once in limbs, and the terms decide which does the work.
+  // The place of a fixed-point total's unit, or where a pair of doubles reports that it is not exact.
+  Base base;
+  // Exact sums are launched once in a fast form and once in limbs, and the terms decide which does the work.
   bool idle;
 } Job;
 
-#if EXACT
+#if IN_PAIRS
+#define JOB {n, slots, exclusive, (clear_other_range(ranges, turn), ranges + turn), false}
+#elif EXACT
 #define JOB {n, slots, exclusive, fixed_base(ranges[turn]), fits_fixed(ranges[turn], length_bits) == IN_LIMBS}
 #else
 typedef uint Range;
@@ -25,18 +34,24 @@ typedef uint Range;
 #endif
 
 #define FOLD_PARAMETERS                                                                             \
-  OPERAND_PARAMETERS, ulong n, ulong slots, uint exclusive, const global Range* ranges, uint turn, \
+  OPERAND_PARAMETERS, ulong n, ulong slots, uint exclusive, global Range* ranges, uint turn, \
       uint length_bits
+
+#if !IN_LIMBS && !IN_PAIRS
+INLINE Total with_term(Total total, term_t x, bool present, Base base) {
+  return combine(total, total_of(x, present, base));
+}
+#endif
 
 // For the engines in which a work-item keeps a total to itself. Limbs are too big to pass by value.
 #if !IN_LIMBS
 INLINE void start_total(Total* total) { *total = no_total(); }
 INLINE void append_total(Total* total, const global Total* later) { *total = combine(*total, *later); }
 INLINE void save_total(const Total* total, global Total* saved) { *saved = *total; }
-INLINE result_t current_result(const Total* total, uint base) { return result_of(*total, base); }
+INLINE result_t current_result(const Total* total, Base base) { return result_of(*total, base); }
 
-INLINE void append_term(Total* total, term_t x, bool present, uint base) {
-  *total = combine(*total, total_of(x, present, base));
+INLINE void append_term(Total* total, term_t x, bool present, Base base) {
+  *total = with_term(*total, x, present, base);
 }
 #endif
 

@@ -61,27 +61,39 @@ INLINE Span span_of(const global ulong* firsts, ulong start) {
   return (Span){first, end, min(end - first, (ulong)TILE)};
 }
 
-// Whether the task finds a tail, and if so of which segment and where in the tile.
-INLINE bool find_tail(const Operands* op, Span span, ulong start, uint task, ulong* segment, uint* offset) {
+// A work-item takes this many tasks at once, to keep several loads in flight.
+#define BATCH (NVIDIA ? 4 : 1)
+#define NO_TAIL UINT_MAX
+
+// For the tasks from `task` on, a group's width apart: the segments, and where in the tile their tails are.
+INLINE void find_tails(const Operands* op, Span span, ulong start, uint task, ulong* segments, uint* tails) {
   const bool is_crowded = span.end - span.first > TILE;
-  *segment = span.first + task;
-  if (UNLIKELY(is_crowded)) *segment = segment_of(op, start + task, span.first, span.end - 1);
-  const ulong stop = offset_at(op, *segment + 1);
-  const ulong tail = stop - 1 - start;
-  *offset = tail;
-  return offset_at(op, *segment) < stop && tail < TILE && (!is_crowded || tail == task);
+  UNROLLED for (uint b = 0; b < BATCH; ++b) segments[b] = span.first + min(task + b * GROUP, span.tasks - 1);
+  if (UNLIKELY(is_crowded)) {
+    UNROLLED for (uint b = 0; b < BATCH; ++b) {
+      segments[b] = segment_of(op, start + task + b * GROUP, span.first, span.end - 1);
+    }
+  }
+  UNROLLED for (uint b = 0; b < BATCH; ++b) {
+    const uint own = task + b * GROUP;
+    const ulong stop = offset_at(op, segments[b] + 1);
+    const ulong tail = stop - 1 - start;
+    const bool has_tail = (offset_at(op, segments[b]) < stop) & (tail < TILE);
+    tails[b] = has_tail & (own < span.tasks) & (!is_crowded | (tail == own)) ? tail : NO_TAIL;
+  }
 }
 
 // A bit for each of this work-item's items that is a tail. `marks` has a word for each work-item.
 INLINE uint mark_tails(const Operands* op, Span span, ulong start, local uint* marks) {
   marks[local_id()] = 0;
   local_barrier();
-  for (uint task = local_id(); task < span.tasks; task += GROUP) {
-    ulong segment;
-    uint offset;
-    if (find_tail(op, span, start, task, &segment, &offset)) {
-      const uint item = offset / (GROUP * PACKET) * PACKET + offset % PACKET;
-      atomic_or(&marks[offset / PACKET % GROUP], 1u << item);
+  for (uint task = local_id(); task < span.tasks; task += BATCH * GROUP) {
+    ulong segments[BATCH];
+    uint tails[BATCH];
+    find_tails(op, span, start, task, segments, tails);
+    UNROLLED for (uint b = 0; b < BATCH; ++b) {
+      const uint item = tails[b] / (GROUP * PACKET) * PACKET + tails[b] % PACKET;
+      if (tails[b] != NO_TAIL) atomic_or(&marks[tails[b] / PACKET % GROUP], 1u << item);
     }
   }
   local_barrier();

@@ -1,56 +1,35 @@
-// The engine for NVIDIA: a tile to a group, with the look-back of blocks/look_back.cl. Here the totals
-// are Prefixes of any size, and they keep their order.
+// The engine for NVIDIA: a tile to a group, which looks back at the earlier ones.
 #include "fold/tile.cl"
 
-typedef uint Carry;
-#include "blocks/look_back.cl"
-
-INLINE global ulong* prefix_entry(Board board, uint level, uint index) {
-  return board.words + (board_entry(board, level, index) - board.words) * PREFIX_WORDS;
+#if COUNTS_TAILS && PREFIX_WORDS > 2
+// If the last of the lanes has a tail, the others add only to the count.
+INLINE Prefix combine_counted(Prefix own, uint count) {
+  const Prefix last = group_exclusive_scan_from(own, count - 1);
+  if (tails_in(last) != 0) return prefix_of(total_in(last), warp_sum(tails_in(own)));
+  return group_exclusive_scan_in_warp(own, WARP);
 }
+#define COMBINE_LANES combine_counted
+#endif
 
-INLINE void post_prefix(Board board, uint level, uint index, Prefix prefix) {
-  global ulong* entry = prefix_entry(board, level, index);
-  UNROLLED for (uint w = 0; w < PREFIX_WORDS; ++w) publish(entry + w, upsample(board.stamp, prefix.words[w]));
-}
+typedef Prefix Carry;
+#include "blocks/look_back_in_order.cl"
 
-INLINE Prefix await_prefix(Board board, uint level, uint index) {
-  const global ulong* entry = prefix_entry(board, level, index);
-  Prefix prefix;
-  bool posted;
-  do {
-    posted = true;
-    UNROLLED for (uint w = 0; w < PREFIX_WORDS; ++w) {
-      const ulong word = load_published(entry + w);
-      posted &= (uint)(word >> 32) == board.stamp;
-      prefix.words[w] = (uint)word;
-    }
-  } while (!posted);
-  return prefix;
-}
-
-// Extends `before` by all earlier tiles. Has a barrier.
-INLINE Prefix look_back_in_order(Board board, Prefix before, Prefix own, local Prefix* levels) {
+// Has a barrier.
+INLINE Prefix carry_into_tile(const Operands* op, Board board, Prefix own, local LookBackSpace* space) {
   const uint tile = group_id();
-  for (uint level = warp_id(); level < LEVELS && tile >> 5 * level != 0; level += WARPS) {
-    const uint index = tile >> 5 * level;
-    Prefix sum = no_prefix();
-    if (lane_id() < index % 32) sum = await_prefix(board, level, index / 32 * 32 + lane_id());
-    sum = group_exclusive_scan_in_warp(sum, WARP);
-    if (lane_id() == WARP - 1) {
-      levels[level] = sum;
-      const bool completes_next_level = (tile + 1) % (32u << 5 * level) == 0;
-      if (completes_next_level) {
-        if (level != 0) own = await_prefix(board, level, index);
-        post_prefix(board, level + 1, index / 32, extend(sum, own));
+  if (!CUTS_NONE && !COUNTS_TAILS && tile != 0) {
+    // Nothing before a tail matters, and most segments are shorter than a tile.
+    const Prefix previous = await_total(board, 0, tile - 1);
+    if (tails_in(previous) != 0) {
+      const uint level = local_id() + 1;
+      if (level < LEVELS && (tile + 1) % (1u << 5 * level) == 0) {
+        post(board, entry_of(level, tile >> 5 * level), extend(previous, own), false);
       }
+      local_barrier();
+      return previous;
     }
   }
-  local_barrier();
-  UNROLLED for (int level = LEVELS - 1; level >= 0; --level) {
-    if (tile >> 5 * level != 0) before = extend(before, levels[level]);
-  }
-  return before;
+  return look_back_in_order(board, first_prefix(op), own, space);
 }
 
 KERNEL fold_tiles(FOLD_PARAMETERS, const global ulong* firsts, global ulong* words, uint stamp, uint ahead) {
@@ -58,20 +37,25 @@ KERNEL fold_tiles(FOLD_PARAMETERS, const global ulong* firsts, global ulong* wor
   const Job job = JOB;
   const Board board = {words, stamp};
   local FoldSpace space;
-  local Prefix levels[LEVELS];
+  local LookBackSpace look_back_space;
   if (job.idle) return;
 
   const ulong start = (ulong)group_id() * TILE;
   Items items;
   const Prefix own = begin_tile(&op, &job, start, firsts, &items, &space);
-  if (local_id() == 0) post_prefix(board, 0, group_id(), own);
+  post_tile(board, own);
   if (ahead != 0) {
     term_prefetch_tile(&op, start + ahead, n);
 #if CUTS_KEYS
     cut_prefetch_tile(&op, start + ahead, n);
 #endif
   }
-  const Prefix carry = look_back_in_order(board, first_prefix(&op), own, levels);
+#if STAGES
+  // Only a tile with results looks back, unless others need it to.
+  if (tails_in(own) == 0 && (group_id() + 1) % 32 != 0 && group_id() + 1 != group_count()) return;
+  stage_results(&job, &items, &space);
+#endif
+  const Prefix carry = carry_into_tile(&op, board, own, &look_back_space);
   end_tile(&op, &job, start, &items, carry, own, &space);
 #if COUNTS_TAILS
   if (local_id() == 0 && group_id() == group_count() - 1) needed_store(&op, 0, tails_in(extend(carry, own)));

@@ -1,5 +1,6 @@
 #pragma once
-// Whether the sums of a fold fit in 128-bit fixed point.
+// Whether the sums of a fold fit in 128-bit fixed point. A fold in pairs of doubles leaves the Range at zero,
+// which fits, or makes it too wide.
 #include "blocks/fixed_point.cl"
 #include "blocks/sizes.cl"
 
@@ -9,6 +10,15 @@ typedef struct {
   uint largest;
   uint unused[2];
 } Range;
+
+#if IN_PAIRS
+typedef global Range* Base;
+#endif
+
+INLINE void clear_other_range(global Range* ranges, uint turn) {
+  const Range cleared = {0};
+  if (get_global_id(0) == 0) ranges[turn ^ 1] = cleared;
+}
 
 INLINE uint fixed_base(Range range) {
   return range.largest != 0 ? place_of_size(~range.smallest_complement) : UNIT_PLACE;

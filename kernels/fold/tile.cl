@@ -14,6 +14,9 @@ typedef struct {
       ushort offsets[COUNTS_TAILS ? TILE : 1];
     } staged;
   } shared;
+  // The tile's first result waits for what precedes the tile.
+  Total lead;
+  uint lead_place;
   uint marks[CUTS_OFFSETS ? GROUP : 1];
 } FoldSpace;
 
@@ -31,6 +34,10 @@ typedef struct {
 
 INLINE Total total_of_item(const Job* job, const Items* items, uint k) {
   return total_of(items->x[k], has_bit(items->present, k), job->base);
+}
+
+INLINE Total with_item(Total total, const Job* job, const Items* items, uint k) {
+  return with_term(total, items->x[k], has_bit(items->present, k), job->base);
 }
 
 INLINE Prefix first_prefix(const Operands* op) {
@@ -64,8 +71,7 @@ INLINE Prefix begin_tile(const Operands* op, const Job* job, ulong start, const 
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
     Total total = no_total();
     UNROLLED for (uint k = row * PACKET; k < (row + 1) * PACKET; ++k) {
-      const Total own = total_of_item(job, items, k);
-      total = k == row * PACKET ? own : combine(total, own);
+      total = k == row * PACKET ? total_of_item(job, items, k) : with_item(total, job, items, k);
       if (has_bit(items->tails, k)) total = no_total();
     }
     const uint tails = items->tails >> row * PACKET & WHOLE_PACKET;
@@ -82,7 +88,7 @@ INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Item
     result_t y[PACKET];
     Total running = total_in(extend(carry, items->packets[row]));
     UNROLLED for (uint k = 0; k < PACKET; ++k) {
-      const Total next = combine(running, total_of_item(job, items, row * PACKET + k));
+      const Total next = with_item(running, job, items, row * PACKET + k);
       y[k] = result_of(job->exclusive ? running : next, job->base);
       running = has_bit(items->tails, row * PACKET + k) ? no_total() : next;
     }
@@ -90,33 +96,43 @@ INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Item
   }
 }
 #elif STAGES
-INLINE void stage_results(const Job* job, const Items* items, Prefix carry, local FoldSpace* space) {
+// Put a barrier after it.
+INLINE void stage_results(const Job* job, const Items* items, local FoldSpace* space) {
+  if (ROWS > 1) local_barrier();
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
     if ((items->tails >> row * PACKET & WHOLE_PACKET) == 0) continue;
-    Total running = total_in(extend(carry, items->packets[row]));
+    Total running = total_in(items->packets[row]);
     uint rank = tails_in(items->packets[row]);
     UNROLLED for (uint k = row * PACKET; k < (row + 1) * PACKET; ++k) {
-      running = combine(running, total_of_item(job, items, k));
-      if (has_bit(items->tails, k)) {
-        space->shared.staged.results[COUNTS_TAILS ? rank : item_offset(k)] = result_of(running, job->base);
-        if (COUNTS_TAILS) space->shared.staged.offsets[rank++] = item_offset(k);
-        running = no_total();
+      running = with_item(running, job, items, k);
+      if (!has_bit(items->tails, k)) continue;
+      const uint place = COUNTS_TAILS ? rank : item_offset(k);
+      if (rank++ == 0) {
+        space->lead = running;
+        space->lead_place = place;
       }
+      space->shared.staged.results[place] = result_of(running, job->base);
+      if (COUNTS_TAILS) space->shared.staged.offsets[place] = item_offset(k);
+      running = no_total();
     }
   }
 }
 
-// Put a barrier before it, and one before using `space` again.
+INLINE result_t staged_result(const Job* job, uint place, Prefix carry, const local FoldSpace* space) {
+  if (place != space->lead_place) return space->shared.staged.results[place];
+  return result_of(combine(total_in(carry), space->lead), job->base);
+}
+
+// Writes the staged results. Put a barrier before using `space` again.
 INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Items* items, Prefix carry,
                      Prefix own, local FoldSpace* space) {
-  stage_results(job, items, carry, space);
-  local_barrier();
 #if CUTS_OFFSETS
-  for (uint task = local_id(); task < items->span.tasks; task += GROUP) {
-    ulong segment;
-    uint offset;
-    if (find_tail(op, items->span, start, task, &segment, &offset)) {
-      result_store(op, segment, space->shared.staged.results[offset]);
+  for (uint task = local_id(); task < items->span.tasks; task += BATCH * GROUP) {
+    ulong segments[BATCH];
+    uint tails[BATCH];
+    find_tails(op, items->span, start, task, segments, tails);
+    UNROLLED for (uint b = 0; b < BATCH; ++b) {
+      if (tails[b] != NO_TAIL) result_store(op, segments[b], staged_result(job, tails[b], carry, space));
     }
   }
 #else
@@ -125,7 +141,7 @@ INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Item
     cut_t key;
     cut_load(op, start + space->shared.staged.offsets[rank], &key);
     const ulong slot = (ulong)tails_in(carry) + rank;
-    close_segment(op, job, slot, canonical_key(key), space->shared.staged.results[rank]);
+    close_segment(op, job, slot, canonical_key(key), staged_result(job, rank, carry, space));
   }
 #endif
 }

@@ -32,7 +32,7 @@ KERNEL carry_chunks(FOLD_PARAMETERS, uint folded, global Prefix* carries) {
     carry = extend(carry, total);
     local_barrier();
   }
-  if (CUTS_NONE && !IS_SCAN && local_id() == 0) result_store(&op, 0, result_of(total_in(carry), UNIT_PLACE));
+  if (CUTS_NONE && !IS_SCAN && local_id() == 0) result_store(&op, 0, result_of(total_in(carry), ANY_BASE));
 }
 
 #if IS_SCAN || STAGES
@@ -46,7 +46,10 @@ KERNEL emit_chunks(FOLD_PARAMETERS, ulong chunk, const global ulong* firsts, con
   for (ulong start = group_id() * chunk; start < end; start += TILE) {
     Items items;
     const Prefix own = begin_tile(&op, &job, start, firsts, &items, &space);
-    if (STAGES) local_barrier();
+#if STAGES
+    stage_results(&job, &items, &space);
+    local_barrier();
+#endif
     end_tile(&op, &job, start, &items, carry, own, &space);
     if (STAGES) local_barrier();
     carry = extend(carry, own);

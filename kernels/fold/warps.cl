@@ -48,7 +48,7 @@ INLINE Total reduce_piece(const Operands* op, const Job* job, ulong start, ulong
     // Together the lanes ask for the next batch.
     const ulong next = i + LOADS * WARP + (LOADS - 1) * lane_id();
     if (next < job->n) term_prefetch(op, next);
-    UNROLLED for (uint k = 0; k < LOADS; ++k) total = combine(total, total_of(x[k], present[k], job->base));
+    UNROLLED for (uint k = 0; k < LOADS; ++k) total = with_term(total, x[k], present[k], job->base);
   }
   return warp_reduce(total, WARP);
 }

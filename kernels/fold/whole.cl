@@ -14,5 +14,5 @@ INLINE ulong walk_chunk(const Operands* op, const Job* job, ulong i, ulong end, 
 INLINE Total initial_total(const Operands* op) {
   initial_t x;
   const bool is_given = initial_load(op, 0, &x);
-  return total_of(x, is_given, UNIT_PLACE);
+  return total_of(x, is_given, ANY_BASE);
 }

@@ -2,6 +2,7 @@
 #include "gpu/scan_tile.cl"
 
 typedef Sum Carry;
+#define CARRY_IS_FLOAT RESULT_IS_FLOAT
 
 // A row at a time, since the group's own tile fills the registers.
 INLINE Carry share_of_tile(const Operands* op, ulong start) {

@@ -1,5 +1,6 @@
 #include "ops/fold.hpp"
 
+#include "ops/one_pass.hpp"
 #include "ops/totals.hpp"
 #include "runtime/types.hpp"
 
@@ -8,6 +9,7 @@ namespace cltally::detail {
 void Fold::divide(const Segments& segments) {
   const std::uint64_t n = terms->size;
   slots = segments.count_;
+  require_length(slots, "segments");
   cuts = Cuts::offsets;
   if (segments.offsets_) {
     if (slots == 0 && n != 0) {
@@ -73,7 +75,9 @@ AnyArray run_fold(const Queue& queue, const Fold& fold, const AnyArray* out, std
   const bool may_be_in_place = fold.is_scan && (!by_lanes || fold.terms->array);
   if (out != nullptr) call.writes(*out, "out", may_be_in_place ? Use::in_place : Use::overwrite);
   const AnyArray result = out != nullptr ? *out : call.new_result(result_type, size);
-  launch_fold(call, fold, {result});
+  Fold placed = fold;
+  placed.in_place = out != nullptr && is_in_place(*fold.terms, *out);
+  if (size != 0 || fold.cuts != Cuts::columns) launch_fold(call, placed, {result});
   return call.finish(result);
 }
 

@@ -14,6 +14,7 @@ struct Fold {
   Precision precision = Precision::exact;
   bool is_scan = false;
   bool exclusive = false;
+  bool in_place = false;
 
   Cuts cuts = Cuts::none;
   /// The offsets or the keys; without cuts, the initial value.

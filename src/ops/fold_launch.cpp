@@ -34,15 +34,14 @@ class Launcher {
     // Rows need no check, and are empty only if all are.
     const std::uint64_t checked = fold_.length.value_or(0) == 0 ? fold_.slots + 1 : 0;
     if (checked == 0 && !firsts_) return;
-    const Chunks chunks = split(call_, std::max(checked, firsts_ ? tiles_ : 0), shape().group,
-                                group_limit(call_, tuning_.chunks));
-    const Buffer earlier = call_.fault();
+    const Chunks chunks = split(call_, checked, shape().tile(), group_limit(call_, tuning_.chunks));
+    const std::uint64_t searchers = firsts_ ? divide_up(tiles_ + 1, shape().group) : 0;
     const Buffer statuses = fold_.length ? nullptr : status_pair(call_);
-    call_.launch(plan_.program, "survey_offsets", chunks.count, n_, fold_.slots, checked, chunks.length,
-                 tiles_, firsts_, statuses, turn(statuses));
+    call_.launch(plan_.program, "survey_offsets", std::max(chunks.count, searchers), n_, fold_.slots, checked,
+                 chunks.length, tiles_, firsts_, statuses, turn(statuses));
     if (!statuses) return;
-    call_.launch(plan_.program, "report_offsets", 1, static_cast<std::uint32_t>(FaultKind::offset), n_,
-                 fold_.slots, statuses, turn(statuses), earlier, call_.new_fault());
+    call_.launch(plan_.program, "report_offsets", 1, n_, fold_.slots, statuses, turn(statuses),
+                 call_.report(FaultKind::offset));
   }
 
   void run() {
@@ -143,10 +142,10 @@ class Launcher {
 
 void launch_lane(Call& call, const Fold& fold, const Output& result, const FoldOutputs& outputs) {
   const Monoid monoid = monoid_for(call, fold, result.type());
-  const Buffer ranges = monoid == Monoid::fixed_sum ? status_pair(call) : nullptr;
+  const Buffer ranges = is_exact(monoid) ? status_pair(call) : nullptr;
   Launcher launcher(call, fold, fold_program(call, fold, monoid, result, outputs), ranges);
   if (fold.cuts == Cuts::offsets) launcher.survey_offsets();
-  if (ranges) launcher.find_range();
+  if (monoid == Monoid::fixed_sum) launcher.find_range();
   launcher.run();
   if (ranges) Launcher(call, fold, fold_program(call, fold, Monoid::limb_sum, result, outputs), ranges).run();
 }

@@ -21,6 +21,7 @@ std::uint64_t total_size(Monoid monoid, Type terms, Type result) {
       return std::max<std::uint64_t>(terms.size(), 4);
     case Monoid::native_sum:
       return sum_size(terms, result);
+    case Monoid::pair_sum:
     case Monoid::fixed_sum:
       return 16;
     case Monoid::limb_sum:
@@ -68,8 +69,16 @@ Shape tile_shape(const Call& call, const Fold& fold, Type result, std::uint64_t 
       {.per_work_item = per_work_item, .per_item = std::max(staged, divide_up(padded, scanning.packet))});
 }
 
+/// The same items, but next to each other as far as a vector allows.
+Shape in_runs(Shape shape) {
+  const unsigned items = shape.items();
+  shape.packet = std::min(items, 16U);
+  shape.rows = items / shape.packet;
+  return shape;
+}
+
 void add_monoid(Program& program, const Fold& fold, Monoid monoid) {
-  program.define("EXACT", monoid == Monoid::fixed_sum || monoid == Monoid::limb_sum);
+  program.define("EXACT", is_exact(monoid)).define("IN_PAIRS", monoid == Monoid::pair_sum);
   program.define("IN_LIMBS", monoid == Monoid::limb_sum);
   if (monoid == Monoid::user_operator) {
     program.user_operator(std::get<Operator>(fold.op), fold.terms->type).file("fold/user_operator.cl");
@@ -78,6 +87,8 @@ void add_monoid(Program& program, const Fold& fold, Monoid monoid) {
         .file("fold/extreme.cl", "term");
   } else if (monoid == Monoid::native_sum) {
     program.file("fold/native_sum.cl");
+  } else if (monoid == Monoid::pair_sum) {
+    program.file("fold/pair_sum.cl");
   } else {
     program.file(monoid == Monoid::fixed_sum ? "fold/fixed_sum.cl" : "fold/limb_sum.cl");
   }
@@ -104,7 +115,13 @@ void add_cuts(Program& program, const Fold& fold, Monoid monoid, const FoldOutpu
 Monoid monoid_for(const Call& call, const Fold& fold, Type result) {
   if (std::holds_alternative<Operator>(fold.op)) return Monoid::user_operator;
   if (std::get<Reduction>(fold.op) != Reduction::sum) return Monoid::extreme;
-  return needs_limbs(call, fold.terms->type, result, fold.precision) ? Monoid::fixed_sum : Monoid::native_sum;
+  const Type terms = fold.terms->type;
+  if (!needs_limbs(call, terms, result, fold.precision)) return Monoid::native_sum;
+  const bool suits_doubles = terms.is_float() && terms != Scalar::f16 && result != Scalar::f16;
+  // Pairs may have to be done again, by which time a scan in place has lost its terms.
+  const bool in_pairs =
+      call.tuning().fast_doubles && call.path() != Path::cpu && suits_doubles && !fold.in_place;
+  return in_pairs ? Monoid::pair_sum : Monoid::fixed_sum;
 }
 
 FoldProgram fold_program(const Call& call, const Fold& fold, Monoid monoid, const Output& result,
@@ -119,6 +136,8 @@ FoldProgram fold_program(const Call& call, const Fold& fold, Monoid monoid, cons
 
   Shape shape;
   if (is_tiled) shape = tile_shape(call, fold, result.type(), prefix_size);
+  if (is_tiled && takes_runs(call.path(), prefix_size, total > fold.terms->type.size()))
+    shape = in_runs(shape);
   if (engine == Engine::warps) shape = shape_for(call, tuning.chunks, fold.terms->widest());
   if (engine == Engine::columns && call.path() != Path::cpu) {
     shape = {.group = static_cast<unsigned>(tuning.columns.group),

@@ -5,7 +5,7 @@
 
 namespace cltally::detail {
 
-enum class Monoid : std::uint8_t { user_operator, extreme, native_sum, fixed_sum, limb_sum };
+enum class Monoid : std::uint8_t { user_operator, extreme, native_sum, pair_sum, fixed_sum, limb_sum };
 enum class Engine : std::uint8_t { serial, two_passes, one_pass, warps, columns };
 
 struct FoldProgram {
@@ -17,7 +17,9 @@ struct FoldProgram {
   std::uint64_t strip;
 };
 
-/// For exact sums this is fixed_sum, after which limb_sum must be launched too.
+constexpr bool is_exact(Monoid monoid) { return monoid >= Monoid::pair_sum; }
+
+/// For exact sums this is pair_sum or fixed_sum, after which limb_sum must be launched too.
 Monoid monoid_for(const Call& call, const Fold& fold, Type result);
 
 FoldProgram fold_program(const Call& call, const Fold& fold, Monoid monoid, const Output& result,

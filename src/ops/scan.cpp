@@ -38,7 +38,7 @@ void scan_natively(Call& call, const Scan& scan) {
   const std::size_t size = sum_size(scan.terms->type, scan.result.type());
   const bool in_one_pass = scans_in_one_pass(call, *scan.terms, scan.result.array);
   const KernelTuning& tuning =
-      in_one_pass && call.path() == Path::portable ? call.tuning().scan_tiles : call.tuning().scan;
+      in_one_pass && !scan.result.type().is_float() ? call.tuning().scan_tiles : call.tuning().scan;
   Program program = scan.program(shape_for(call, tuning, scan.widest(), tile_scan_need(call, size)));
   program.file("monoids/sum.cl");
   if (in_one_pass) {

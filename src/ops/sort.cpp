@@ -94,7 +94,8 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
       launch("count_digits", chunks.count, chunks.length, counts, before_tiles);
       call.launch(program, "scan_digits", digits, chunk_count, counts, totals);
       launch("move_by_digit", tiles, flip, static_cast<std::uint32_t>(chunks.length / shape.tile()),
-             chunk_count, counts, totals, moved, before_tiles, prefetch_distance(call, *keys.from(pass)) / 2);
+             chunk_count, counts, totals, moved, before_tiles,
+             values ? 0 : prefetch_distance(call, *keys.from(pass)) / 2);
     }
   }
 }

@@ -37,8 +37,13 @@ KernelTuning tile_tuning(const Tuning& tuning, Path path, std::uint64_t prefix_s
   if (path == Path::nvidia) {
     if (is_scan && prefix_size <= (has_segments ? 8 : 16)) tiles.registers = 80;
     if (job == TileJob::segment_reduction && prefix_size <= 8) tiles.registers = 48;
+    if (has_segments && prefix_size == 20) tiles.registers = 64;
   }
   return tiles;
+}
+
+bool takes_runs(Path path, std::uint64_t prefix_size, bool outgrows_terms) {
+  return path == Path::nvidia && outgrows_terms && prefix_size >= 16;
 }
 
 }  // namespace cltally::detail

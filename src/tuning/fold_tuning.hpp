@@ -28,4 +28,8 @@ enum class TileJob : std::uint8_t { whole_reduction, whole_scan, segment_reducti
 /// `prefix_size` is the size of what the tile is scanned with.
 KernelTuning tile_tuning(const Tuning& tuning, Path path, std::uint64_t prefix_size, TileJob job);
 
+/// Whether a work-item's items should be neighbours. Memory is then read less neatly, but the tile's scan has
+/// one prefix for each work-item. `outgrows_terms` says that a total is bigger than a term.
+bool takes_runs(Path path, std::uint64_t prefix_size, bool outgrows_terms);
+
 }  // namespace cltally::detail

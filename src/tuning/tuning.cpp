@@ -16,12 +16,13 @@ constexpr Tuning nvidia_tuning = {
     .exact_sum = {.group = 512, .rows = 4, .groups_per_unit = 2, .registers = 64},
     .scan = {.group = 512, .rows = 8, .registers = 64},
     .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 16},
-    .select = {.group = 512, .rows = 4, .registers = 64},
+    .select = {.group = 256, .rows = 8, .registers = 80},
     .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2, .registers = 64},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
     .count_buckets = {.group = 512, .rows = 2, .groups_per_unit = 4, .registers = 32},
     .partition = {.group = 256, .rows = 8, .groups_per_unit = 4, .registers = 128},
     .col2im = {.group = 256, .groups_per_unit = 64},
+    .scan_tiles = {.group = 256, .rows = 8, .registers = 64},
     .prefetch_bytes = 8U << 20U,
 };
 
@@ -57,7 +58,6 @@ constexpr Tuning cpu_tuning = {
     .packet_bytes = 128,
     .min_chunk = 16U << 10U,
     .min_mark_bytes = 64U << 10U,
-    .stream_bytes = 8U << 20U,
 };
 
 /// For tests: small inputs then cross every tile, round and change of strategy.

@@ -142,6 +142,17 @@ TEST(Segments, FloatSumsByOffsetsAreExact) {
   }
 }
 
+// With the usual tuning, a device with fast doubles tries pairs of them first.
+TEST(Segments, FloatSumsThatAreNotInPlace) {
+  for (const Scalar type : {f32, f64}) {
+    for (const Spread spread : spreads) expect_sums_by_keys(queue(), sample(type, 9001, spread));
+    for (const HostArray& terms : hard_sums(type)) expect_sums_by_keys(queue(), spaced_out(terms, 2100));
+  }
+  const HostArray doubles = sample(f64, 5003, Spread::wide);
+  EXPECT_TRUE(same(scan_segments<float>(queue(), upload(doubles), Segments::rows(1, 5003)),
+                   exact_scan(doubles, {.type = f32})));
+}
+
 TEST(Segments, SumsByKeys) {
   for (const Scalar type : some_of(number_types, {i32})) {
     for (const std::uint64_t size : {0, 1, 256, 257, 100'003})
