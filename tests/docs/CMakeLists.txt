@@ -19,6 +19,8 @@ target_link_libraries(cltally_docs_c PRIVATE cltally_c_test_support)
 
 add_executable(cltally_docs_cpp cpp_test.cpp)
 target_link_libraries(cltally_docs_cpp PRIVATE cltally::shared GTest::gmock GTest::gtest_main)
+target_include_directories(cltally_docs_cpp PRIVATE ../library)
+target_compile_definitions(cltally_docs_cpp PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(cltally_docs_cpp PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 
 foreach(language IN ITEMS c cpp)

@@ -5,9 +5,11 @@
 #include <cmath>
 
 #include "operators/structs.cpp.inc"
+#include "support/user_kernel.hpp"
 
 namespace {
 
+using cltally::test::UserProgram;
 using testing::ElementsAre;
 using testing::FloatEq;
 
@@ -233,6 +235,48 @@ TEST_F(Manual, HostFunctions) {
 TEST_F(Manual, Accumulators) {
 #include "streaming/accumulators.cpp.inc"
   EXPECT_THAT(read<float>(bins), ElementsAre(0.5F, 1, 4));
+}
+
+TEST_F(Manual, GroupSum) {
+  const char* source =
+#include "kernels/work_group_functions.opencl.inc"
+      ;
+  const auto x = of_floats({1, 2, 5, 99});
+  UserProgram(queue, source).launch("normalise", 1, {4}, x, cl_uint{3});
+  EXPECT_THAT(x.to_vector(), ElementsAre(FloatEq(0.125F), FloatEq(0.25F), FloatEq(0.625F), 99));
+}
+
+TEST_F(Manual, GroupOperator) {
+  const char* source =
+#include "kernels/work_group_functions.opencl.2.inc"
+      ;
+  const auto y = of_floats({0, 0});
+  UserProgram(queue, source).launch("recurrence", 1, {2}, of_floats({2, 1, 3, 4}), y);
+  EXPECT_THAT(y.to_vector(), ElementsAre(1, 7));
+}
+
+TEST_F(Manual, BoundedAppend) {
+  const char* source =
+#include "kernels/bounded_append.opencl.inc"
+      ;
+  const auto x = of_floats(std::vector<float>(1280, 3));
+  const auto enqueue_keep_positive = [&](cl_mem kept, cl_mem places, cl_mem counter) {
+    UserProgram(queue, source).launch("keep_positive", 20, {64}, x, cl_uint{1234}, kept, places, counter);
+  };
+#include "kernels/bounded_append.cpp.inc"
+  EXPECT_EQ(values, std::vector<float>(1234, 3));
+}
+
+TEST_F(Manual, ExactAdd) {
+  const char* source =
+#include "kernels/exact_add_into_bins.opencl.inc"
+      ;
+  const auto enqueue_deposit = [&](cl_mem store) {
+    UserProgram(queue, source)
+        .launch("deposit", 1, {4}, of_ints({1, 1, 1, 0}), of_floats({1e30F, 1, -1e30F, 2}), store);
+  };
+#include "kernels/exact_add_into_bins.cpp.inc"
+  EXPECT_THAT(totals.slice(0, 3).to_vector(), ElementsAre(2, 1, 0));
 }
 
 }  // namespace
