@@ -24,7 +24,7 @@ if(TARGET cltally_mpi)
 endif()
 
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/cltally-config-version.cmake"
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/cltally-config.cmake "${PROJECT_BINARY_DIR}/package/cltally-config-version.cmake"
         DESTINATION "${package_destination}")
 

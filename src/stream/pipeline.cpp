@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "runtime/support.hpp"
 #include "stream/agreement.hpp"
-#include "stream/bulk_copy.hpp"
 #include "stream/host_data.hpp"
 #include "stream/staging.hpp"
 #include "stream/workers.hpp"
@@ -21,8 +21,6 @@ constexpr std::size_t out_slots = 3;
 constexpr std::uint64_t alignment = 256;
 /// Threads share a chunk in about this many pieces.
 constexpr std::uint64_t pieces = 24;
-/// Larger chunks leave the caches before they are used.
-constexpr std::uint64_t most_cached_bytes = 8U << 20U;
 /// How much larger than usual a chunk may be for the sake of `worthwhile_rows`.
 constexpr std::uint64_t max_growth = 4;
 
@@ -60,7 +58,6 @@ class Pipeline {
     chunk_rows_ =
         std::max({usual / row_bytes, std::min(worthwhile_rows, most / row_bytes), std::uint64_t{1}});
     piece_bytes_ = round_up(divide_up(usual, pieces), alignment);
-    outgrows_caches_ = usual > most_cached_bytes;
     // Slots of the usual size suit every job, whatever its number of inputs.
     staging_ = Staging::take(queue, std::max(usual, chunk_rows_ * row_bytes) + 4 * alignment);
   }
@@ -126,22 +123,17 @@ class Pipeline {
     }));
   }
 
-  void copy_bytes(std::byte* to, const std::byte* from, std::uint64_t bytes) const {
-    if (outgrows_caches_) return copy_past_caches(to, from, bytes);
-    std::memcpy(to, from, bytes);
-  }
-
   void fill(std::uint64_t k) {
     lay_out(k, [&](const HostInput& input, std::uint64_t first, std::uint64_t count, std::uint64_t start) {
       if (!is_staged(input)) return;
       std::byte* destination = in_slot(k).host() + start;
       share_out(incoming_[k % in_slots], input.type(), count,
-                [this, &input, first, destination](std::uint64_t done, std::uint64_t length) {
+                [&input, first, destination](std::uint64_t done, std::uint64_t length) {
                   const std::size_t size = input.type().size();
                   const std::byte* data = HostAccess::data(input);
                   if (data == nullptr)
                     return HostAccess::read(input, first + done, length, destination + done * size);
-                  copy_bytes(destination + done * size, data + (first + done) * size, length * size);
+                  std::memcpy(destination + done * size, data + (first + done) * size, length * size);
                 });
     });
   }
@@ -193,8 +185,8 @@ class Pipeline {
     std::byte* to = final_place(k);
     if (to == nullptr) return HostAccess::writer(*out_)(from, rows_in(k));
     share_out(progress, out_->type(), rows_in(k),
-              [this, from, to, size = out_->type().size()](std::uint64_t done, std::uint64_t length) {
-                copy_bytes(to + done * size, from + done * size, length * size);
+              [from, to, size = out_->type().size()](std::uint64_t done, std::uint64_t length) {
+                std::memcpy(to + done * size, from + done * size, length * size);
               });
   }
 
@@ -204,7 +196,6 @@ class Pipeline {
   const std::uint64_t rows_;
   std::uint64_t chunk_rows_ = 0;
   std::uint64_t piece_bytes_ = 0;
-  bool outgrows_caches_ = false;
   /// After a failure it is dropped, not kept for the next call.
   std::shared_ptr<Staging> staging_;
   std::array<Progress, in_slots> incoming_;

@@ -73,7 +73,7 @@ struct Tuning {
   /// Elements between two carries of a bincount's store. More than 2^29 could overflow a limb.
   std::uint64_t segment = 1U << 29U;
 
-  /// Host data passes through the device in chunks of this size.
+  /// Host data passes through the device in chunks of this size, which stay in the host's cache.
   std::uint64_t stream_bytes = 8U << 20U;
   /// The most threads that copy it to and from pinned memory.
   std::uint64_t stream_threads = 12;

@@ -35,3 +35,8 @@ def failure(expected_status, *arguments, **options):
 
 def column(values):
     return "".join(f"{value}\n" for value in values)
+
+
+def miscompiling(flags):
+    """Variables that make PoCL spoil each kernel. Our cache must neither hide that nor keep the result."""
+    return {"POCL_EXTRA_BUILD_FLAGS": flags, "CLTALLY_CACHE_DIR": ""}

@@ -2,7 +2,7 @@
 
 import re
 
-from program import failure, output, run
+from program import failure, miscompiling, output, run
 
 ON_POCL = ["--device", "Portable Computing Language"]
 EVERY_PATH = {"CLTALLY_PATH": ""}
@@ -26,7 +26,7 @@ def test_every_path_gives_one_digest():
 def test_a_driver_that_miscompiles_is_caught():
     arguments = ["selftest", *ON_POCL, "--path", "cpu", "--only", "sum of doubles"]
     right = output(*arguments)
-    status, lines, _ = run(*arguments, env={"POCL_EXTRA_BUILD_FLAGS": "-cl-fast-relaxed-math"})
+    status, lines, _ = run(*arguments, env=miscompiling("-cl-fast-relaxed-math"))
     assert status == 1
     assert row(lines, "sum of doubles ") == ["FAILED"]
     assert re.search(r"cpu path, \d+ elements:\n.*0x\w+ instead of 0x\w+", "\n".join(lines))

@@ -3,7 +3,7 @@ import stat
 from pathlib import Path
 
 import pytest
-from program import column, failure, output, run
+from program import column, failure, miscompiling, output, run
 
 ON_POCL = ["--device", "Portable Computing Language"]
 
@@ -104,7 +104,7 @@ def test_parameters_leave_exact_results_alone(store, group, rows, per_unit):
 
 
 def test_nothing_is_stored_for_a_device_that_computes_wrongly(tmp_path):
-    env = {"CLTALLY_TUNING_DIR": str(tmp_path), "POCL_EXTRA_BUILD_FLAGS": "-Dtrue=false"}
+    env = {"CLTALLY_TUNING_DIR": str(tmp_path), **miscompiling("-Dget_group_id=get_local_id")}
     status, _, messages = run("tune", *ON_POCL, "--path", "cpu", "--elements", 20000, env=env)
     assert (status, list(tmp_path.iterdir())) == (2, [])
     assert "gives a wrong" in messages
