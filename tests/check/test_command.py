@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from checking import C_HOST, PROGRAM, check, python
@@ -112,8 +111,6 @@ def test_installed_program_finds_its_plug_in(tmp_path):
     shutil.copy(PROGRAM, program)
     assert_not_checked(check([C_HOST, "plain"], program=program), "apt install oclgrind")
 
-    install = Path(os.environ["CLTALLY_BUILD_FOLDER"], "check", "cmake_install.cmake")
-    subprocess.run(
-        [os.environ["CMAKE_COMMAND"], f"-DCMAKE_INSTALL_PREFIX={tmp_path}", "-P", install], check=True
-    )
+    build = os.environ["CLTALLY_BUILD_FOLDER"]
+    subprocess.run([os.environ["CMAKE_COMMAND"], "--install", build, "--prefix", tmp_path], check=True)
     assert check([C_HOST, "wide-scalar"], program=program).found == ["api n"]
