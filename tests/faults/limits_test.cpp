@@ -123,7 +123,7 @@ TEST_F(Limits, Shapes) {
     }
     expect_refused("empty rows", [&] { reduce_segments(q, none, Segments::rows(n, 0)); });
     expect_refused("empty columns", [&] { reduce_segments(q, none, Segments::columns(0, n)); });
-  expect_refused("scan of empty columns", [&] { scan_segments(q, none, Segments::columns(0, n)); });
+    expect_refused("scan of empty columns", [&] { scan_segments(q, none, Segments::columns(0, n)); });
     expect_refused("scan of empty rows", [&] { scan_segments(q, none, Segments::rows(n, 0)); });
     expect_refused("image", [&] { col2im(q, floats, {{.image = n, .window = 1, .stride = 1U << 30U}}); });
     expect_refused("padding", [&] { col2im(q, floats, {{.image = 4, .window = 1, .padding = n}}); });
