@@ -1,3 +1,4 @@
+#pragma once
 // The engine in which each work-item walks through a chunk: for CPUs, and for totals too big for a tile.
 #include "cpu/fold_runs.cl"
 
@@ -47,23 +48,26 @@ KERNEL carry_chunks(FOLD_PARAMETERS, uint folded, global ChunkCarry* carries) {
   if (CUTS_NONE && !IS_SCAN) result_store(&op, 0, current_result(&total, job.base));
 }
 
+INLINE void emit_chunk(const Operands* op, const Job* job, uint c, ulong chunk,
+                       const global ChunkCarry* carries) {
+  Total total;
+  start_total(&total);
+  if (c != 0) append_total(&total, &carries[c].open);
+  const ulong end = chunk_end(c, chunk, job->n);
+  ulong slot = c != 0 ? carries[c].tails : 0;
+#if REDUCES_RUNS
+  slot = reduce_runs(op, job, c * chunk, end, &total, slot);
+#else
+  slot = walk_chunk(op, job, c * chunk, end, &total, slot);
+#endif
+#if COUNTS_TAILS
+  if (end == job->n) needed_store(op, 0, slot);
+#endif
+}
+
 KERNEL emit_chunks(FOLD_PARAMETERS, ulong chunk, const global ulong* firsts,
                    const global ChunkCarry* carries) {
   const Operands op = OPERANDS;
   const Job job = JOB;
-  if (job.idle) return;
-  const uint c = group_id() + CUTS_NONE;
-  Total total;
-  start_total(&total);
-  if (c != 0) append_total(&total, &carries[c].open);
-  const ulong end = chunk_end(c, chunk, n);
-  ulong slot = c != 0 ? carries[c].tails : 0;
-#if REDUCES_RUNS
-  slot = reduce_runs(&op, &job, c * chunk, end, &total, slot);
-#else
-  slot = walk_chunk(&op, &job, c * chunk, end, &total, slot);
-#endif
-#if COUNTS_TAILS
-  if (end == n) needed_store(&op, 0, slot);
-#endif
+  if (!job.idle) emit_chunk(&op, &job, group_id() + CUTS_NONE, chunk, carries);
 }

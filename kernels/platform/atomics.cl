@@ -69,6 +69,9 @@ INLINE void publish(global ulong* word, ulong value) {
   __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
 }
 
+// Around such a word, it makes one group's earlier writes visible to another's later reads.
+INLINE void device_fence(void) { __asm__ volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
 // True in the group that gets here last, which then sees what the others wrote. The ticket ends at zero.
 INLINE bool is_last_group(global uint* ticket, local uint* drawn) {
   barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);

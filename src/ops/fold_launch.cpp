@@ -47,6 +47,8 @@ class Launcher {
   void run() {
     if (plan_.engine == Engine::one_pass) {
       in_one_pass();
+    } else if (plan_.engine == Engine::in_turn) {
+      in_turn();
     } else if (plan_.engine == Engine::warps) {
       by_warps();
     } else if (plan_.engine == Engine::columns) {
@@ -83,6 +85,14 @@ class Launcher {
     const Buffer ends = call_.scratch(groups * warps_per_group * plan_.carry_size);
     launch("fold_shares", groups, shares.length, ends);
     launch("join_shares", groups, shares.length, ends);
+  }
+
+  void in_turn() {
+    const std::uint64_t walkers = call_.facts().device.compute_units * tuning_.walkers_per_unit;
+    const Chunks chunks = split(call_, n_, tuning_.min_walk, walkers);
+    const Buffer carries = call_.scratch(chunks.count * plan_.carry_size);
+    const Buffer posted = call_.scratch(chunks.count * sizeof(std::uint64_t), Contents::stamped);
+    launch("fold_in_turn", chunks.count, chunks.length, carries, posted, posted->uses());
   }
 
   void in_chunks() {

@@ -34,6 +34,7 @@ bool counts_tails(const Fold& fold) { return fold.cuts == Cuts::keys && !fold.is
 
 Engine engine_for(const Call& call, const Fold& fold, Monoid monoid, std::uint64_t total) {
   if (fold.cuts == Cuts::columns) return Engine::columns;
+  if (call.path() == Path::nvidia && monoid == Monoid::limb_sum) return Engine::in_turn;
   if (call.path() == Path::cpu || monoid == Monoid::limb_sum || total > max_tiled_total)
     return Engine::serial;
   const bool has_long_segments =
@@ -163,7 +164,7 @@ FoldProgram fold_program(const Call& call, const Fold& fold, Monoid monoid, cons
     program.define("STRIP", tuning.strip).file("fold/columns.cl");
     return {program, engine, held, tuning.strip};
   }
-  program.file("fold/serial.cl");
+  program.file(engine == Engine::in_turn ? "fold/in_turn.cl" : "fold/serial.cl");
   return {program, engine, monoid == Monoid::limb_sum ? held + 8 : 2 * std::max<std::uint64_t>(held, 8), 1};
 }
 

@@ -6,7 +6,7 @@
 namespace cltally::detail {
 
 enum class Monoid : std::uint8_t { user_operator, extreme, native_sum, pair_sum, fixed_sum, limb_sum };
-enum class Engine : std::uint8_t { serial, two_passes, one_pass, warps, columns };
+enum class Engine : std::uint8_t { serial, in_turn, two_passes, one_pass, warps, columns };
 
 struct FoldProgram {
   Program program;
