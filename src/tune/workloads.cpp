@@ -108,7 +108,8 @@ Workload varying(Workload load, const std::string& kernel, Grid grid, Path path,
 /// For scan and select, of which the portable path has two kinds.
 void add_passes(std::vector<Workload>& loads, Workload load, const std::string& kernel, Path path) {
   if (path != Path::portable) {
-    loads.push_back(varying(load, kernel, path == Path::cpu ? Grid::chunks : Grid::tiles, path));
+    const std::string entry = path == Path::nvidia && kernel == "scan" ? "scan_tiles" : kernel;
+    loads.push_back(varying(load, entry, path == Path::cpu ? Grid::chunks : Grid::tiles, path));
     return;
   }
   loads.push_back(varying(load, kernel, Grid::chunks, path, kernel + "_passes=2"));
