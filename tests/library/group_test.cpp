@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <regex>
 
@@ -113,8 +112,12 @@ void expect_all_extremes(Scalar type, const std::vector<Shape>& group_shapes) {
                                     filled(type, size, lowest(type)), filled(type, size, largest(type))};
     if (Type(type).is_float()) {
       const Real tiny = two_to(type == f32 ? -149 : -1074);
-      for (const auto& pattern : std::vector<std::vector<Real>>{
-               {0.0, -0.0}, {-0.0, 0.0}, {-INFINITY}, {INFINITY}, {1, INFINITY, NAN}, {0, tiny, -tiny}}) {
+      for (const auto& pattern : std::vector<std::vector<Real>>{{0.0, -0.0},
+                                                                {-0.0, 0.0},
+                                                                {-infinity},
+                                                                {infinity},
+                                                                {1, infinity, not_a_number},
+                                                                {0, tiny, -tiny}}) {
         cases.push_back(numbers(type, pattern).cycled(size));
       }
     }
