@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/call.hpp"
+#include "ops/selecting.hpp"
 #include "ops/user_kernels.hpp"
 
 namespace cltally {
@@ -70,13 +70,7 @@ AppendList::AppendList(const Queue& queue, std::vector<AnyArray> columns)
   reset();
 }
 
-const AnyArray& AppendList::column(std::size_t column) const {
-  if (column >= columns_.size()) {
-    throw UsageError("column: there is no column " + std::to_string(column) + " among " +
-                     std::to_string(columns_.size()));
-  }
-  return columns_[column];
-}
+const AnyArray& AppendList::column(std::size_t column) const { return column_at(columns_, column); }
 
 Event AppendList::reset(const WaitList& after) {
   return empty_list(queue_, columns_, counter_, capacity_, after);

@@ -13,6 +13,12 @@ namespace {
 
 }  // namespace
 
+Location start_of(const AnyArray& array) {
+  Location start = Access::memory(array)->location();
+  start.start += array.offset() * array.type().size();
+  return start;
+}
+
 Call::Call(const Queue& queue, const WaitList& after)
     : owner_(queue), queue_(*Access::state(queue)), lock_(queue_.mutex) {
   if (!queue_.tuning)
@@ -90,9 +96,7 @@ Call::Extent Call::use_array(const AnyArray& array, const char* argument, bool i
   use_memory(memory);
   uses_borrowed_memory_ = uses_borrowed_memory_ || memory->is_borrowed();
   const std::size_t element_size = array.type().size();
-  Location start = memory->location();
-  start.start += array.offset() * element_size;
-  return {start, array.size() * element_size, element_size, is_elementwise, argument};
+  return {start_of(array), array.size() * element_size, element_size, is_elementwise, argument};
 }
 
 void Call::use_memory(const Buffer& memory) {
@@ -169,7 +173,10 @@ const Buffer& Call::fault() {
 
 FaultReport Call::report(FaultKind kind) {
   FaultReport report = {kind, fault(), nullptr};
-  if (kind != FaultKind::none) report.record = new_fault();
+  if (kind != FaultKind::none) {
+    report.record = take(sizeof(Fault), Contents::anything);
+    faults_ = {report.record};
+  }
   return report;
 }
 
@@ -177,11 +184,6 @@ void Call::add_argument(ArgumentWriter& arguments, const FaultReport& report) {
   arguments.add(static_cast<std::uint32_t>(report.kind));
   arguments.add(report.earlier);
   arguments.add(report.record);
-}
-
-Buffer Call::new_fault() {
-  faults_ = {take(sizeof(Fault), Contents::anything)};
-  return faults_[0];
 }
 
 cl_kernel Call::find_kernel(const Program& program, const char* name) {

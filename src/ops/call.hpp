@@ -32,6 +32,9 @@ struct FaultReport {
   Buffer record;
 };
 
+/// Where a view's first element lies.
+Location start_of(const AnyArray& array);
+
 class Call {
  public:
   Call(const Queue& queue, const WaitList& after);
@@ -61,8 +64,6 @@ class Call {
   const Buffer& fault();
   /// For the next launch, which fills a record that replaces it. With no kind, the launch only reads it.
   FaultReport report(FaultKind kind);
-  /// Replaces it by a record that the next launch will fill.
-  Buffer new_fault();
 
   template <class... Arguments>
   void launch(const Program& program, const char* kernel_name, std::uint64_t groups,

@@ -43,11 +43,10 @@ AnyArray round_bins(const Queue& queue, const AnyArray& store, std::uint64_t bin
   Program program(plain_shape(call));
   program.output("term", {store}).output("result", {result}).file("blocks/round_exact_bins.cl");
   const Chunks chunks = split(call, bins, program.shape(), call.tuning().reduce);
-  const Buffer earlier = call.fault();
   order_with_user(queue);
   call.launch(program, "round_bins", chunks.count, chunks.length, options.add,
               options.out_of_range == OutOfRange::drop, static_cast<std::uint32_t>(FaultKind::bin),
-              static_cast<std::uint32_t>(FaultKind::double_in_float_bins), earlier, call.new_fault());
+              call.report(FaultKind::double_in_float_bins));
   order_with_user(queue);
   return call.finish(result);
 }

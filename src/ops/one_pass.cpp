@@ -6,12 +6,6 @@ namespace {
 /// The most that a tag of kernels/blocks/fall_back.cl holds.
 constexpr std::uint32_t last_portable_stamp = (1U << 15U) - 1;
 
-Location start_of(const AnyArray& array) {
-  Location start = Access::memory(array)->location();
-  start.start += array.offset() * array.type().size();
-  return start;
-}
-
 }  // namespace
 
 bool is_in_place(const InputNode& input, const AnyArray& result) {

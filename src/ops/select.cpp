@@ -77,13 +77,7 @@ std::uint64_t Selection::needed() const {
 
 std::uint64_t Selection::count() const { return std::min(needed(), capacity_); }
 
-const AnyArray& Selection::whole(std::size_t column) const {
-  if (column >= columns_.size()) {
-    throw UsageError("column: there is no column " + std::to_string(column) + " among " +
-                     std::to_string(columns_.size()));
-  }
-  return columns_[column];
-}
+const AnyArray& Selection::whole(std::size_t column) const { return detail::column_at(columns_, column); }
 
 AnyArray Selection::kept(std::size_t column) const { return whole(column).slice(0, count()); }
 

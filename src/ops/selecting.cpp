@@ -156,4 +156,12 @@ MarkedRounds::MarkedRounds(Call& call, const InputNode& terms, const Shape& shap
   counts_ = call.scratch(chunks_ * sizeof(std::uint32_t));
 }
 
+const AnyArray& column_at(const std::vector<AnyArray>& columns, std::size_t column) {
+  if (column >= columns.size()) {
+    throw UsageError("column: there is no column " + std::to_string(column) + " among " +
+                     std::to_string(columns.size()));
+  }
+  return columns[column];
+}
+
 }  // namespace cltally::detail

@@ -104,4 +104,7 @@ Program marking_program(Shape shape, const Node& terms, const Node& where, bool 
 /// It may launch kernels.
 void bridge_gaps(Call& call, Program& program, const Node& terms);
 
+/// Throws UsageError if there is no such column.
+const AnyArray& column_at(const std::vector<AnyArray>& columns, std::size_t column);
+
 }  // namespace cltally::detail
