@@ -1,25 +1,45 @@
 #include "c_api/boundary.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <exception>
 #include <new>
+#include <string_view>
 
 namespace cltally::detail::c_api {
 namespace {
 
-/// Holding the exception itself keeps its message without allocating.
+/// It has no destructor, because atexit handlers run after those of a thread's variables.
 struct Failure {
-  std::exception_ptr exception;
-  const char* message = "";
+  std::array<char, 1024> short_message{};
+  /// Null unless a longer message is kept.
+  const char* long_message = nullptr;
   std::uint64_t position = 0;
   std::int64_t index = 0;
 };
 
 thread_local Failure latest;
+thread_local bool is_thread_ending = false;
 
-cltally_status noted(cltally_status status, const char* message) noexcept {
-  latest.message = message;
+/// Holding the exception itself keeps a message of any length without allocating.
+struct KeptException {
+  ~KeptException() {
+    latest.long_message = nullptr;
+    is_thread_ending = true;
+  }
+
+  std::exception_ptr exception;
+};
+
+/// `message` belongs to the exception that is being handled.
+cltally_status noted(cltally_status status, std::string_view message) noexcept {
+  const std::size_t copied = message.copy(latest.short_message.data(), latest.short_message.size() - 1);
+  if (copied < message.size() && !is_thread_ending) {
+    thread_local KeptException kept;
+    kept.exception = std::current_exception();
+    latest.long_message = message.data();
+  }
   return status;
 }
 
@@ -36,9 +56,9 @@ std::size_t stated_size(const void* theirs, const char* argument) {
 }  // namespace
 
 cltally_status record_failure() noexcept {
-  latest = {.exception = std::current_exception()};
+  latest = {};
   try {
-    std::rethrow_exception(latest.exception);
+    throw;
   } catch (const IndexError& error) {
     latest.position = error.position();
     latest.index = error.value();
@@ -84,7 +104,9 @@ void write_sized(void* theirs, const char* argument, const void* ours, std::size
 
 using cltally::detail::c_api::latest;
 
-const char* cltally_error_message() { return latest.message; }
+const char* cltally_error_message() {
+  return latest.long_message != nullptr ? latest.long_message : latest.short_message.data();
+}
 uint64_t cltally_error_position() { return latest.position; }
 int64_t cltally_error_index() { return latest.index; }
 const char* cltally_version() { return CLTALLY_VERSION_TEXT; }

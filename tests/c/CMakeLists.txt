@@ -23,3 +23,9 @@ set_target_properties(cltally_c_test_support cltally_c_tests PROPERTIES
 
 add_test(NAME c.interface COMMAND cltally_c_tests)
 set_tests_properties(c.interface PROPERTIES ENVIRONMENT "CLTALLY_DEVICE=cpu;CLTALLY_CACHE_DIR=")
+
+add_executable(cltally_c_at_exit at_exit.c)
+target_link_libraries(cltally_c_at_exit PRIVATE cltally_c_test_support)
+add_test(NAME c.at_exit COMMAND cltally_c_at_exit)
+# glibc then spoils what is freed.
+set_tests_properties(c.at_exit PROPERTIES ENVIRONMENT MALLOC_PERTURB_=65)
