@@ -133,13 +133,17 @@ UserCode::Renames UserCode::rename_symbols(const std::string& owner, const std::
   owners_.push_back(owner);
   const DeclaredNames declared = names_declared_in(definitions);
   Renames renames;
+  // A driver's built-in functions may be macros, which our kernels need back afterwards.
+  const auto set_aside = [&](const std::string& name) {
+    renames.begin += "#pragma push_macro(\"" + name + "\")\n";
+    renames.end += "#undef " + name + "\n#pragma pop_macro(\"" + name + "\")\n";
+  };
+  for (const std::string& macro : declared.macros) set_aside(macro);
   for (const std::string& symbol : declared.symbols) {
-    const std::string undefine = "#undef " + symbol + '\n';
-    renames.begin.append(undefine).append("#define ").append(symbol).append(" ");
+    set_aside(symbol);
+    renames.begin.append("#undef ").append(symbol).append("\n#define ").append(symbol).append(" ");
     renames.begin.append(symbol_prefix(owner)).append(symbol) += '\n';
-    renames.end += undefine;
   }
-  for (const std::string& macro : declared.macros) renames.end.append("#undef ").append(macro) += '\n';
   return renames;
 }
 

@@ -13,23 +13,27 @@ namespace {
 
 bool is_word_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
-/// Words, single punctuation marks and whole directives. Comments are dropped.
+/// The length of `text` through the first `end` after its start that no backslash escapes.
+std::size_t through_unescaped(std::string_view text, char end) {
+  std::size_t at = 1;
+  while (at < text.size() && text[at] != end) {
+    if (text[at++] == '\\') at += text.substr(at).starts_with("\r\n") ? 2 : 1;
+  }
+  return std::min(at + 1, text.size());
+}
+
+/// Words, literals, single punctuation marks and whole directives. Comments are dropped.
 std::vector<std::string_view> tokens_of(std::string_view text) {
   std::vector<std::string_view> tokens;
-  const auto through = [&](std::string_view end, std::size_t from) {
-    return std::min(text.find(end, from), text.size() - end.size()) + end.size();
-  };
   while (!text.empty()) {
     std::size_t length = 1;
     const bool is_comment = text.starts_with("//") || text.starts_with("/*");
     if (text.starts_with("/*")) {
-      length = through("*/", 2);
+      length = std::min(text.find("*/", 2), text.size() - 2) + 2;
     } else if (is_comment || text[0] == '#') {
-      do {
-        length = through("\n", length);
-      } while (length < text.size() && text[length - 2] == '\\');
+      length = through_unescaped(text, '\n');
     } else if (text[0] == '"' || text[0] == '\'') {
-      length = through(text.substr(0, 1), 1);
+      length = through_unescaped(text, text[0]);
     } else if (is_word_character(text[0])) {
       length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_word_character) - text.begin());
     }
@@ -39,6 +43,12 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
     text.remove_prefix(length);
   }
   return tokens;
+}
+
+/// Such as __attribute__ and _Static_assert, which look like functions.
+bool is_reserved(std::string_view word) {
+  return word.size() > 1 && word[0] == '_' &&
+         (word[1] == '_' || std::isupper(static_cast<unsigned char>(word[1])) != 0);
 }
 
 /// A log line without its severity and its place in the source.
@@ -98,12 +108,13 @@ DeclaredNames names_declared_in(const std::string& definitions) {
     const std::string_view token = tokens[k];
     if (token[0] == '#') {
       const auto words = tokens_of(token.substr(1));
-      if (words.size() > 1 && words[0] == "define") names.macros.emplace_back(words[1]);
+      if (words.size() > 1 && (words[0] == "define" || words[0] == "undef"))
+        names.macros.emplace_back(words[1]);
     }
     depth += static_cast<int>(is_one_of(token, "([{")) - static_cast<int>(is_one_of(token, ")]}"));
     if (depth == 0 && is_one_of(token, "=,;")) in_initialiser = token == "=";
     if (depth == 0 && (token == "enum" || is_one_of(token, ";})"))) in_enum = token == "enum";
-    if (!is_identifier(token) || token.starts_with("__") || k + 1 == tokens.size()) continue;
+    if (!is_identifier(token) || is_reserved(token) || k + 1 == tokens.size()) continue;
 
     const bool is_keyword = token == "struct" || token == "union" || token == "enum";
     const bool is_symbol = depth == 0 && !in_initialiser && !is_keyword && is_one_of(tokens[k + 1], "([{=,;");

@@ -16,6 +16,7 @@ void require_valid(const Operator& op);
 struct DeclaredNames {
   /// Functions, types and constants at file scope.
   std::vector<std::string> symbols;
+  /// Those that are defined or undefined.
   std::vector<std::string> macros;
 };
 

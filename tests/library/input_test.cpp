@@ -83,6 +83,27 @@ TEST(Generate, CountsNothingPastItsEnd) {
   }
 }
 
+TEST(Expression, DefinitionsMayRedefineBuiltInFunctions) {
+  const char* definitions =
+      "#undef min\n"
+      "#define min(a, b) ((a) < (b) ? (a) : (b))\n"
+      "int max(int a) { return 10 * a; }";
+  const AnyInput terms = transform(upload(numbers(f32, {1, 5})), f32, {"max(min(x, 2))", {}, definitions});
+  EXPECT_TRUE(same(sum(queue(), terms), numbers(f32, {30})));
+}
+
+TEST(Expression, DefinitionsAreReadAsTheCompilerReadsThem) {
+  // Used twice in one program, so a name that is missed clashes, and one that is imagined hides a built-in.
+  const char* definitions =
+      "#define SIZE(v) \\\r\n  abs(v)\r\n"
+      "_Static_assert(sizeof(int) == 4, \"a \\\" (\");\n"
+      "constant char quote = '\\'';\n"
+      "int step_of(int v) { return SIZE(v) + quote; }";
+  const Expression step("step_of(x)", {}, definitions);
+  const AnyInput terms = transform(transform(upload(numbers(i32, {-1})), i32, step), i32, step);
+  EXPECT_TRUE(same(sum(queue(), terms), numbers(i64, {1 + 2 * '\''})));
+}
+
 TEST(Expression, AnErrorQuotesTheUsersText) {
   const AnyArray values = upload(numbers(f32, {1, 2}));
   const std::string unknown = compile_error([&] { select(queue(), values, "x > treshold"); });
