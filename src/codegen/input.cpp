@@ -12,6 +12,7 @@ namespace detail {
 namespace {
 
 constexpr const char* positions_file = "operands/positions.cl";
+constexpr const char* transform_file = "operands/transform.cl";
 
 /// Stops early, since inputs that share parts can stand for a tree of any size.
 bool fits_in(const InputNode& node, std::size_t& room) {
@@ -24,7 +25,7 @@ bool fits_in(const InputNode& node, std::size_t& room) {
 Node expression_node(const Node& source, Type type, Expression expression, bool is_predicate) {
   require_valid(expression);
   std::vector<Argument> arguments = std::move(expression.arguments);
-  return make_node({.file = "operands/transform.cl",
+  return make_node({.file = transform_file,
                     .type = type,
                     .size = source->size,
                     .parts = {{"source", source}},
@@ -57,7 +58,14 @@ std::size_t InputNode::widest() const {
   return bytes;
 }
 
-bool InputNode::is_positions() const { return file == positions_file; }
+bool InputNode::is_positions() const { return std::string_view(file) == positions_file; }
+
+bool InputNode::may_have_absent() const {
+  if (array || is_positions()) return false;
+  const bool only_maps = std::string_view(file) == transform_file || !zipped.empty();
+  return !only_maps ||
+         std::ranges::any_of(parts, [](const Part& each) { return each.node->may_have_absent(); });
+}
 
 Node make_node(InputNode node) {
   constexpr std::size_t max_steps = 256;

@@ -52,6 +52,8 @@ struct InputNode {
   [[nodiscard]] std::size_t widest() const;
   /// Whether it is computed from positions alone.
   [[nodiscard]] bool is_positions() const;
+  /// False only if every element is sure to be there.
+  [[nodiscard]] bool may_have_absent() const;
 };
 
 Node make_node(InputNode node);

@@ -6,6 +6,7 @@
 
 #include "ops/binning.hpp"
 #include "ops/tally.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
@@ -32,26 +33,16 @@ std::uint64_t empty_bits(Type type, ScatterOp op, const std::optional<Value>& gi
   constexpr double infinity = std::numeric_limits<double>::infinity();
   if (!given && finds_position(op)) return UINT64_MAX;
   if (!given && !type.is_float()) {
-    const std::uint64_t largest = UINT64_MAX >> (64 - 8 * type.size() + (type.is_signed() ? 1 : 0));
+    const std::uint64_t largest = greatest_integer(type);
     return seeks_lowest(op) ? largest : ~largest;
   }
   const double identity = seeks_lowest(op) ? infinity : -infinity;
-  const Value value =
-      converted(given.value_or(op == ScatterOp::mean ? std::numeric_limits<double>::quiet_NaN() : identity),
-                type, "empty");
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, value.data(), type.size());
-  return bits;
-}
-
-/// Only arrays and expressions of them are known to have every element.
-bool may_have_absent(const InputNode& node) {
-  if (node.array || node.is_positions()) return false;
-  return !node.expression || may_have_absent(*node.part("source"));
+  const double usual = op == ScatterOp::mean ? std::numeric_limits<double>::quiet_NaN() : identity;
+  return bits_of(converted(given.value_or(usual), type, "empty"));
 }
 
 void scatter_mean(Call& call, Tally tally, std::uint64_t empty) {
-  const bool counts_each_column = may_have_absent(*tally.terms);
+  const bool counts_each_column = tally.terms->may_have_absent();
   const std::uint64_t columns = counts_each_column ? tally.columns : 1;
   const AnyArray counts = call.scratch_array(Scalar::u64, tally.range.count * columns);
   const auto presence = InputNode{.file = "operands/presence.cl",

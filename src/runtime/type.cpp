@@ -113,6 +113,18 @@ void require_numbers(Type type, const char* argument) {
                    " is a struct; give an operator, or pick a field with transform");
 }
 
+void require_scalars(Type type, const char* argument) {
+  if (type.lanes() != 1)
+    throw UsageError(std::string(argument) + ": it must hold scalars, not " + type.name());
+}
+
+void require_same_size(const char* argument, std::uint64_t size, const char* other,
+                       std::uint64_t other_size) {
+  if (size == other_size) return;
+  throw UsageError(std::string(argument) + ": it has " + std::to_string(size) + " elements, but " + other +
+                   " has " + std::to_string(other_size));
+}
+
 void settle_type(std::optional<Type>& option, Type type) {
   if (option && *option != type) {
     throw UsageError("type: " + option->name() + " was asked for, but the result holds " + type.name());
@@ -142,6 +154,16 @@ std::uint64_t widened(Type type, const void* bytes) {
   std::memcpy(&bits, bytes, type.size());
   const std::uint64_t sign = type.is_signed() ? std::uint64_t{1} << (8 * type.size() - 1) : 0;
   return (bits ^ sign) - sign;
+}
+
+std::uint64_t greatest_integer(Type type) {
+  return UINT64_MAX >> (64 - 8 * type.size() + (type.is_signed() ? 1 : 0));
+}
+
+std::uint64_t bits_of(const Value& value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, value.data(), value.type().size());
+  return bits;
 }
 
 }  // namespace detail

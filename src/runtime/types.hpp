@@ -26,6 +26,12 @@ bool is_padded(Type type);
 /// Throws UsageError, naming the argument, for a struct.
 void require_numbers(Type type, const char* argument);
 
+/// The same for a vector or a struct.
+void require_scalars(Type type, const char* argument);
+
+/// Throws UsageError unless the argument has as many elements as `other`.
+void require_same_size(const char* argument, std::uint64_t size, const char* other, std::uint64_t other_size);
+
 /// Throws UsageError, naming the argument, for more elements than kernels can number.
 void require_length(std::uint64_t size, const char* argument);
 
@@ -37,5 +43,11 @@ Type bits_type(Type type);
 
 /// An integer of any type, extended to 64 bits.
 std::uint64_t widened(Type type, const void* bytes);
+
+/// Of an integer type.
+std::uint64_t greatest_integer(Type type);
+
+/// Those of a scalar, with zeros above them.
+std::uint64_t bits_of(const Value& value);
 
 }  // namespace cltally::detail
