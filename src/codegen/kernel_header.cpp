@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codegen/source.hpp"
+#include "codegen/operand_facts.hpp"
 #include "codegen/user_text.hpp"
 #include "runtime/access.hpp"
 
@@ -12,16 +12,8 @@ namespace {
 using namespace detail;
 
 std::string functions_for(Type type) {
-  const bool is_double = type == Scalar::f64;
-  const std::string bits = is_double ? "ulong" : "uint";
   Source source;
-  source.add_file("header/exact.cl", {{"name", "term"},
-                                      {"NAME", "TERM"},
-                                      {"type", type.name()},
-                                      {"bits", bits},
-                                      {"word", bits},
-                                      {"size", std::to_string(type.size())},
-                                      {"digits", is_double ? "53" : "24"}});
+  source.add_file("header/exact.cl", operand_facts("term", type, type.name()));
   return with_private_names(source.text(), "cltally_private_" + type.name() + "_", {"cltally_", "CLTALLY_"});
 }
 
@@ -44,11 +36,11 @@ std::string kernel_header(const Queue& queue) {
   const DeviceFacts& facts = Access::state(queue)->context->facts();
   Source source;
   source.add_file("header/cltally.cl",
-                  {{"nvidia", queue.path() == Path::nvidia ? "1" : "0"},
+                  {{"nvidia", flag(queue.path() == Path::nvidia)},
                    // A CPU runs a group's work-items one after another, so one rake is the least work.
                    {"rakes", queue.path() == Path::cpu ? "1" : "16"},
-                   {"int64_atomics", facts.int64_atomics ? "1" : "0"},
-                   {"simulated", facts.simulator ? "1" : "0"}});
+                   {"int64_atomics", flag(facts.int64_atomics)},
+                   {"simulated", flag(facts.simulator)}});
   source.add_text(functions_for(Scalar::f32));
   if (facts.fp64) source.add_text(functions_for(Scalar::f64));
   return "#ifndef CLTALLY_HEADER\n#define CLTALLY_HEADER 1\n" + source.text() + "#endif\n";

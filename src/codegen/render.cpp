@@ -1,22 +1,13 @@
 // From a Program to OpenCL C. The source has, in order: users' text, constants, the Operands struct
 // with the macros that fill it, each operand's functions, and the kernel files.
-#include <algorithm>
-#include <cctype>
-
 #include "codegen/driver_checks.hpp"
+#include "codegen/operand_facts.hpp"
 #include "codegen/program.hpp"
 #include "codegen/user_code.hpp"
 #include "runtime/types.hpp"
 
 namespace cltally::detail {
 namespace {
-
-std::string upper_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::toupper(c); });
-  return text;
-}
-
-std::string flag(bool value) { return value ? "1" : "0"; }
 
 void add_to_list(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
 
@@ -69,7 +60,7 @@ class Program::Renderer {
       source_.add_file(file);
     for (const auto& [file, substitutions] : operand_files_) source_.add_file(file, substitutions);
     for (const auto& [file, operand] : program_.files_) {
-      source_.add_file(file, {{"name", operand}, {"NAME", upper_case(operand)}});
+      source_.add_file(file, operand_names(operand));
     }
     return source_.text();
   }
@@ -78,19 +69,7 @@ class Program::Renderer {
 
  private:
   Substitutions describe(const std::string& name, Type type) {
-    const std::size_t size = Type(type.scalar()).size();
-    return {{"name", name},
-            {"NAME", upper_case(name)},
-            {"type", user_code_.name_of(type)},
-            {"bits", bits_type(type).name()},
-            {"word", size == 8 ? "ulong" : "uint"},
-            {"size", std::to_string(size)},
-            {"lanes", type.lanes() > 1 ? std::to_string(type.lanes()) : ""},
-            {"digits", size == 8 ? "53" : (size == 4 ? "24" : "11")},
-            {"is_struct", flag(type.is_struct())},
-            {"is_float", flag(type.is_float())},
-            {"is_half", flag(type.scalar() == Scalar::f16)},
-            {"is_signed", flag(type.is_signed())}};
+    return operand_facts(name, type, user_code_.name_of(type));
   }
 
   void define(const std::string& name, const std::string& text) {

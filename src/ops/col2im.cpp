@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ops/totals.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
@@ -75,8 +76,7 @@ std::string listed(const Geometry& geometry, std::uint64_t WindowAxis::*field) {
 AnyArray run_col2im(const Queue& queue, const AnyInput& values, const std::vector<WindowAxis>& axes,
                     const AnyArray* out, Col2imOptions options) {
   const Geometry geometry = geometry_of(axes);
-  if (values.type().lanes() != 1)
-    throw UsageError("values: it must hold scalars, not " + values.type().name());
+  require_scalars(values.type(), "values");
   if (values.size() % geometry.values != 0) {
     throw UsageError("values: its " + std::to_string(values.size()) + " elements are not whole images of " +
                      std::to_string(geometry.values));
@@ -84,10 +84,7 @@ AnyArray run_col2im(const Queue& queue, const AnyInput& values, const std::vecto
   std::uint64_t pixels = geometry.pixels;
   multiply(pixels, values.size() / geometry.values, max_size, "pixels");
   if (out == nullptr && options.add) throw UsageError("add: there is no output to add to; use col2im_into");
-  if (out != nullptr && out->size() != pixels) {
-    throw UsageError("out: it has " + std::to_string(out->size()) + " elements, but the images have " +
-                     std::to_string(pixels));
-  }
+  if (out != nullptr) require_same_size("out", out->size(), "the result", pixels);
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = result_type(values.type(), options.type);
 

@@ -2,6 +2,7 @@
 
 #include "cltally/sum.hpp"
 #include "ops/totals.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
@@ -27,13 +28,10 @@ Node products(const Node& a, const Node& b) {
 
 Future<Value> dot(const Queue& queue, const AnyInput& a, const AnyInput& b, const DotOptions& options) {
   using namespace detail;
-  if (a.type().lanes() != 1) throw UsageError("a: it must hold scalars, not " + a.type().name());
+  require_scalars(a.type(), "a");
   if (b.type() != a.type())
     throw UsageError("b: it holds " + b.type().name() + ", but a holds " + a.type().name());
-  if (b.size() != a.size()) {
-    throw UsageError("b: it has " + std::to_string(b.size()) + " elements, but a has " +
-                     std::to_string(a.size()));
-  }
+  require_same_size("b", b.size(), "a", a.size());
   const Type type = result_type(a.type(), options.type);
   const Node terms = products(node_of(a), node_of(b));
   if (terms->type == Scalar::f64 && !Access::state(queue)->context->facts().fp64) {

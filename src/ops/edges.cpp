@@ -5,6 +5,7 @@
 
 #include "cltally/error.hpp"
 #include "cltally/extreme.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
@@ -20,8 +21,7 @@ void require_bins(std::uint64_t bins) {
 /// As in kernels/operands/edge_bin.cl: keys rise with the numbers, and neighbouring numbers differ by 1.
 std::int64_t key_of(const Value& number) {
   const Type type = number.type();
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, number.data(), type.size());
+  const std::uint64_t bits = bits_of(number);
   const std::uint64_t sign = std::uint64_t{1} << (8 * type.size() - 1);
   if (type.is_float()) return static_cast<std::int64_t>(bits >= sign ? sign - bits : bits);
   if (type.is_signed()) return number.as<std::int64_t>();
@@ -40,8 +40,7 @@ std::optional<std::int64_t> nearest_key(Type type, double edge, bool upwards) {
   const double whole = upwards ? std::ceil(edge) : std::floor(edge);
   if (upwards ? whole >= end : whole < least) return std::nullopt;
   if (whole < end) return key_of(Value(std::max(whole, least)).to(type));
-  const std::uint64_t greatest = UINT64_MAX >> (64 - 8 * type.size() + (type.is_signed() ? 1 : 0));
-  return key_of(Value(greatest).to(type));
+  return key_of(Value(greatest_integer(type)).to(type));
 }
 
 /// Each bin's first key and the next bin's, as far as the type has numbers to go in them. The last bin has

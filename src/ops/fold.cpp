@@ -63,10 +63,7 @@ AnyArray run_fold(const Queue& queue, const Fold& fold, const AnyArray* out, std
   if (out != nullptr) settle_type(type, out->type());
   const Type result_type = fold.result_type(type);
   const std::uint64_t size = fold.is_scan ? fold.terms->size : fold.slots;
-  if (out != nullptr && out->size() != size) {
-    throw UsageError("out: it has " + std::to_string(out->size()) + " elements, but the result has " +
-                     std::to_string(size));
-  }
+  if (out != nullptr) require_same_size("out", out->size(), "the result", size);
 
   Call call(queue, after);
   declare_inputs(call, fold);

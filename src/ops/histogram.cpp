@@ -2,6 +2,7 @@
 
 #include "ops/binning.hpp"
 #include "ops/edges.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
@@ -23,8 +24,7 @@ Node histogram_index(const Queue& queue, const std::vector<HistogramAxis>& axes)
   Node index;
   std::uint64_t bins = 1;
   for (const auto& [values, edges] : axes) {
-    if (values.type().lanes() != 1)
-      throw UsageError("values: it must hold scalars, not " + values.type().name());
+    require_scalars(values.type(), "values");
     if (values.size() != n) {
       throw UsageError("values: one axis has " + std::to_string(n) + " samples, and another " +
                        std::to_string(values.size()));

@@ -1,6 +1,8 @@
 #include "cltally/operator.hpp"
 
 #include "ops/fold.hpp"
+#include "ops/sum.hpp"
+#include "ops/totals.hpp"
 
 namespace cltally {
 namespace detail {
@@ -8,11 +10,7 @@ namespace {
 
 Value initial_as(Type type, const std::optional<Value>& initial) {
   constexpr std::array<std::byte, sizeof(cl_double16)> zeros{};
-  try {
-    return initial ? initial->to(type) : Value(type, zeros.data());
-  } catch (const UsageError& error) {
-    throw UsageError(std::string("initial: ") + error.what());
-  }
+  return initial ? converted(*initial, type, "initial") : Value(type, zeros.data());
 }
 
 Fold whole_fold(const AnyInput& values, const Operator& op, const std::optional<Value>& initial) {
@@ -39,11 +37,7 @@ Future<Value> reduce(const Queue& queue, const AnyInput& values, const Operator&
                      const ReduceOptions& options) {
   const detail::Fold fold = detail::whole_fold(values, op, options.initial);
   return detail::Futures::make(run_fold(queue, fold, nullptr, std::nullopt, options.after),
-                               [](const AnyArray& record) {
-                                 std::array<std::byte, sizeof(cl_double16)> bytes{};
-                                 record.read(bytes.data());
-                                 return Value(record.type(), bytes.data());
-                               });
+                               detail::read_value);
 }
 
 AnyArray scan(const Queue& queue, const AnyInput& values, const Operator& op,

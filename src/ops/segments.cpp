@@ -3,15 +3,16 @@
 #include <algorithm>
 
 #include "ops/fold.hpp"
+#include "ops/selecting.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
 namespace {
 
-Fold reduction_of(const AnyInput& values, const Segments& segments, const SegmentReduceOptions& options) {
-  Fold fold = {.terms = node_of(values), .op = options.op, .precision = options.precision};
-  fold.divide(segments);
-  return fold;
+template <class Options>
+Fold reduction_of(const AnyInput& values, const Options& options) {
+  return {.terms = node_of(values), .op = options.op, .precision = options.precision};
 }
 
 Fold scan_of(const AnyInput& values, const SegmentScanOptions& options) {
@@ -28,28 +29,11 @@ Fold divided(Fold fold, const Segments& segments) {
 }
 
 Fold keyed(Fold fold, const AnyInput& keys) {
-  if (keys.type().lanes() != 1) throw UsageError("keys: they must be scalars, not " + keys.type().name());
-  if (keys.size() != fold.terms->size) {
-    throw UsageError("keys: it has " + std::to_string(keys.size()) + " elements, but values has " +
-                     std::to_string(fold.terms->size));
-  }
+  require_scalars(keys.type(), "keys");
+  require_same_size("keys", keys.size(), "values", fold.terms->size);
   fold.cuts = Cuts::keys;
   fold.cut = node_of(keys);
   return fold;
-}
-
-std::uint64_t checked_capacity(const AnyInput& keys, const ReduceByKeyOptions& options) {
-  if (options.keys_into && options.keys_into->type() != keys.type()) {
-    throw UsageError("keys_into: it holds " + options.keys_into->type().name() + ", but the keys are " +
-                     keys.type().name());
-  }
-  const std::uint64_t room = std::min(options.keys_into ? options.keys_into->size() : UINT64_MAX,
-                                      options.totals_into ? options.totals_into->size() : UINT64_MAX);
-  if (options.capacity && *options.capacity > room) {
-    throw UsageError("capacity: " + std::to_string(*options.capacity) + " is more than the " +
-                     std::to_string(room) + " elements of keys_into or totals_into");
-  }
-  return options.capacity.value_or(room != UINT64_MAX ? room : keys.size());
 }
 
 }  // namespace
@@ -83,13 +67,14 @@ Segments Segments::columns(std::uint64_t rows, std::uint64_t columns) {
 
 AnyArray reduce_segments(const Queue& queue, const AnyInput& values, const Segments& segments,
                          const SegmentReduceOptions& options) {
-  return run_fold(queue, detail::reduction_of(values, segments, options), nullptr, options.type,
-                  options.after);
+  const detail::Fold fold = detail::divided(detail::reduction_of(values, options), segments);
+  return run_fold(queue, fold, nullptr, options.type, options.after);
 }
 
 AnyArray reduce_segments_into(const Queue& queue, const AnyInput& values, const Segments& segments,
                               const AnyArray& out, const SegmentReduceOptions& options) {
-  return run_fold(queue, detail::reduction_of(values, segments, options), &out, options.type, options.after);
+  const detail::Fold fold = detail::divided(detail::reduction_of(values, options), segments);
+  return run_fold(queue, fold, &out, options.type, options.after);
 }
 
 AnyArray scan_segments(const Queue& queue, const AnyInput& values, const Segments& segments,
@@ -119,8 +104,10 @@ AnyArray scan_by_key_into(const Queue& queue, const AnyInput& keys, const AnyInp
 Selection reduce_by_key(const Queue& queue, const AnyInput& keys, const AnyInput& values,
                         const ReduceByKeyOptions& options) {
   using namespace detail;
-  Fold fold = keyed({.terms = node_of(values), .op = options.op, .precision = options.precision}, keys);
-  const std::uint64_t capacity = checked_capacity(keys, options);
+  Fold fold = keyed(reduction_of(values, options), keys);
+  require_holds(options.keys_into, keys.type(), "keys_into");
+  const std::uint64_t capacity =
+      checked_capacity({options.keys_into, options.totals_into}, options.capacity).value_or(keys.size());
   fold.slots = std::min(capacity, keys.size());
   std::optional<Type> wanted = options.type;
   if (options.totals_into) settle_type(wanted, options.totals_into->type());
@@ -136,9 +123,7 @@ Selection reduce_by_key(const Queue& queue, const AnyInput& keys, const AnyInput
   const AnyArray totals = column(options.totals_into, "totals_into", type);
   const AnyArray needed = call.new_result(Scalar::u64, 1);
   launch_fold(call, fold, {totals, run_keys, needed});
-
-  return Access::make<Selection>(std::vector{call.finish(run_keys), call.finish(totals)}, call.finish(needed),
-                                 capacity);
+  return finish_selection(call, {{run_keys, totals}, needed, capacity});
 }
 
 }  // namespace cltally

@@ -123,10 +123,7 @@ std::vector<AnyArray> run_sort(const Queue& queue, const std::vector<Sortable>& 
                                const SortOptions& options) {
   const Sortable& keys = parts.front();
   require_ordered(keys.input.type(), "keys");
-  if (parts.back().input.size() != keys.input.size()) {
-    throw UsageError("values: it has " + std::to_string(parts.back().input.size()) +
-                     " elements, but keys has " + std::to_string(keys.input.size()));
-  }
+  require_same_size("values", parts.back().input.size(), "keys", keys.input.size());
   for (const Sortable& part : parts) require_fits(part);
 
   Call call(queue, options.after);

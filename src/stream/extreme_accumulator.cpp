@@ -26,12 +26,6 @@ std::string job_of(const ExtremeState& state) {
   return names.at(static_cast<std::size_t>(state.sought)) + (" of " + state.type.name());
 }
 
-std::uint64_t bits_of(const Value& value) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, value.data(), value.type().size());
-  return bits;
-}
-
 /// Lower for better values, in the order of kernels/blocks/rank.cl.
 std::int64_t badness(const Value& value, Ranking ranking) {
   const Type type = value.type();

@@ -129,11 +129,7 @@ class Pipeline {
       std::byte* destination = in_slot(k).host() + start;
       share_out(incoming_[k % in_slots], input.type(), count,
                 [&input, first, destination](std::uint64_t done, std::uint64_t length) {
-                  const std::size_t size = input.type().size();
-                  const std::byte* data = HostAccess::data(input);
-                  if (data == nullptr)
-                    return HostAccess::read(input, first + done, length, destination + done * size);
-                  std::memcpy(destination + done * size, data + (first + done) * size, length * size);
+                  HostAccess::read(input, first + done, length, destination + done * input.type().size());
                 });
     });
   }

@@ -3,6 +3,19 @@
 #include <utility>
 
 namespace cltally::detail {
+namespace {
+
+template <class Enqueue>
+EventHandle start_transfer(Enqueue enqueue, const char* function, const QueueHandle& queue,
+                           const Memory& device, std::uint64_t bytes, void* host) {
+  cl_event event = nullptr;
+  check(enqueue(queue.get(), device.native(), CL_FALSE, 0, bytes, host, 0, nullptr, &event), function);
+  EventHandle done(event);
+  check(clFlush(queue.get()), "clFlush");
+  return done;
+}
+
+}  // namespace
 
 Slot::Slot(const Context& context, QueueHandle transfers, std::uint64_t bytes)
     : transfers_(std::move(transfers)), device_(Memory::allocate(context, bytes)) {
@@ -27,23 +40,11 @@ AnyArray Slot::view(const Queue& queue, Type type, std::uint64_t first_byte, std
 }
 
 EventHandle Slot::upload(std::uint64_t bytes) const {
-  cl_event event = nullptr;
-  check(clEnqueueWriteBuffer(transfers_.get(), device_->native(), CL_FALSE, 0, bytes, host_, 0, nullptr,
-                             &event),
-        "clEnqueueWriteBuffer");
-  EventHandle done(event);
-  check(clFlush(transfers_.get()), "clFlush");
-  return done;
+  return start_transfer(clEnqueueWriteBuffer, "clEnqueueWriteBuffer", transfers_, *device_, bytes, host_);
 }
 
 EventHandle Slot::download(std::uint64_t bytes, void* destination) const {
-  cl_event event = nullptr;
-  check(clEnqueueReadBuffer(transfers_.get(), device_->native(), CL_FALSE, 0, bytes, destination, 0, nullptr,
-                            &event),
-        "clEnqueueReadBuffer");
-  EventHandle done(event);
-  check(clFlush(transfers_.get()), "clFlush");
-  return done;
+  return start_transfer(clEnqueueReadBuffer, "clEnqueueReadBuffer", transfers_, *device_, bytes, destination);
 }
 
 std::shared_ptr<Staging> Staging::take(const Queue& queue, std::uint64_t slot_bytes) {
