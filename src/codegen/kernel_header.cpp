@@ -43,7 +43,7 @@ std::string kernel_header(const Queue& queue) {
                    {"simulated", flag(facts.simulator)}});
   source.add_text(functions_for(Scalar::f32));
   if (facts.fp64) source.add_text(functions_for(Scalar::f64));
-  return "#ifndef CLTALLY_HEADER\n#define CLTALLY_HEADER 1\n" + source.text() + "#endif\n";
+  return "#ifndef CLTALLY_HEADER_\n#define CLTALLY_HEADER_ 1\n" + source.text() + "#endif\n";
 }
 
 std::string with_kernel_header(const Queue& queue, std::string_view source) {
