@@ -21,11 +21,13 @@ class Sweep {
  public:
   Sweep(const Simulator& simulator, Run& first) : simulator_(simulator), first_(first) {}
 
-  /// Returns false if the user interrupted the run.
-  bool try_device(const Device& device) {
-    const Run run = simulator_.run(device, Output::hidden);
+  void try_device(const Device& device) {
+    const Run run = rerun(device);
     first_.launches += run.launches;
-    if (refused(run, device)) return true;
+    if (refused(run, device)) {
+      if (interrupted_) cannot_check(device, "interrupted");
+      return;
+    }
 
     const bool new_faults = adopt_findings(run, device);
     const bool differs = compare_data(run, device);
@@ -34,10 +36,17 @@ class Sweep {
       for (const std::string& obstacle : run.obstacles) cannot_check(device, obstacle);
     }
     if (run.launches == 0 && run.obstacles.empty()) cannot_check(device, "the program launched no kernel");
-    return run.ending.how != Ending::How::interrupted;
   }
 
+  bool was_interrupted() const { return interrupted_; }
+
  private:
+  Run rerun(const Device& device) {
+    Run run = simulator_.run(device, Output::hidden);
+    interrupted_ = run.ending.how == Ending::How::interrupted;
+    return run;
+  }
+
   void cannot_check(const Device& device, const std::string& reason) {
     first_.obstacles.push_back(fmt::format("in the rerun with {}, {}", device.description(), reason));
   }
@@ -78,11 +87,17 @@ class Sweep {
     return !unknown.empty();
   }
 
-  /// Random input or timings differ between any two runs, which is no fault of the device.
+  /// A second run on the default device, since random input or timings differ between any two runs.
+  const Run& control() {
+    if (control_) return *control_;
+    control_ = rerun(default_device);
+    for (const std::string& obstacle : control_->obstacles) cannot_check(default_device, obstacle);
+    return *control_;
+  }
+
   bool repeats(const std::string& key, const Readback& expected) {
-    if (!control_) control_ = simulator_.run(default_device, Output::hidden);
-    const auto again = control_->readbacks.find(key);
-    return again != control_->readbacks.end() && again->second.hash == expected.hash;
+    const auto again = control().readbacks.find(key);
+    return again != control().readbacks.end() && again->second.hash == expected.hash;
   }
 
   bool compare_data(const Run& run, const Device& device) {
@@ -93,7 +108,7 @@ class Sweep {
       if (other == run.readbacks.end() || other->second.bytes != expected.bytes) continue;
       if (other->second.hash == expected.hash) continue;
       differs = true;
-      if (!reported_.insert(key).second) continue;
+      if (interrupted_ || !control().obstacles.empty() || !reported_.insert(key).second) continue;
       if (repeats(key, expected)) {
         first_.findings.push_back(difference(expected, other->second, device));
       } else {
@@ -133,6 +148,7 @@ class Sweep {
   Run& first_;
   std::optional<Run> control_;
   std::set<std::string> reported_;
+  bool interrupted_ = false;
 };
 
 }  // namespace
@@ -144,7 +160,7 @@ void sweep(const Simulator& simulator, Run& first) {
   }
   Sweep state(simulator, first);
   for (const Device& device : other_devices) {
-    if (!state.try_device(device)) return;
+    if (!state.was_interrupted()) state.try_device(device);
   }
 }
 

@@ -56,3 +56,23 @@ import numpy as np, pyopencl as cl, pyopencl.array as array
     )
     assert (outcome.status, outcome.found) == (0, [])
     assert "differs between two runs" in outcome.report
+
+
+def test_interrupted_control_run_is_not_taken_for_random_input(tmp_path):
+    script = """
+import os, pathlib, signal, sys, time
+import numpy as np, pyopencl as cl, pyopencl.array as array
+queue = cl.CommandQueue(cl.create_some_context())
+units = queue.device.max_compute_units
+seen = pathlib.Path(sys.argv[1], str(units))
+if seen.exists():
+    os.kill(os.getppid(), signal.SIGINT)
+    time.sleep(60)
+seen.touch()
+(array.to_device(queue, np.full(8, units, np.int32)) * 2).get()
+"""
+    outcome = check(python(script, tmp_path), "--sweep")
+    assert (outcome.status, outcome.found) == (2, [])
+    assert "interrupted" in outcome.report
+    assert "differs between two runs" not in outcome.report
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["1", "16"]
