@@ -41,7 +41,7 @@ auto describe(const Device& device) {
   std::vector<std::string> paths;
   for (const Path path : device.paths) paths.emplace_back(name_of(path));
   return std::tuple(device.name, device.vendor, device.platform, device.driver, kind_of(device),
-                    device.compute_units, device.memory_bytes, paths);
+                    device.compute_units, device.memory_bytes, paths, address_of(device.id));
 }
 
 Path path_from(const std::optional<std::string>& name) { return name ? path_named(*name) : Path::automatic; }

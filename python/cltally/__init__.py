@@ -53,3 +53,8 @@ __all__ = [
     "sort", "sort_by_key", "struct", "sum", "summarize", "take", "transform", "unique", "vector",
     "with_kernel_header", "zeros", "zip",
 ]  # fmt: skip
+
+# Tracebacks, help() and pickles then have the public names, and the private modules are free to move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+del _name

@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._call import Call, Data, Result, index_data, require_integers
+from ._array import Shape
+from ._bins import row_shape
+from ._call import Call, Data, Result
+from ._checks import require_integers, require_parallel
 from ._dtypes import INT64, DType, native, optional_value, scalar_of, total_dtype, type_of
 from ._errors import UsageError, choice
 from ._histograms import edge_values, fixed_edges
-from ._host import host_array
+from ._host import host_array, index_data
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
 from ._queue import QueueLike, queue_of
 from ._results import Extremum, extremum_of
@@ -42,7 +45,7 @@ class Accumulator:
 
     def merge(self, other: Accumulator) -> None:
         """Appends what another accumulator of this kind has taken, which may be on another device."""
-        if type(other._core) is not type(self._core):
+        if not isinstance(other, Accumulator) or type(other._core) is not type(self._core):
             raise TypeError(f"other: it must be a {type(self).__name__}, not a {type(other).__name__}")
         self._core.merge(other._core)
 
@@ -101,8 +104,13 @@ class _BinsAccumulator(Accumulator):
         self._columns = count_of(columns, "columns")
         self._total = total_dtype(self._terms, dtype)
 
-    def _weights(self, call: Call, weights: Data) -> Any:
-        return None if weights is None else call.chunk(_typed(weights, self._terms), "weights")[0]
+    def _weights(self, call: Call, weights: Data, index: Shape) -> Any:
+        if weights is None:
+            return None
+        chunk, shape, _ = call.chunk(_typed(weights, self._terms), "weights")
+        if len(shape) > 1 and math.prod(row_shape(index, shape, "weights")) != self._columns:
+            raise UsageError(f"weights: its shape {shape} does not give each index a row of {self._columns}")
+        return chunk
 
     def result(self) -> NDArray[Any]:
         """The bins so far, as a NumPy array. More may be added afterwards."""
@@ -135,9 +143,9 @@ class BincountAccumulator(_BinsAccumulator):
     def add(self, index: Data, weights: Data = None) -> None:
         """Takes the next chunk."""
         with Call(index, weights, queue=self._queue) as call:
-            indices, _, kind = call.chunk(index_data(index), "index")
+            indices, shape, kind = call.chunk(index_data(index), "index")
             require_integers(kind, "index")
-            self._core.add(indices, self._weights(call, weights))
+            self._core.add(indices, self._weights(call, weights, shape))
 
 
 class HistogramAccumulator(_BinsAccumulator):
@@ -166,8 +174,12 @@ class HistogramAccumulator(_BinsAccumulator):
 
     def add(self, *coordinates: Data, weights: Data = None) -> None:
         """Takes the next chunk, with values for each axis."""
-        with Call(*coordinates, weights, queue=self._queue) as call:
-            self._core.add([call.chunk(each, "x")[0] for each in coordinates], self._weights(call, weights))
+        with Call(*coordinates, weights, queue=self._queue, names={"values": "coordinates"}) as call:
+            chunks = [call.chunk(each, "coordinates") for each in coordinates]
+            widest = max((shape for _, shape, _ in chunks), key=len, default=())
+            for _, shape, _ in chunks:
+                require_parallel(shape, "coordinates", widest, "another")
+            self._core.add([chunk for chunk, _, _ in chunks], self._weights(call, weights, widest))
 
 
 class ScanAccumulator(Accumulator):

@@ -105,9 +105,11 @@ class Array:
 
     def __getitem__(self, key: SupportsIndex | slice) -> Array:
         """A view of one row, or of consecutive rows."""
-        row_size = math.prod(self.shape[1:])
+        row_size, every_row = math.prod(self.shape[1:]), range(len(self))
         try:
-            rows = range(len(self))[key]
+            rows = every_row[key]
+        except TypeError:
+            raise TypeError(f"key: it must be an integer or a slice, not a {type(key).__name__}") from None
         except IndexError:
             raise IndexError(f"index {key} is out of bounds for axis 0 with size {len(self)}") from None
         if isinstance(rows, int):
@@ -145,6 +147,21 @@ class Array:
 
     def __ne__(self, other: object) -> Any:
         return self.get() != other
+
+    def __lt__(self, other: object) -> Any:
+        return self.get() < other
+
+    def __le__(self, other: object) -> Any:
+        return self.get() <= other
+
+    def __gt__(self, other: object) -> Any:
+        return self.get() > other
+
+    def __ge__(self, other: object) -> Any:
+        return self.get() >= other
+
+    def __format__(self, specification: str) -> str:
+        return format(self.get(), specification) if specification else repr(self)
 
     def __repr__(self) -> str:
         return f"<cltally.Array {self.shape} of {self.dtype} on {self.queue.device.name}>"

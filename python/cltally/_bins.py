@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import Any, Literal, SupportsIndex
 
 import numpy as np
@@ -11,27 +10,31 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._array import Shape
-from ._call import Call, Data, Result, index_data, require_host_output, require_integers
+from ._call import Call, Data, Result
+from ._checks import require_host_output, require_integers, require_last_axes, require_parallel
 from ._dtypes import INT64, DType, dtype_of, optional_value, total_dtype, type_of
 from ._errors import UsageError, choice
-from ._host import host_input
-from ._options import OutOfRange, base_of, count_of, optional_count, out_of_range_of
+from ._host import host_input, index_data
+from ._options import Lengths, OutOfRange, base_of, lengths_of, optional_count, out_of_range_of
 
 _SCATTER_OPS: dict[str, _core.ScatterOp | None] = {"sum": None, **_core.ScatterOp.__members__}
 _LAYOUTS = dict(_core.WindowLayout.__members__)
 
 
-def row_shape(index: Shape, values: Shape, argument: str) -> Shape:
-    """The shape of the values that belong to one index. The core checks the sizes."""
+def row_shape(index: Shape, values: Shape, argument: str, out: Data = None) -> Shape:
+    """The shape of the values that belong to one index, and so to one bin of `out`."""
     if values == index:
         return ()
+    row: Shape = ()
     if values[: len(index)] == index:
-        return values[len(index) :]
-    if values[:1] == (math.prod(index),):
-        return values[1:]
-    if len(values) > 1 and len(index) > 1:
+        row = values[len(index) :]
+    elif values[:1] == (math.prod(index),):
+        row = values[1:]
+    elif len(values) > 1 and len(index) > 1:
         raise UsageError(f"{argument}: its shape {values} does not begin with the index's, {index}")
-    return ()
+    if math.prod(row) > 1:
+        require_last_axes(out, row)
+    return row
 
 
 def binned(call: Call, bins: _core.Array, row: Shape, dtype: DType, out: Data) -> Result:
@@ -64,7 +67,7 @@ def bincount(
             places, shape, kind = host_input(index_data(index), "index")
             require_integers(kind, "index")
             host, layout, terms = (None, shape, INT64) if weights is None else host_input(weights, "weights")
-            row, total = row_shape(shape, layout, "weights"), total_dtype(terms, dtype, out)
+            row, total = row_shape(shape, layout, "weights", out), total_dtype(terms, dtype, out)
             if out is not None:
                 require_host_output(out, total)
                 count = out.size // (math.prod(row) or 1) if count is None else count
@@ -75,9 +78,9 @@ def bincount(
 
         indices, shape, _ = call.index(index, "index")
         values, layout, terms = (None, shape, INT64) if weights is None else call.input(weights, "weights")
-        row, total = row_shape(shape, layout, "weights"), total_dtype(terms, dtype, out)
-        chosen = None if rows is None else call.array(index_data(rows), "rows")[0]
-        call.may_fail |= out_of_range == "error" or rows is not None
+        row, total = row_shape(shape, layout, "weights", out), total_dtype(terms, dtype, out)
+        chosen = None if rows is None else call.positions(rows, "rows")
+        call.may_fail |= out_of_range == "error"
         totals = _core.bincount(
             call.core, indices, values, call.output(out, add=add), count, math.prod(row), chosen, first,
             policy, add, type_of(total), call.after,
@@ -120,12 +123,12 @@ def scatter(
             out_of_range=out_of_range,
             rows=rows,
         )
-    with Call(index, values, out, rows) as call:
+    with Call(index, values, out, rows, names={}) as call:
         indices, shape, _ = call.index(index, "index")
         scattered, layout, element = call.input(values, "values")
-        row = row_shape(shape, layout, "values")
-        chosen = None if rows is None else call.array(index_data(rows), "rows")[0]
-        call.may_fail |= out_of_range == "error" or rows is not None
+        row = row_shape(shape, layout, "values", out)
+        chosen = None if rows is None else call.positions(rows, "rows")
+        call.may_fail |= out_of_range == "error"
         keeps_type = op in ("min", "max")
         if keeps_type and empty is None and element.kind == "b" and not add:
             empty = op == "min"
@@ -159,7 +162,10 @@ class Plan:
     ) -> None:
         with Call(index, coefficients) as call:
             indices, self._shape, _ = call.index(index, "index")
-            factors = None if coefficients is None else call.input(coefficients, "coefficients")[0]
+            factors = None
+            if coefficients is not None:
+                factors, layout, _ = call.input(coefficients, "coefficients")
+                require_parallel(layout, "coefficients", self._shape, "index")
             self._core = _core.Plan.of(
                 call.core, indices, optional_count(bins, "bins"), factors, base_of(base),
                 out_of_range_of(out_of_range), call.after,
@@ -181,13 +187,10 @@ class Plan:
         """The totals, in the kind of array that `weights` is. It runs on the queue that made the plan."""
         with Call(weights, out, queue=self._queue) as call:
             values, layout, terms = call.input(weights, "weights")
-            row, total = row_shape(self._shape, layout, "weights"), total_dtype(terms, dtype, out)
+            row, total = row_shape(self._shape, layout, "weights", out), total_dtype(terms, dtype, out)
             target = call.output(out, add=add)
             totals = self._core.apply(values, target, math.prod(row), add, type_of(total), call.after)
             return binned(call, totals, row, total, out)
-
-
-Lengths = SupportsIndex | Sequence[SupportsIndex]
 
 
 def col2im(
@@ -213,7 +216,8 @@ def col2im(
     axes = list(
         zip(lengths, *(_per_axis(each, len(lengths), name) for name, each in named.items()), strict=True)
     )
-    with Call(windows, out) as call:
+    require_last_axes(out, lengths)
+    with Call(windows, out, names={"values": "windows"}) as call:
         values, _, terms = call.input(windows, "windows")
         total = total_dtype(terms, dtype, out)
         images = _core.col2im(
@@ -223,9 +227,10 @@ def col2im(
         return call.result(images, (images.size // (math.prod(lengths) or 1), *lengths), total, out)
 
 
-def _per_axis(given: Lengths, axes: int | None, argument: str) -> list[int]:
-    if not isinstance(given, Sequence):
-        return [count_of(given, argument)] * (axes or 1)
-    if axes is not None and len(given) != axes:
-        raise UsageError(f"{argument}: it has {len(given)} lengths, but image has {axes}")
-    return [count_of(each, argument) for each in given]
+def _per_axis(given: Lengths, axes: int | None, argument: str) -> Shape:
+    lengths = lengths_of(given, argument)
+    if axes is None or len(lengths) == axes:
+        return lengths
+    if np.ndim(given) != 0:  # type: ignore[arg-type]
+        raise UsageError(f"{argument}: it has {len(lengths)} lengths, but image has {axes}")
+    return lengths * axes

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._array import Array, Shape, Small
-from ._dtypes import INT64, DType, native, type_of
-from ._errors import UsageError
-from ._host import host_array, host_input
+from ._checks import require_integers, require_positions, require_writable
+from ._dtypes import DType, native, type_of
+from ._errors import VALUES_ARE_X, Names, UsageError, respell
+from ._host import host_array, host_input, index_data, is_plain, read_into
 from ._queue import Queue, current_queue
 from ._strided import counted, strided
 
@@ -39,7 +40,6 @@ class Composite:
 
 HOST, OWN, PYOPENCL, COMPOSITE = range(4)
 _kinds: dict[type, int] = {}
-_SEQUENCES = (list, tuple)
 # The module _pyopencl, once it is needed.
 _bridge: Any = None
 
@@ -65,11 +65,17 @@ def kind_of(operand: Data) -> int:
 
 
 class Call:
-    """Use it in a `with`. Convert the inputs first, then the outputs."""
+    """Use it in a `with`. Convert the inputs first, then the outputs.
 
-    __slots__ = ("_borrowed", "_pyopencl_queue", "after", "core", "home", "is_fused", "may_fail", "queue")
+    `names` has the caller's names for the core's arguments, where they differ. Errors then use them.
+    """
 
-    def __init__(self, *operands: Data, queue: Queue | None = None) -> None:
+    __slots__ = (
+        "_borrowed", "_names", "_pyopencl_queue", "after", "core", "home", "is_fused", "may_fail", "queue",
+    )  # fmt: skip
+
+    def __init__(self, *operands: Data, queue: Queue | None = None, names: Names = VALUES_ARE_X) -> None:
+        self._names = names
         #: Where the results go: HOST, OWN or PYOPENCL.
         self.home = HOST
         self.is_fused = False
@@ -88,8 +94,12 @@ class Call:
         return self
 
     def __exit__(self, raised: object, error: object, traceback: object) -> None:
+        if raised is None:
+            return
+        if isinstance(error, UsageError):
+            respell(error, self._names)
         # Kernels may still be using host memory that is about to be freed.
-        if raised is not None and self._borrowed:
+        if self._borrowed:
             self.core.finish()
 
     @property
@@ -272,38 +282,9 @@ class Call:
         require_integers(converted[2], argument)
         return converted
 
-
-def index_data(operand: Data) -> Data:
-    # NumPy makes floats of an empty list.
-    return np.empty(0, INT64) if isinstance(operand, _SEQUENCES) and not operand else operand
-
-
-def require_integers(dtype: DType, argument: str) -> None:
-    if dtype.kind not in "iub":
-        raise TypeError(f"{argument}: it must hold integers, not {dtype}")
-
-
-def require_writable(out: Data) -> None:
-    if not isinstance(out, np.ndarray):
-        raise TypeError(f"out: it must be an array, not a {type(out).__name__}")
-    if not out.flags.writeable:
-        raise UsageError("out: it is read-only")
-
-
-def require_host_output(out: Data, total: DType) -> None:
-    require_writable(out)
-    if native(out.dtype) != total:
-        raise UsageError(f"out: it holds {out.dtype}, but the result's dtype is {total}")
-
-
-def is_plain(array: NDArray[Any]) -> bool:
-    return array.flags.c_contiguous and array.dtype.isnative
-
-
-def read_into(out: NDArray[Any], core: _core.Array) -> None:
-    if is_plain(out):
-        core.read(out)
-    else:
-        staged = np.empty(out.shape, native(out.dtype))
-        core.read(staged)
-        out[...] = staged
+    def positions(self, operand: Data, argument: str) -> _core.Array:
+        """An array of places in another."""
+        array, _, dtype = self.array(index_data(operand), argument)
+        require_positions(dtype, argument)
+        self.may_fail = True
+        return array

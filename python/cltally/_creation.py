@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,7 +13,7 @@ from ._call import HOST, OWN, PYOPENCL, Call, Data, kind_of
 from ._dtypes import native, type_of
 from ._errors import UsageError
 from ._host import host_array
-from ._options import count_of
+from ._options import Lengths, lengths_of
 from ._queue import QueueLike, queue_of
 
 
@@ -45,14 +43,9 @@ def asarray(x: Data, dtype: DTypeLike | None = None, *, queue: QueueLike = None)
         return array
 
 
-def empty(
-    shape: SupportsIndex | Sequence[SupportsIndex],
-    dtype: DTypeLike = np.float64,
-    *,
-    queue: QueueLike = None,
-) -> Array:
+def empty(shape: Lengths, dtype: DTypeLike = np.float64, *, queue: QueueLike = None) -> Array:
     """A device array that is not cleared, by default on `current_queue()`."""
-    lengths = tuple(count_of(each, "shape") for each in (shape if isinstance(shape, Sequence) else [shape]))
+    lengths = lengths_of(shape, "shape")
     if math.prod(lengths) >> 64:
         raise UsageError(f"shape: {lengths} has too many elements")
     element = native(np.dtype(dtype))
@@ -60,11 +53,6 @@ def empty(
     return Array(owner, _core.Array(owner._core, type_of(element), math.prod(lengths)), lengths, element)
 
 
-def zeros(
-    shape: SupportsIndex | Sequence[SupportsIndex],
-    dtype: DTypeLike = np.float64,
-    *,
-    queue: QueueLike = None,
-) -> Array:
+def zeros(shape: Lengths, dtype: DTypeLike = np.float64, *, queue: QueueLike = None) -> Array:
     """A device array of zeros, by default on `current_queue()`."""
-    return asarray(np.zeros(shape, dtype), queue=queue)
+    return asarray(np.zeros(lengths_of(shape, "shape"), dtype), queue=queue)

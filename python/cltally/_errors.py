@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
+
+#: From the core's name for an argument to Python's.
+Names: TypeAlias = Mapping[str, str]
+VALUES_ARE_X: Names = {"values": "x"}
+_USUAL_NAMES: Names = {"type": "dtype", "from": "columns"}
+_NAME_IN_MESSAGE = re.compile(r"^\w+(?=:)|(?<=but )\w+(?= has)|(?<=overlaps )\w+")
 
 
 class Error(Exception):
@@ -47,6 +54,16 @@ class CapacityError(Error, ValueError):
 
     def __str__(self) -> str:
         return f"out: it has room for {self.capacity} of the {self.needed} results, and holds the first ones"
+
+
+def respell(error: UsageError, names: Names) -> None:
+    """Makes a message of the core's name the arguments as Python does."""
+
+    def spelling(match: re.Match[str]) -> str:
+        name = match[0]
+        return "out" if name.endswith("into") else names.get(name) or _USUAL_NAMES.get(name, name)
+
+    error.args = (_NAME_IN_MESSAGE.sub(spelling, str(error)),)
 
 
 def choice(choices: Mapping[str, T], name: str, argument: str) -> T:

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._bins import row_shape
-from ._call import HOST, Call, Data, Result, kind_of, require_host_output
+from ._call import HOST, Call, Data, Result, kind_of
+from ._checks import require_host_output, require_last_axes, require_parallel
 from ._dtypes import FLOAT64, INT64, total_dtype, type_of
 from ._errors import UsageError
 from ._host import host_array, host_input
@@ -39,7 +40,7 @@ def histogram(
     exact. NaN and samples beyond the edges are left out. Even bins span `range`, by default that of `x`.
     The other arguments are those of `bincount`.
     """
-    counts, edges = _histogram([x], [bins], [range], weights, dtype, out, add)
+    counts, edges = _histogram("x", [x], [bins], [range], weights, dtype, out, add)
     return counts, edges[0]
 
 
@@ -70,7 +71,7 @@ def histogramdd(
             raise UsageError(f"{name}: it has {len(given)} entries, but there are {len(sample)} coordinates")
     if not sample:
         raise UsageError("sample: it has no coordinates")
-    return _histogram(sample, each_bins, ranges, weights, dtype, out, add)
+    return _histogram("sample", sample, each_bins, ranges, weights, dtype, out, add)
 
 
 def fixed_edges(bins: Bins, span: Range) -> _core.Edges | None:
@@ -109,6 +110,7 @@ def _bin_count(bins: Any) -> int:
 
 
 def _histogram(
+    name: str,
     sample: Sequence[Data],
     bins: Sequence[Bins],
     ranges: Sequence[Range],
@@ -117,19 +119,22 @@ def _histogram(
     out: Data,
     add: bool,
 ) -> tuple[Result, list[Result]]:
-    with Call(*sample, weights, out) as call:
+    with Call(*sample, weights, out, names={"values": name}) as call:
         is_streamed = call.is_on_host and not add
         convert: Any = host_input if is_streamed else call.input
-        axes, edges = [], []
-        for axis in range(len(sample)):
-            values, shape, _ = convert(sample[axis], "x")
-            axes.append(values)
+        axes, shapes, _ = zip(*(convert(each, name) for each in sample), strict=True)
+        shape = max(shapes, key=len)
+        edges = []
+        for axis, values in enumerate(axes):
+            require_parallel(shapes[axis], name, shape, "another coordinate")
             found = fixed_edges(bins[axis], ranges[axis])
             if found is None and is_streamed:
                 found = _core.host_edges_spanning(call.core, values, _bin_count(bins[axis]))
             edges.append(found or _core.Edges.spanning(call.core, values, _bin_count(bins[axis]), call.after))
         terms, layout, element = (None, shape, INT64) if weights is None else convert(weights, "weights")
         row, total = row_shape(shape, layout, "weights"), total_dtype(element, dtype, out)
+        result_shape = (*(each.bins for each in edges), *row)
+        require_last_axes(out, result_shape)
 
         if is_streamed:
             if out is not None:
@@ -140,7 +145,7 @@ def _histogram(
             counts = _core.histogram(
                 call.core, axes, edges, terms, target, math.prod(row), add, type_of(total), call.after
             )
-        result = call.result(counts, (*(each.bins for each in edges), *row), total, out)
+        result = call.result(counts, result_shape, total, out)
         return result, [_returned_edges(call, each) for each in edges]
 
 

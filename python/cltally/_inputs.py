@@ -11,10 +11,11 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._array import Shape
-from ._call import HOST, Call, Composite, Data, Operand, index_data, kind_of, require_integers
+from ._call import HOST, Call, Composite, Data, Operand, kind_of
+from ._checks import require_parallel, require_positions
 from ._dtypes import BOOL, DType, native, type_of, value_of
 from ._errors import UsageError
-from ._host import host_array
+from ._host import host_array, index_data
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
 
 
@@ -90,7 +91,7 @@ class Input(Composite):
 def gather(values: Data, ids: Data, *, base: int = 0, out_of_range: OutOfRange = "error") -> Input:
     """Element i is `values.flat[ids[i] - base]`. A bad id is an error, or with "drop" an absent element."""
     values, ids = _shaped(values, "values"), _shaped(index_data(ids), "ids")
-    require_integers(ids.dtype, "ids")
+    require_positions(ids.dtype, "ids")
     first, policy = base_of(base), out_of_range_of(out_of_range)
 
     def make(call: Call) -> _core.Input:
@@ -132,6 +133,9 @@ def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLi
     named = {name: _shaped(each, name) for name, each in inputs.items()}
     if not named:
         raise UsageError("inputs: there are none")
+    widest = max(named, key=lambda name: len(named[name].shape))
+    for name, each in named.items():
+        require_parallel(each.shape, name, named[widest].shape, widest)
     element = native(
         np.result_type(*(each.dtype for each in named.values())) if dtype is None else np.dtype(dtype)
     )

@@ -11,6 +11,8 @@ from ._call import Data
 from ._dtypes import DType, total_dtype, type_of
 from ._errors import choice
 
+_SPELLINGS = {"inf": "INFINITY", "-inf": "-INFINITY", "nan": "NAN", "True": "1", "False": "0"}
+
 
 class Operator:
     """An associative operator of your own: `Operator("a * b", identity="1")`. Operands keep their order.
@@ -22,9 +24,11 @@ class Operator:
     __slots__ = ("_core", "_text")
 
     def __init__(self, text: str, identity: str | float, definitions: str = "") -> None:
+        for name, given in (("text", text), ("definitions", definitions)):
+            if not isinstance(given, str):
+                raise TypeError(f"{name}: it must be OpenCL C in a str, not a {type(given).__name__}")
         spelled = str(identity)
-        spelled = {"inf": "INFINITY", "-inf": "-INFINITY"}.get(spelled, spelled)
-        self._core = _core.Operator(text, spelled, definitions)
+        self._core = _core.Operator(text, _SPELLINGS.get(spelled, spelled), definitions)
         self._text = text
 
     def __repr__(self) -> str:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import operator
-from typing import Literal, SupportsIndex
+from collections.abc import Sequence
+from typing import Any, Literal, SupportsIndex
+
+import numpy as np
 
 from . import _core
 from ._errors import UsageError, choice
 
 Precision = Literal["exact", "fast"]
 OutOfRange = Literal["error", "drop"]
+Lengths = SupportsIndex | Sequence[SupportsIndex]
 
 _PRECISIONS = dict(_core.Precision.__members__)
 _OUT_OF_RANGE = dict(_core.OutOfRange.__members__)
@@ -37,6 +41,11 @@ def count_of(number: SupportsIndex, argument: str, bits: int = 64) -> int:
 
 def optional_count(number: SupportsIndex | None, argument: str) -> int | None:
     return None if number is None else count_of(number, argument)
+
+
+def lengths_of(given: Any, argument: str) -> tuple[int, ...]:
+    """From one length, or a sequence or array of them."""
+    return tuple(count_of(each, argument) for each in (given if np.iterable(given) else [given]))
 
 
 def base_of(base: SupportsIndex) -> int:

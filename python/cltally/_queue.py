@@ -5,7 +5,8 @@ from __future__ import annotations
 import atexit
 import threading
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core
 
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 Path = Literal["nvidia", "portable", "cpu"]
 
 
-class Device(NamedTuple):
+# These are not tuples, so that they can gain fields.
+@dataclass(frozen=True)
+class Device:
     """An OpenCL device. `kind` is "gpu", "cpu" or "other"; `paths` are its code paths, the default first."""
 
     name: str
@@ -25,10 +28,13 @@ class Device(NamedTuple):
     kind: str
     compute_units: int
     memory_bytes: int
-    paths: list[str]
+    paths: tuple[str, ...]
+    #: The `cl_device_id`.
+    int_ptr: int
 
 
-class Usage(NamedTuple):
+@dataclass(frozen=True)
+class Usage:
     """What a queue has taken. Scratch is the most that one call took since the last `trim()`."""
 
     peak_scratch_bytes: int
@@ -40,15 +46,19 @@ class Usage(NamedTuple):
 class Queue:
     """Where calls run. It holds compiled kernels and scratch memory, and threads may share it.
 
-    `device` is a position in `devices()`, "gpu", "cpu", part of a name, or a `pyopencl.CommandQueue` to
-    use. Within `with queue:`, host data goes to this queue instead of the default one.
+    `device` is one of `devices()` or its position, "gpu", "cpu", part of a name, or a `pyopencl.CommandQueue`
+    to use. Within `with queue:`, host data goes to this queue instead of the default one.
     """
 
     __slots__ = ("_core", "_known_events")
 
-    def __init__(self, device: str | int | pyopencl.CommandQueue = "", path: Path | None = None) -> None:
+    def __init__(
+        self, device: Device | str | int | pyopencl.CommandQueue = "", path: Path | None = None
+    ) -> None:
         # By id: a PyOpenCL event, kept so that the id stays its own, and ours for it, or None if it is over.
         self._known_events: dict[int, tuple[pyopencl.Event, _core.Event | None]] = {}
+        if isinstance(device, Device):
+            device = devices().index(device)
         if isinstance(device, str | int):
             self._core = _core.Queue.open(str(device), path)
         elif any(base.__name__ == "CommandQueue" for base in type(device).__mro__):
@@ -57,12 +67,12 @@ class Queue:
             vars(device)["_cltally"] = self
         else:
             raise TypeError(
-                f"device: it must be text, a number or a CommandQueue, not {type(device).__name__}"
+                f"device: it must be a Device, text, a number or a CommandQueue, not {type(device).__name__}"
             )
 
     @property
     def device(self) -> Device:
-        return Device(*self._core.device)
+        return _device_of(self._core.device)
 
     @property
     def path(self) -> str:
@@ -115,7 +125,7 @@ _opening = threading.Lock()
 
 def devices() -> list[Device]:
     """Every usable device, best first."""
-    return [Device(*fields) for fields in _core.devices()]
+    return [_device_of(fields) for fields in _core.devices()]
 
 
 def current_queue() -> Queue:
@@ -133,6 +143,11 @@ def queue_of(queue: QueueLike) -> Queue:
     if queue is None:
         return current_queue()
     return queue if isinstance(queue, Queue) else getattr(queue, "_cltally", None) or Queue(queue)
+
+
+def _device_of(fields: tuple[Any, ...]) -> Device:
+    name, vendor, platform, driver, kind, units, memory, paths, handle = fields
+    return Device(name, vendor, platform, driver, kind, units, memory, tuple(paths), handle)
 
 
 def _open_default() -> Queue:

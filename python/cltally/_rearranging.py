@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import SupportsIndex
 
@@ -9,7 +10,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
+from ._array import Shape
 from ._call import Call, CoreInput, Data, Result
+from ._checks import require_parallel
 from ._dtypes import INT64, DType, native, type_of
 from ._errors import UsageError
 from ._inputs import Expression, expression_of
@@ -38,7 +41,7 @@ def select(
             values, _, element = call.input(x, "x")
             core = _core.select(call.core, values, expression_of(call, where, "where"), [], None, call.after)
             return kept_column(call, lambda: core.kept(0), element, core)
-    outs = outputs_of(out, 1 if columns is None else len(columns))
+    outs = outputs_of(out, _column_count(columns))
     with Call(x, where, *outs, *(columns or ())) as call:
         tested, test, sources, dtypes = _tested(call, x, where, columns)
         rows = list(zip(sources, targets_of(call, outs), strict=True))
@@ -82,10 +85,10 @@ def argmax_and_select(
     columns: Sequence[Data] | None = None,
 ) -> tuple[Result, Result]:
     """What `highest` gives for the key over all elements, and what `select` gives, in one pass."""
-    outs, key_element = outputs_of(out, 1 if columns is None else len(columns)), np.dtype(key_dtype)
+    outs, key_element = outputs_of(out, _column_count(columns)), np.dtype(key_dtype)
     with Call(x, key, where, *outs, *(columns or ())) as call:
-        values, _, element = call.input(x, "x")
-        sources, dtypes = _columns(call, columns, element)
+        values, shape, element = call.input(x, "x")
+        sources, dtypes = _columns(call, columns, shape, element)
         key_text, test = expression_of(call, key, "key", key_element), expression_of(call, where, "where")
         rows = list(zip(sources, targets_of(call, outs), strict=True))
         future, core = _core.argmax_and_select(
@@ -104,7 +107,7 @@ def partition(
     columns: Sequence[Data] | None = None,
 ) -> tuple[Result, Result]:
     """What `select` gives for the matches, and for the rest. `out` has an entry for each side."""
-    matching, rest = (outputs_of(side, 1 if columns is None else len(columns)) for side in outputs_of(out, 2))
+    matching, rest = (outputs_of(side, _column_count(columns)) for side in outputs_of(out, 2))
     with Call(x, where, *matching, *rest, *(columns or ())) as call:
         tested, test, sources, dtypes = _tested(call, x, where, columns)
         rows = list(zip(sources, targets_of(call, matching), targets_of(call, rest), strict=True))
@@ -127,10 +130,10 @@ def unique(
 
     -0 equals +0, and all NaNs are equal. See `select` for the other arguments.
     """
-    outs = outputs_of(out, 1 if columns is None else len(columns))
+    outs = outputs_of(out, _column_count(columns))
     with Call(x, *outs, *(columns or ())) as call:
-        values, _, element = call.input(x, "x")
-        sources, dtypes = _columns(call, columns, element)
+        values, shape, element = call.input(x, "x")
+        sources, dtypes = _columns(call, columns, shape, element)
         rows = list(zip(sources, targets_of(call, outs), strict=True))
         core = _core.unique(call.core, values, rows, optional_count(capacity, "capacity"), call.after)
         return selected(call, core, dtypes, outs, capacity, columns is not None)
@@ -189,14 +192,24 @@ def expand(
         return selected(call, core, dtypes, outs, capacity, True)
 
 
+def _column_count(columns: Sequence[Data] | None) -> int:
+    if columns is None:
+        return 1
+    if not isinstance(columns, list | tuple):
+        raise TypeError(f"columns: it must be a list or tuple of arrays, not a {type(columns).__name__}")
+    if not columns:
+        raise UsageError("columns: there are none")
+    return len(columns)
+
+
 def _columns(
-    call: Call, columns: Sequence[Data] | None, tested: DType
+    call: Call, columns: Sequence[Data] | None, shape: Shape, tested: DType
 ) -> tuple[list[CoreInput | None], list[DType]]:
     if columns is None:
         return [None], [tested]
-    if not columns:
-        raise UsageError("columns: there are none")
     operands = [call.input(column, "columns") for column in columns]
+    for _, layout, _ in operands:
+        require_parallel(layout, "columns", shape, "x")
     return [core for core, _, _ in operands], [dtype for _, _, dtype in operands]
 
 
@@ -204,14 +217,16 @@ def _tested(
     call: Call, x: Data, where: Data, columns: Sequence[Data] | None
 ) -> tuple[CoreInput, _core.Expression, list[CoreInput | None], list[DType]]:
     """What the core is to test and how, and the columns with their dtypes."""
+    if callable(where):
+        raise TypeError('where: a device cannot call Python; give OpenCL C such as "x < 500", or a mask')
+    values, shape, element = call.input(x, "x")
+    sources, dtypes = _columns(call, columns, shape, element)
     if isinstance(where, str | Expression):
-        values, _, element = call.input(x, "x")
-        return values, expression_of(call, where, "where"), *_columns(call, columns, element)
-    mask, _, element = call.input(where, "where")
-    if element.kind != "b":
-        raise TypeError(f"where: it must be an expression or a boolean mask, not an array of {element}")
-    return (
-        mask,
-        expression_of(call, "x", "where"),
-        *_columns(call, [x] if columns is None else columns, element),
-    )
+        return values, expression_of(call, where, "where"), sources, dtypes
+    mask, layout, truth = call.input(where, "where")
+    if truth.kind != "b" and 0 not in layout:
+        raise TypeError(f"where: it must be an expression or a boolean mask, not an array of {truth}")
+    if math.prod(layout) != math.prod(shape):
+        raise UsageError(f"where: it has {math.prod(layout)} elements, but x has {math.prod(shape)}")
+    require_parallel(layout, "where", shape, "x")
+    return mask, expression_of(call, "x", "where"), [values] if columns is None else sources, dtypes

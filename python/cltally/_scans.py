@@ -11,10 +11,11 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._axes import Axes
-from ._call import Call, Data, Operand, Result, is_plain, require_host_output
+from ._call import Call, Data, Operand, Result
+from ._checks import require_host_output
 from ._dtypes import DType, native, optional_value, type_of
 from ._errors import UsageError
-from ._host import host_array, host_input
+from ._host import host_array, host_input, is_plain
 from ._operators import Combiner, Operator, combined_type, combiner_of
 from ._options import Precision, precision_of
 

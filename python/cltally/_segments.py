@@ -7,7 +7,8 @@ from typing import SupportsIndex
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._call import Call, Data, Result, require_integers
+from ._call import Call, Data, Result
+from ._checks import require_parallel
 from ._operators import Combiner, combined_type, combiner_of
 from ._options import Precision, optional_count, precision_of
 from ._selection import outputs_of, selected, targets_of
@@ -27,9 +28,9 @@ def reduce_segments(
     Offsets start at 0, never fall and end at the number of values, as a CSR matrix's do. The first that
     does not raises `BadIndexError`. Sums are exact, with the dtype that `sum` gives.
     """
-    with Call(values, offsets, out) as call:
+    with Call(values, offsets, out, names={}) as call:
         terms, _, element = call.input(values, "values")
-        segments = _segments(call, offsets)
+        segments = _core.Segments.by_offsets(call.positions(offsets, "offsets"))
         total, total_type = combined_type(op, element, dtype, out)
         totals = _core.reduce_segments(
             call.core, terms, segments, call.output(out), combiner_of(op), total_type,
@@ -49,9 +50,9 @@ def scan_segments(
     precision: Precision = "exact",
 ) -> Result:
     """A `scan` that starts again in each of the segments of `reduce_segments`."""
-    with Call(values, offsets, out) as call:
+    with Call(values, offsets, out, names={}) as call:
         terms, _, element = call.input(values, "values")
-        segments = _segments(call, offsets)
+        segments = _core.Segments.by_offsets(call.positions(offsets, "offsets"))
         total, total_type = combined_type(op, element, dtype, out)
         prefixes = _core.scan_segments(
             call.core, terms, segments, call.output(out), combiner_of(op), exclusive, total_type,
@@ -75,9 +76,10 @@ def reduce_by_key(
     Sums are exact, with the dtype that `sum` gives. `out` and `capacity` are as in `select`.
     """
     outs = outputs_of(out, 2)
-    with Call(keys, values, *outs) as call:
-        labels, _, label = call.input(keys, "keys")
-        terms, _, element = call.input(values, "values")
+    with Call(keys, values, *outs, names={}) as call:
+        labels, shape, label = call.input(keys, "keys")
+        terms, layout, element = call.input(values, "values")
+        require_parallel(layout, "values", shape, "keys")
         total, total_type = combined_type(op, element, dtype, outs[1])
         keys_into, totals_into = targets_of(call, outs)
         core = _core.reduce_by_key(
@@ -98,19 +100,13 @@ def scan_by_key(
     precision: Precision = "exact",
 ) -> Result:
     """A `scan` that starts again in each run of equal neighbouring keys."""
-    with Call(keys, values, out) as call:
-        labels = call.input(keys, "keys")[0]
-        terms, _, element = call.input(values, "values")
+    with Call(keys, values, out, names={}) as call:
+        labels, shape, _ = call.input(keys, "keys")
+        terms, layout, element = call.input(values, "values")
+        require_parallel(layout, "values", shape, "keys")
         total, total_type = combined_type(op, element, dtype, out)
         prefixes = _core.scan_by_key(
             call.core, labels, terms, call.output(out), combiner_of(op), exclusive, total_type,
             precision_of(precision), call.after,
         )  # fmt: skip
         return call.result(prefixes, (prefixes.size,), total, out)
-
-
-def _segments(call: Call, offsets: Data) -> _core.Segments:
-    array, _, dtype = call.array(offsets, "offsets")
-    require_integers(dtype, "offsets")
-    call.may_fail = True
-    return _core.Segments.by_offsets(array)

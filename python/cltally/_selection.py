@@ -9,9 +9,10 @@ import numpy as np
 
 from . import _core
 from ._array import Array, Kept
-from ._call import HOST, Call, Data, Result, read_into
+from ._call import HOST, Call, Data, Result
 from ._dtypes import DType, native
 from ._errors import CapacityError, UsageError
+from ._host import read_into
 from ._inputs import Input, take
 
 

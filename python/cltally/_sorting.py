@@ -10,10 +10,13 @@ from ._errors import UsageError
 from ._selection import outputs_of
 from ._strided import counted
 
+_KEYS_ARE_X = {"keys": "x"}
+_TWO_OUTS = {"keys_out": "out", "values_out": "out"}
+
 
 def sort(x: Data, *, descending: bool = False, out: Data = None) -> Result:
     """A one-dimensional array in order. Equal elements keep theirs, also if descending. `out` may be `x`."""
-    with Call(x, out) as call:
+    with Call(x, out, names=_KEYS_ARE_X) as call:
         keys, shape, dtype = call.input(x, "x")
         _require_flat(shape, "x")
         out = call.new_output(out, shape, dtype)
@@ -23,7 +26,7 @@ def sort(x: Data, *, descending: bool = False, out: Data = None) -> Result:
 
 def argsort(x: Data, *, descending: bool = False) -> Result:
     """The int64 positions that put a one-dimensional array in the order of `sort`."""
-    with Call(x) as call:
+    with Call(x, names=_KEYS_ARE_X) as call:
         keys, shape, _ = call.input(x, "x")
         _require_flat(shape, "x")
         positions = counted(shape[0], "i")
@@ -38,7 +41,7 @@ def sort_by_key(
     keys_out, values_out = outputs_of(out, 2)
     if (keys_out is None) != (values_out is None):
         raise UsageError("out: give an array for both the keys and the values, or for neither")
-    with Call(keys, values, keys_out, values_out) as call:
+    with Call(keys, values, keys_out, values_out, names=_TWO_OUTS) as call:
         labels, shape, label = call.input(keys, "keys")
         carried, _, element = call.input(values, "values")
         _require_flat(shape, "keys")

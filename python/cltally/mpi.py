@@ -19,8 +19,10 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._accumulators import Accumulator, ScanAccumulator
 from ._bins import binned, row_shape
-from ._call import Call, Data, Result, index_data, require_integers
+from ._call import Call, Data, Result
+from ._checks import require_integers
 from ._dtypes import INT64, DType, optional_value, scalar_of, total_dtype, type_of
+from ._host import index_data
 from ._options import OutOfRange, base_of, optional_count, out_of_range_of
 from ._results import Extremum, extremum_of, present
 
