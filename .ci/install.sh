@@ -10,10 +10,12 @@ fail() {
   exit 2
 }
 
+# Shows its hundreds of lines only if it fails.
 apt_get() {
-  local as_root=()
+  local as_root=() log
   ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@"
+  log=$("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@" 2>&1) ||
+    { echo "$log" && false; }
 }
 
 need_packages() {
@@ -30,7 +32,7 @@ need_packages() {
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || has sudo || fail "there is no sudo. As root, run: apt-get install ${missing[*]}"
 
-  echo "dev: installing ${missing[*]}"
+  echo "dev: installing, which may take some minutes: ${missing[*]}"
   apt_get update || echo "dev: going on with the old package lists"
   for package in "${missing[@]}"; do
     if [[ $(LC_ALL=C apt-cache policy "$package") =~ Candidate:\ [0-9] ]]; then

@@ -18,7 +18,7 @@ endif()
 add_library(cltally_check_findings OBJECT finding.cpp)
 set_target_properties(cltally_check_findings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_include_directories(cltally_check_findings PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(cltally_check_findings PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_link_libraries(cltally_check_findings PUBLIC nlohmann_json::nlohmann_json)
 
 add_library(cltally_check STATIC
   check.cpp
@@ -31,7 +31,7 @@ add_library(cltally_check STATIC
   driver/suppressions.cpp
   driver/sweep.cpp)
 target_include_directories(cltally_check PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(cltally_check PRIVATE cltally_check_findings)
+target_link_libraries(cltally_check PRIVATE cltally_check_findings fmt::fmt-header-only)
 
 set(plugin_file cltally-check.so)
 set(simulator "")

@@ -47,5 +47,8 @@ target_compile_definitions(cltally_check_plugin PRIVATE CLTALLY_VERSION_TEXT="${
 # Oclgrind has no RTTI, and it unloads its plug-ins with each context although this one's state must last.
 target_compile_options(cltally_check_plugin PRIVATE -fno-rtti)
 target_link_options(cltally_check_plugin PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+# As a header, fmt triples the time to compile a file. But a static one may not suit a module.
+get_target_property(fmt_kind fmt::fmt TYPE)
 target_link_libraries(cltally_check_plugin PRIVATE
+  "$<IF:$<STREQUAL:${fmt_kind},SHARED_LIBRARY>,fmt::fmt,fmt::fmt-header-only>"
   cltally_check_findings "${OCLGRIND_LIBRARY}" "${OCLGRIND_LLVM_LIBRARY}" ${CMAKE_DL_LIBS})
