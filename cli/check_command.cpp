@@ -7,6 +7,21 @@
 #include "check/check.hpp"
 
 namespace cltally::cli {
+namespace {
+
+constexpr const char* usage = "cltally check [OPTIONS] -- PROGRAM ARGS...";
+
+/// CLI11's own line of usage would lack the "--".
+class CheckFormatter : public CLI::Formatter {
+ public:
+  explicit CheckFormatter(const CLI::FormatterBase& others) { column_width(others.get_column_width()); }
+
+  std::string make_usage(const CLI::App* /*command*/, std::string /*name*/) const override {
+    return std::string("Usage: ") + usage + '\n';
+  }
+};
+
+}  // namespace
 
 void add_check_command(CLI::App& app, int& exit_status) {
   auto options = std::make_shared<check::Options>();
@@ -20,9 +35,12 @@ void add_check_command(CLI::App& app, int& exit_status) {
   command->add_option("--timeout", options->timeout_seconds, "Stop a run of the program after SECONDS")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e9).description(""));
-  command->add_option("PROGRAM", *program, "After --, the program to run and its arguments")->required();
+  command->add_option("PROGRAM", *program, "After --, the program to run and its arguments")
+      ->type_name("")
+      ->required();
+  command->formatter(std::make_shared<CheckFormatter>(*app.get_formatter()));
   command->footer(
-      "Example: cltally check -- python3 my_program.py data.csv\n"
+      "Example:\n  cltally check -- python3 my_program.py data.csv\n\n"
       "Exit status: 0 no errors, 1 errors found, 2 could not check.");
 
   // The program's arguments are collected as leftovers, because a list option would split "[a,b]".
@@ -35,7 +53,7 @@ void add_check_command(CLI::App& app, int& exit_status) {
     if (options->command.empty() || options->command.front() != "--") {
       const bool unknown_option = !options->command.empty() && options->command.front().starts_with('-');
       throw CLI::ValidationError((unknown_option ? "unknown option " + options->command.front() + "; " : "") +
-                                 "usage: cltally check [OPTIONS] -- PROGRAM ARGS...");
+                                 "usage: " + usage);
     }
     options->command.front() = *program;
     exit_status = check::run(*options);

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "cltally/cltally.hpp"
-#include "cltally/from_host.hpp"
 #include "io/errors.hpp"
 #include "io/output_file.hpp"
 #include "session.hpp"
@@ -125,7 +124,7 @@ void run_select(const Request& request) {
                                        {.capacity = request.capacity});
     session.write(selection.kept());
     if (selection.needed() > selection.count()) {
-      throw DataError(fmt::format("needed a capacity of {}; wrote only the first {} matches",
+      throw DataError(fmt::format("needed a capacity of {} for all matches; wrote only the first {}",
                                   selection.needed(), selection.count()));
     }
   });

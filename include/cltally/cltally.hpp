@@ -25,3 +25,4 @@
 #include "cltally/sort.hpp"
 #include "cltally/sum.hpp"
 #include "cltally/summary.hpp"
+#include "cltally/tune.hpp"

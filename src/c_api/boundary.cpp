@@ -108,5 +108,5 @@ const char* cltally_error_message() {
   return latest.long_message != nullptr ? latest.long_message : latest.short_message.data();
 }
 uint64_t cltally_error_position() { return latest.position; }
-int64_t cltally_error_index() { return latest.index; }
+int64_t cltally_error_value() { return latest.index; }
 const char* cltally_version() { return CLTALLY_VERSION_TEXT; }

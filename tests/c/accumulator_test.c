@@ -51,7 +51,7 @@ static void a_bad_chunk_leaves_the_bins_unchanged(void** state) {
       queue, 2, CLTALLY_OPTIONS(bincount_accumulator, .weights = CLTALLY_FLOAT, .base = 1), &bins));
   OK(cltally_accumulator_add(bins, ON_DEVICE(INTS(1, 2)), 1, HOST_FLOATS(1e30F, 2)));
   FAILS(cltally_accumulator_add(bins, ON_DEVICE(INTS(1, 3)), 1, HOST_FLOATS(8, 8)), CLTALLY_INDEX_ERROR, "");
-  assert_true(cltally_error_position() == 3 && cltally_error_index() == 3);
+  assert_true(cltally_error_position() == 3 && cltally_error_value() == 3);
   OK(cltally_accumulator_add(bins, ON_DEVICE(INTS(1, 1)), 1, HOST_FLOATS(1, -1e30F)));
   OK(cltally_accumulator_bins(bins, new_array()));
   HOLDS_FLOATS(array(), 1, 2);

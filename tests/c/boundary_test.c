@@ -58,9 +58,9 @@ static void each_kind_of_error_has_its_status(void** state) {
 
   OK(cltally_bincount(queue, INTS(0, 1, -7, 9), NULL, CLTALLY_OPTIONS(bincount, .bins = 2), new_array()));
   FAILS(cltally_array_wait(array()), CLTALLY_INDEX_ERROR, "-7");
-  assert_true(cltally_error_position() == 2 && cltally_error_index() == -7);
+  assert_true(cltally_error_position() == 2 && cltally_error_value() == -7);
   REFUSED(cltally_array_wait(NULL), "array");
-  assert_true(cltally_error_position() == 0 && cltally_error_index() == 0);
+  assert_true(cltally_error_position() == 0 && cltally_error_value() == 0);
 }
 
 static void an_exception_of_the_standard_library_does_not_cross(void** state) {

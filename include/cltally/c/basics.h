@@ -34,7 +34,7 @@ const char* cltally_error_message(void);
 /// If that failure was CLTALLY_INDEX_ERROR: the first position that holds a bad index, and that index.
 /// Otherwise 0.
 uint64_t cltally_error_position(void);
-int64_t cltally_error_index(void);
+int64_t cltally_error_value(void);
 
 /// Of the library in use, such as "0.1.0".
 const char* cltally_version(void);
