@@ -64,6 +64,33 @@ def test_later_runs_load_it(store, monkeypatch):
     assert select_group() == 256
 
 
+def test_a_file_of_version_1_stays_readable(tmp_path, monkeypatch):
+    """Its name and every entry, as that version wrote them."""
+    kernels = [
+        "reduce",
+        "exact_sum",
+        "scan",
+        "scan_tiles",
+        "exact_scan",
+        "select",
+        "select_tiles",
+        "bincount",
+    ]
+    numbers = ["group=64", "rows=1", "groups_per_unit=16"]
+    settings = [f"{kernel}.{number}" for kernel in kernels for number in numbers]
+    settings += ["scan_passes=2", "select_passes=1", "look_back_window=16"]
+    platform = ON_POCL[1]
+    device = re.search(rf"^\d+: (.*)\n.*\n +{platform},", "\n".join(output("devices")), re.M)[1]
+    file = tmp_path / (re.sub(r"[^A-Za-z0-9]", "-", f"{platform} {device}").rstrip("-") + ".portable.tuning")
+    file.write_text(
+        f"cltally tuning 1\nplatform: {platform}\ndevice: {device}\nmask: \npath: portable\n"
+        f"{column(settings)}end\n"
+    )
+    file.chmod(0o600)
+    monkeypatch.setenv("CLTALLY_TUNING_DIR", str(tmp_path))
+    assert select_group() == 64
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [

@@ -1,0 +1,17 @@
+find_package(Python3 3.10 COMPONENTS Interpreter QUIET)
+if(NOT Python3_FOUND)
+  cltally_skip_tests("the tests of the released interface" "Python")
+  return()
+endif()
+
+set(compare -B "${CMAKE_CURRENT_SOURCE_DIR}/compare.py")
+add_test(NAME released.c COMMAND "${Python3_EXECUTABLE}" ${compare} c)
+add_test(NAME released.cpp COMMAND "${Python3_EXECUTABLE}" ${compare} cpp)
+if(TARGET cltally_cli)
+  add_test(NAME released.commands
+           COMMAND "${Python3_EXECUTABLE}" ${compare} commands --built "${PROJECT_BINARY_DIR}")
+endif()
+if(TARGET cltally_python)
+  get_target_property(python cltally_python PYTHON_EXECUTABLE)
+  add_test(NAME released.python COMMAND "${python}" ${compare} python --built "${PROJECT_BINARY_DIR}")
+endif()
