@@ -77,6 +77,7 @@ KERNEL carry_bands(FOLD_PARAMETERS, ulong bands, const global Total* restrict su
 }
 
 #if IS_SCAN
+// Goes through each band from its carries, and writes the prefixes.
 KERNEL emit_bands(FOLD_PARAMETERS, ulong band_size, ulong bands, const global Total* carries) {
   const Operands op = OPERANDS;
   const Job job = JOB;

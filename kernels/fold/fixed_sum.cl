@@ -9,6 +9,7 @@ INLINE Total combine(Total a, Total b) { return add_fixed(a, b); }
 INLINE Total total_of(term_t x, bool present, uint base) { return fixed_term(x, base); }
 INLINE result_t result_of(Total total, uint base) { return round_fixed(total, base); }
 
+// Each group finds the Sizes of a chunk, and joins them to this turn's Range.
 KERNEL find_range(OPERAND_PARAMETERS, ulong n, ulong chunk, global Range* ranges, uint turn) {
   const Operands op = OPERANDS;
   local Sizes shared;

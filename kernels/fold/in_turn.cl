@@ -12,6 +12,8 @@ KERNEL fold_in_turn(FOLD_PARAMETERS, ulong chunk, global ChunkCarry* carries, gl
   const uint c = group_id();
   const ulong end = chunk_end(c, chunk, n);
   const bool is_last = c + 1 == group_count();
+
+  // Add up what the chunk leaves open.
   ulong tails = 0;
   Total total;
   start_total(&total);
@@ -21,6 +23,7 @@ KERNEL fold_in_turn(FOLD_PARAMETERS, ulong chunk, global ChunkCarry* carries, gl
     tails = outline.tails;
   }
 
+  // Wait for what precedes the chunk, and pass both on.
   if (c != 0) {
     while (load_published(posted + c) != upsample(stamp, 0u)) continue;
     device_fence();
@@ -34,5 +37,7 @@ KERNEL fold_in_turn(FOLD_PARAMETERS, ulong chunk, global ChunkCarry* carries, gl
     device_fence();
     publish(posted + c + 1, upsample(stamp, 0u));
   }
+
+  // Go through the chunk again, for its results.
   emit_chunk(&op, &job, c, chunk, carries);
 }

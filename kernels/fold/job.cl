@@ -2,6 +2,10 @@
 // A fold reduces or scans terms in order, as a whole or in segments. A program has a monoid, a way to cut
 // the terms and an engine, in that order.
 //
+//   monoids  user_operator, extreme, native_sum, and for exact sums pair_sum or fixed_sum, then limb_sum
+//   cuts     whole, offsets, keys
+//   engines  serial and in_turn; one_pass and two_passes, which work on tiles; warps; columns
+//
 // The monoid defines Total, no_total(), combine(), total_of() a term and result_of() a total. The last
 // element of a segment is its tail; what passes from one part of the input to the next is the total since
 // the last tail, and how many tails there were.

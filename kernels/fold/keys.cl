@@ -44,6 +44,7 @@ INLINE Outline outline_of(const Operands* op, const Job* job, ulong start, ulong
   return (Outline){tails, open};
 }
 
+// As walk_chunk, with a branch for each key.
 INLINE ulong walk_each(const Operands* op, const Job* job, ulong i, ulong end, Total* total, ulong slot) {
   cut_t key;
   bool has_key = load_key(op, job, i, &key);

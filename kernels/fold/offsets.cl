@@ -55,6 +55,7 @@ typedef struct {
   uint tasks;
 } Span;
 
+// `firsts` has each tile's first segment. See fold/survey_offsets.cl.
 INLINE Span span_of(const global ulong* firsts, ulong start) {
   const ulong first = firsts[start / TILE];
   const ulong end = max(firsts[start / TILE + 1], first);

@@ -40,6 +40,7 @@ KERNEL fold_tiles(FOLD_PARAMETERS, const global ulong* firsts, global ulong* wor
   local LookBackSpace look_back_space;
   if (job.idle) return;
 
+  // Scan the tile by itself, and post its total for the later ones.
   const ulong start = (ulong)group_id() * TILE;
   Items items;
   const Prefix own = begin_tile(&op, &job, start, firsts, &items, &space);
@@ -55,6 +56,7 @@ KERNEL fold_tiles(FOLD_PARAMETERS, const global ulong* firsts, global ulong* wor
   if (tails_in(own) == 0 && (group_id() + 1) % 32 != 0 && group_id() + 1 != group_count()) return;
   stage_results(&job, &items, &space);
 #endif
+  // Find what precedes the tile, and write its results.
   const Prefix carry = carry_into_tile(&op, board, own, &look_back_space);
   end_tile(&op, &job, start, &items, carry, own, &space);
 #if COUNTS_TAILS

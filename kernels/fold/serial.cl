@@ -31,6 +31,7 @@ KERNEL fold_chunks(FOLD_PARAMETERS, ulong chunk, const global ulong* firsts, glo
   carries[group_id() + 1].tails = outline.tails;
 }
 
+// One work-item makes entry c all that precedes chunk c.
 KERNEL carry_chunks(FOLD_PARAMETERS, uint folded, global ChunkCarry* carries) {
   const Operands op = OPERANDS;
   const Job job = JOB;
@@ -48,6 +49,7 @@ KERNEL carry_chunks(FOLD_PARAMETERS, uint folded, global ChunkCarry* carries) {
   if (CUTS_NONE && !IS_SCAN) result_store(&op, 0, current_result(&total, job.base));
 }
 
+// Goes through chunk c from its carry, and writes its results.
 INLINE void emit_chunk(const Operands* op, const Job* job, uint c, ulong chunk,
                        const global ChunkCarry* carries) {
   Total total;

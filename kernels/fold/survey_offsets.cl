@@ -35,10 +35,12 @@ INLINE bool are_plain(const Operands* op, ulong start, ulong n) {
 KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong checked, ulong chunk, ulong tiles,
                       global ulong* firsts, global Status* statuses, uint turn) {
   const Operands op = OPERANDS;
+  // Search for each tile's first segment.
   for (ulong tile = get_global_id(0); tile <= tiles && firsts != 0; tile += get_global_size(0)) {
     firsts[tile] = segment_of(&op, tile * TILE, 0, segments);
   }
 
+  // Look one by one only where an offset may be bad or a segment empty.
   uint bad_block = 0;
   const ulong end = chunk_end(group_id(), chunk, checked);
   for (ulong start = group_id() * chunk; start < end; start += TILE) {
@@ -54,6 +56,7 @@ KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong checked
   if (bad_block != 0 && statuses != 0) atomic_max(&statuses[turn].bad_block, bad_block);
 }
 
+// Describes the first bad offset, from the block that the survey noted.
 KERNEL report_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, global Status* statuses, uint turn,
                       uint kind, const global Fault* earlier, global Fault* fault) {
   const Operands op = OPERANDS;

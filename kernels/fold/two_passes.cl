@@ -36,6 +36,7 @@ KERNEL carry_chunks(FOLD_PARAMETERS, uint folded, global Prefix* carries) {
 }
 
 #if IS_SCAN || STAGES
+// Each group goes through its chunk from its carry, and writes its results.
 KERNEL emit_chunks(FOLD_PARAMETERS, ulong chunk, const global ulong* firsts, const global Prefix* carries) {
   const Operands op = OPERANDS;
   const Job job = JOB;

@@ -57,10 +57,12 @@ KERNEL fold_shares(FOLD_PARAMETERS, ulong share, global Ends* ends) {
   const Operands op = OPERANDS;
   const Job job = JOB;
   if (job.idle) return;
+  // Find the ends of this warp's share.
   const Place from = place_at(&op, &job, warp_number() * share);
   const Place to = place_at(&op, &job, (warp_number() + 1) * share);
   global Ends* own = ends + warp_number();
 
+  // Close the segments that end in it. The first may have begun in another share, and waits for join_shares.
   ulong start = from.position;
   for (ulong s = from.segment; s < to.segment; ++s) {
     const ulong end = max(min(offset_at(&op, s + 1), to.position), start);
@@ -77,6 +79,7 @@ KERNEL fold_shares(FOLD_PARAMETERS, ulong share, global Ends* ends) {
   }
 }
 
+// Completes each warp's first segment with the pieces that earlier warps left open.
 KERNEL join_shares(FOLD_PARAMETERS, ulong share, const global Ends* ends) {
   const Operands op = OPERANDS;
   const Job job = JOB;

@@ -84,7 +84,6 @@ TEST(FromHost, EveryLengthAroundTheChunksIsRight) {
   }
 }
 
-// Chunks this large are copied past the caches, in blocks that are aligned for the destination.
 TEST(FromHost, LargeChunksMayLieAtAnyAddress) {
   const Queue on = tuned_queue("stream_bytes=8400000");
   const HostArray terms = sample(i32, 2'500'003, Spread::wide);
