@@ -11,6 +11,17 @@ namespace {
 
 constexpr std::uint64_t max_columns = 1U << 20U;
 
+std::optional<Value> largest_index(const Queue& queue, const Binning& binning, const WaitList& after) {
+  {
+    // Misuse is refused before max() launches anything, and under the caller's names.
+    Call call(queue, after);
+    call.reads(binning.index, binning.index_name);
+    if (binning.values) call.reads(binning.values, binning.values_name);
+    call.finish(call.new_result(Scalar::u8, 0));
+  }
+  return max(queue, Access::make<AnyInput>(binning.index), {.after = after}).get();
+}
+
 }  // namespace
 
 std::uint64_t bins_to_hold(const std::optional<Value>& largest, int base) {
@@ -37,8 +48,9 @@ Binning make_binning(const BinnedRows& given) {
   }
 
   const unsigned lanes = given.values ? given.values->type.lanes() : 1;
-  Binning binning = {given.index, given.values ? flat_node(given.values) : nullptr, given.columns * lanes,
-                     lanes, given.index_name};
+  Binning binning = {given.index,           given.values ? flat_node(given.values) : nullptr,
+                     given.columns * lanes, lanes,
+                     given.index_name,      given.values_name};
   if (given.rows) {
     require_indices(given.rows->type(), 0, "rows");
     const Node rows = node_of(*given.rows);
@@ -63,9 +75,7 @@ std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::
                        " that out has");
     return held;
   }
-  const std::uint64_t count =
-      bins ? *bins
-           : bins_to_hold(max(queue, Access::make<AnyInput>(binning.index), {.after = after}).get(), base);
+  const std::uint64_t count = bins ? *bins : bins_to_hold(largest_index(queue, binning, after), base);
   if (count > Access::state(queue)->context->facts().max_allocation / type.size() / row_size) {
     throw DeviceError("bins: " + std::string(!bins && count == UINT64_MAX ? "at least " : "") +
                       std::to_string(count) + " bins of " + type.name() + " do not fit in the memory of " +

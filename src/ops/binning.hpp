@@ -29,6 +29,7 @@ struct Binning {
   std::uint64_t columns;
   unsigned lanes;
   const char* index_name = "index";
+  const char* values_name = "weights";
 };
 
 Binning make_binning(const BinnedRows& given);

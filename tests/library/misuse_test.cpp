@@ -62,6 +62,11 @@ TEST_F(Misuse, ABufferFromAnotherContext) {
   EXPECT_TRUE(refused("values", [&] { sum(q, foreign); }));
   EXPECT_TRUE(refused("out", [&] { scan_into(q, ints, foreign); }));
   EXPECT_TRUE(refused("weights", [&] { bincount(q, ints, foreign, {.bins = 8}); }));
+  EXPECT_TRUE(refused("index", [&] { bincount(q, foreign); }));
+  EXPECT_TRUE(refused("index", [&] { scatter(q, foreign, ints, ScatterOp::max); }));
+  EXPECT_TRUE(refused("index", [&] { Plan(q, foreign); }));
+  // Had the bins been counted first, the bad id would be the error.
+  EXPECT_TRUE(refused("weights", [&] { bincount(q, gather(ints.slice(0, 1), ints), foreign); }));
   EXPECT_TRUE(refused("context", [&] { sum(q, gather(floats, foreign)); }));
   EXPECT_TRUE(refused("context", [&] { select(q, ints, {"a[i]", {{"a", foreign}}}); }));
   EXPECT_TRUE(refused("context", [&] { sum(q, AnyArray(q, i32, foreign.native(), 8)); }));
