@@ -3,6 +3,8 @@
 #include "fold/prefix.cl"
 
 #define STAGES (!IS_SCAN && !CUTS_NONE)
+// Gaps keep a warp's long packets in different banks.
+#define STAGED(place) ((place) + (NVIDIA && PACKET == 16 ? (place) / 32 : 0))
 
 typedef struct {
   union {
@@ -10,8 +12,8 @@ typedef struct {
     // A reduction's results wait here to be written in coalesced runs: by keys in order, each with its
     // tail's place in the tile, and by offsets at that place.
     struct {
-      result_t results[STAGES ? TILE : 1];
-      ushort offsets[COUNTS_TAILS ? TILE : 1];
+      result_t results[STAGES ? STAGED(TILE) : 1];
+      ushort offsets[COUNTS_TAILS ? STAGED(TILE) : 1];
     } staged;
   } shared;
   // The tile's first result waits for what precedes the tile.
@@ -32,12 +34,15 @@ typedef struct {
 #endif
 } Items;
 
-INLINE Total total_of_item(const Job* job, const Items* items, uint k) {
-  return total_of(items->x[k], has_bit(items->present, k), job->base);
-}
+#include "fold/packet.cl"
 
-INLINE Total with_item(Total total, const Job* job, const Items* items, uint k) {
-  return with_term(total, items->x[k], has_bit(items->present, k), job->base);
+INLINE Packet packet_of(const Items* items, uint row) {
+  Packet packet;
+  UNROLLED for (uint k = 0; k < PACKET; ++k) packet.x[k] = items->x[row * PACKET + k];
+  packet.present = items->present >> row * PACKET;
+  packet.tails = items->tails >> row * PACKET & WHOLE_PACKET;
+  packet.offset = item_offset(row * PACKET);
+  return packet;
 }
 
 INLINE Prefix first_prefix(const Operands* op) {
@@ -51,6 +56,7 @@ INLINE Prefix first_prefix(const Operands* op) {
 // Loads and scans a tile, and returns its total.
 INLINE Prefix begin_tile(const Operands* op, const Job* job, ulong start, const global ulong* firsts,
                          Items* items, local FoldSpace* space) {
+  // Load the terms and mark the tails.
 #if CUTS_OFFSETS
   items->span = span_of(firsts, start);
 #endif
@@ -68,14 +74,12 @@ INLINE Prefix begin_tile(const Operands* op, const Job* job, ulong start, const 
   items->tails = 0;
 #endif
 
+  // Make a Prefix of each packet, and scan those.
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
-    Total total = no_total();
-    UNROLLED for (uint k = row * PACKET; k < (row + 1) * PACKET; ++k) {
-      total = k == row * PACKET ? total_of_item(job, items, k) : with_item(total, job, items, k);
-      if (has_bit(items->tails, k)) total = no_total();
-    }
-    const uint tails = items->tails >> row * PACKET & WHOLE_PACKET;
-    items->packets[row] = prefix_of(total, COUNTS_TAILS ? popcount(tails) : tails);
+    const Packet packet = packet_of(items, row);
+    Total total;
+    if (!try_open_total(packet, &total)) total = open_total(job, packet);
+    items->packets[row] = prefix_of(total, COUNTS_TAILS ? popcount(packet.tails) : packet.tails);
   }
   return tile_scan(items->packets, &space->shared.scan);
 }
@@ -85,13 +89,9 @@ INLINE Prefix begin_tile(const Operands* op, const Job* job, ulong start, const 
 INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Items* items, Prefix carry,
                      Prefix own, local FoldSpace* space) {
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
+    const Total before = total_in(extend(carry, items->packets[row]));
     result_t y[PACKET];
-    Total running = total_in(extend(carry, items->packets[row]));
-    UNROLLED for (uint k = 0; k < PACKET; ++k) {
-      const Total next = with_item(running, job, items, row * PACKET + k);
-      y[k] = result_of(job->exclusive ? running : next, job->base);
-      running = has_bit(items->tails, row * PACKET + k) ? no_total() : next;
-    }
+    if (!try_scan(job, packet_of(items, row), before, y)) scan_packet(job, packet_of(items, row), before, y);
     result_store_row(op, start, job->n, row, y);
   }
 }
@@ -100,26 +100,14 @@ INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Item
 INLINE void stage_results(const Job* job, const Items* items, local FoldSpace* space) {
   if (ROWS > 1) local_barrier();
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
-    if ((items->tails >> row * PACKET & WHOLE_PACKET) == 0) continue;
-    Total running = total_in(items->packets[row]);
-    uint rank = tails_in(items->packets[row]);
-    UNROLLED for (uint k = row * PACKET; k < (row + 1) * PACKET; ++k) {
-      running = with_item(running, job, items, k);
-      if (!has_bit(items->tails, k)) continue;
-      const uint place = COUNTS_TAILS ? rank : item_offset(k);
-      if (rank++ == 0) {
-        space->lead = running;
-        space->lead_place = place;
-      }
-      space->shared.staged.results[place] = result_of(running, job->base);
-      if (COUNTS_TAILS) space->shared.staged.offsets[place] = item_offset(k);
-      running = no_total();
-    }
+    const Packet packet = packet_of(items, row);
+    if (packet.tails == 0 || try_stage(packet, items->packets[row], space)) continue;
+    stage_packet(job, packet, items->packets[row], space);
   }
 }
 
 INLINE result_t staged_result(const Job* job, uint place, Prefix carry, const local FoldSpace* space) {
-  if (place != space->lead_place) return space->shared.staged.results[place];
+  if (place != space->lead_place) return space->shared.staged.results[STAGED(place)];
   return result_of(combine(total_in(carry), space->lead), job->base);
 }
 
@@ -139,7 +127,7 @@ INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Item
 #pragma unroll 4
   for (uint rank = local_id(); rank < tails_in(own); rank += GROUP) {
     cut_t key;
-    cut_load(op, start + space->shared.staged.offsets[rank], &key);
+    cut_load(op, start + space->shared.staged.offsets[STAGED(rank)], &key);
     const ulong slot = (ulong)tails_in(carry) + rank;
     close_segment(op, job, slot, canonical_key(key), staged_result(job, rank, carry, space));
   }

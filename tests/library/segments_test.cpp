@@ -120,6 +120,8 @@ void expect_sums_by_keys(const Queue& on, const HostArray& terms) {
     EXPECT_TRUE(same(reduced.kept(0), run_keys));
     EXPECT_TRUE(same(reduced.kept(1), expected.totals));
     EXPECT_TRUE(same(scan_by_key(on, keys, upload(terms, on)), expected.prefixes));
+    EXPECT_TRUE(same(scan_by_key(on, keys, upload(terms, on), {.exclusive = true}),
+                     sums_of(terms, members_of(lengths), true).prefixes));
   }
 }
 
