@@ -146,7 +146,8 @@ std::vector<Workload> workloads(const Queue& queue, std::uint64_t elements) {
       varying(workload(data, "scan of floats", float_scan, is_scan<float>), "exact_scan", Grid::chunks, path),
       varying(workload(data, "bincount of floats", binning, is_bincount), "bincount", Grid::chunks, path)};
   add_passes(loads, workload(data, "scan of integers", integer_scan, is_scan<std::int32_t>), "scan", path);
-  add_passes(loads, workload(data, "select", selection, is_selection), "select", path);
+  // A CPU's select has no number to vary.
+  if (path != Path::cpu) add_passes(loads, workload(data, "select", selection, is_selection), "select", path);
   return loads;
 }
 
