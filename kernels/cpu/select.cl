@@ -1,37 +1,74 @@
-// The second pass of a select: each work-item walks the set bits of its chunk.
-#include "blocks/mark_chunks.cl"
+// Select in one pass over memory. A work-item marks a span and posts how many it keeps, adds up the counts
+// of the spans before it, and writes its own while they are still in its cache.
+#include "blocks/mark.cl"
+#include "cpu/prefetch.cl"
+#include "cpu/spans.cl"
+#include "cpu/streaming.cl"
+#include "platform/atomics.cl"
 
-// Stores every element of a tile, and moves on after those that are kept. With many kept that is quicker
-// than a loop whose end is mispredicted. Other columns may not be readable where nothing is kept.
-INLINE void write_densely(const Operands* op, ulong start, uint kept, ulong slot) {
-  UNROLLED for (uint k = 0; k < TILE; ++k) {
-    const ulong i = start + k;
-    TESTED_COLUMNS(COPY_COLUMN)
-    slot += kept >> k & 1;
+#define SPAN (SPAN_TILES * TILE)
+// Other columns may not be readable where nothing is kept.
+#define PACKS (TERM_IS_ARRAY && TERM_BYTES <= 8 && !HAS_OTHER_COLUMNS)
+#if PACKS
+#include "cpu/pack.cl"
+#endif
+
+// Returns how many are kept.
+INLINE uint mark_span(const Operands* op, uint span, ulong n, bool keeps_rest, uint* marks, Total* highest) {
+  ulong start = (ulong)span * SPAN;
+  const ulong end = chunk_end(span, SPAN, n);
+  uint count = 0;
+#if TERM_IS_ARRAY && !KEEPS_RUN_HEADS && !WITH_ARGMAX
+  // This loop makes better vectors than mark_tile's unrolled one.
+  for (; start + TILE <= end; start += TILE, ++marks) {
+    PREFETCH_RUN(term, start + AHEAD_BYTES / TERM_BYTES, TILE);
+    uint kept = 0;
+    TILE_VECTORISED for (ulong k = 0; k < TILE; ++k) {
+      term_t x;
+      term_load(op, start + k, &x);
+      kept |= (uint)where_apply(op, x, start + k) << k;
+    }
+    *marks = kept ^ (keeps_rest ? ~0u >> (32 - TILE) : 0);
+    count += popcount(*marks);
   }
+#endif
+  Total own = no_total();
+  for (; start < end; start += TILE, ++marks) {
+    term_t x[TILE];
+    const uint present = term_load_tile(op, start, end, x);
+    *marks = mark_tile(op, start, x, present, &own) ^ (keeps_rest ? present : 0);
+    count += popcount(*marks);
+  }
+#if WITH_ARGMAX
+  *highest = combine(*highest, own);
+#endif
+  return count;
 }
 
-KERNEL write_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, uint first_chunk, const global Marks* marks,
-                    const global uint* counts, ulong capacity) {
-  const Operands operands = OPERANDS;
-  const Operands* op = &operands;
-  const uint c = first_chunk + group_id();
-  ulong slot = 0;
-  for (uint k = 0; k < c; ++k) slot += counts[k];
-
-  const ulong end = chunk_end(c, chunk, n);
-  if (end == n) *needed_at(op, 0) = slot + counts[c];
-  const ulong end_slot = min(slot + counts[c], capacity);
-  marks += first_marks(chunk);
-  for (ulong start = c * chunk; start < end && slot < capacity; start += TILE, ++marks) {
-    uint kept = *marks;
-#if TERM_IS_ARRAY && TERM_SIZE <= 8 && !HAS_OTHER_COLUMNS
-    if (popcount(kept) > TILE / 4 && slot + TILE <= end_slot) {
-      write_densely(op, start, kept, slot);
-      slot += popcount(kept);
-      continue;
-    }
+// A word of the board has a span's count under the number of this launch, so it needs no clearing.
+INLINE void post_count(global uint* board, uint span, uint stamp, uint count) {
+#if SILENT_TILES
+  if (span % SILENT_TILES == 0) return;
 #endif
+  atomic_xchg(board + span, stamp << 16 | count);
+}
+
+// False if it is late.
+INLINE bool await_count(global uint* board, uint span, uint stamp, uint* count) {
+  for (uint tries = 0; tries < PATIENCE; ++tries) {
+    const uint seen = peek(board + span);
+    *count = seen & 0xffff;
+    if (seen >> 16 == stamp) return true;
+    relax();
+  }
+  return false;
+}
+
+// Writes what the tiles keep, one element at a time.
+INLINE void write_each(const Operands* op, ulong start, ulong end, const uint* marks, ulong slot,
+                       ulong capacity) {
+  for (; start < end && slot < capacity; start += TILE, ++marks) {
+    uint kept = *marks;
     for (const ulong last = slot + fitting(slot, popcount(kept), capacity); slot < last; ++slot) {
       const ulong i = start + lowest_bit(kept);
       kept &= kept - 1;
@@ -39,4 +76,60 @@ KERNEL write_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, uint first_chunk, 
       OTHER_COLUMNS(COPY_COLUMN)
     }
   }
+}
+
+KERNEL select_spans(OPERAND_PARAMETERS, ulong n, uint spans, global uint* ticket, global uint* board,
+                    uint stamp, uint keeps_rest, ulong capacity, global Total* totals) {
+  const Operands operands = OPERANDS;
+  const Operands* op = &operands;
+#if PACKS
+  Packer packer;
+  start_packer(&packer, n);
+#endif
+  Total highest = no_total();
+  // The first `counted` spans keep `before` elements.
+  uint counted = 0;
+  ulong before = 0;
+  for (uint span = draw_span(ticket, spans), next; span < spans; span = next) {
+    // The owner of an earlier span may have lost its core. So if that span is late, it is marked here too.
+    uint marks[SPAN_TILES];
+    uint late_marks[SPAN_TILES];
+    uint count;
+    uint marked = span;
+    do {
+      const bool is_own = marked == span;
+      const uint found = mark_span(op, marked, n, keeps_rest, is_own ? marks : late_marks, &highest);
+      post_count(board, marked, stamp, found);
+      if (is_own) {
+        count = found;
+      } else {
+        before += found;
+        ++counted;
+      }
+      for (uint posted; counted < span && await_count(board, counted, stamp, &posted); ++counted) {
+        before += posted;
+      }
+      marked = counted;
+    } while (marked < span);
+    if (span == spans - 1) *needed_at(op, 0) = before + count;
+    next = draw_span(ticket, spans);
+
+    const ulong start = (ulong)span * SPAN;
+    const ulong end = chunk_end(span, SPAN, n);
+    uint packed_tiles = 0;
+    uint packed = 0;
+#if PACKS
+    if (count > (end - start) / TILE && before + count <= capacity) {
+      packed_tiles = (end - start) / TILE;
+#define PACK_COLUMN(output, input) \
+  packed = write_packed(op, &packer, start, packed_tiles, marks, (ulong)next * SPAN, output##_at(op, before));
+      TESTED_COLUMNS(PACK_COLUMN)
+    }
+#endif
+    write_each(op, start + packed_tiles * TILE, end, marks + packed_tiles, before + packed, capacity);
+  }
+  end_streaming();
+#if WITH_ARGMAX
+  totals[group_id()] = highest;
+#endif
 }

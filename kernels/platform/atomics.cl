@@ -53,9 +53,22 @@ INLINE bool claim(local uint* owner, uint unowned, uint claimant) {
   return found == unowned || found == claimant;
 }
 
-// Reads a word that other groups change with atomics. OpenCL 1.2 has no atomic load, but in PTX a volatile
-// load is one, and unlike a change of nothing it does not take turns.
-INLINE uint peek(volatile global uint* word) { return VOLATILE_IS_ATOMIC ? *word : atomic_or(word, 0u); }
+// Reads a word that other groups change with atomics. OpenCL 1.2 has no atomic load, but in PTX and on these
+// CPUs a volatile load is one, and unlike a change of nothing it does not take turns.
+INLINE uint peek(volatile global uint* word) {
+#if VOLATILE_IS_ATOMIC || defined(__x86_64__) || defined(__aarch64__)
+  return *word;
+#else
+  return atomic_or(word, 0u);
+#endif
+}
+
+// Between two peeks, leaves a core to the other thread that shares it.
+INLINE void relax(void) {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
 
 #if NVIDIA
 // Words that other work-groups write and read while they run.

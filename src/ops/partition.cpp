@@ -39,10 +39,14 @@ Partitioned run_partition(const Queue& queue, const AnyInput& values, const Expr
   if (in_one_pass) {
     select_in_one_pass(call, program, "gpu/select_both_sides.cl", *terms, 2, matching.capacity,
                        rest.capacity);
+  } else if (call.path() == Path::cpu) {
+    const SpanSelect spans(call, *terms, program.shape());
+    spans.run(call, program, false, matching.capacity, nullptr);
+    spans.run(call, rest_program, true, rest.capacity, nullptr);
   } else {
     const MarkedRounds rounds(call, *terms, program.shape());
-    rounds.run(call, program.file(write_chunks_file(call)), false, nullptr, matching.capacity);
-    rounds.run(call, rest_program.file(write_chunks_file(call)), true, nullptr, rest.capacity);
+    rounds.run(call, program.file("gpu/select.cl"), false, nullptr, matching.capacity);
+    rounds.run(call, rest_program.file("gpu/select.cl"), true, nullptr, rest.capacity);
   }
   return {finish_selection(call, std::move(first)), finish_selection(call, std::move(second))};
 }

@@ -27,9 +27,15 @@ Highest launch_select(Call& call, Program& program, const InputNode& terms, std:
     select_in_one_pass(call, program, "gpu/select_in_one_pass.cl", terms, 1, capacity, highest.totals);
     return highest;
   }
+  if (call.path() == Path::cpu) {
+    const SpanSelect spans(call, terms, program.shape());
+    Highest highest = make_highest(spans.workers());
+    spans.run(call, program, false, capacity, highest.totals);
+    return highest;
+  }
   const MarkedRounds rounds(call, terms, program.shape());
   Highest highest = make_highest(rounds.chunks());
-  rounds.run(call, program.file(write_chunks_file(call)), false, highest.totals, capacity);
+  rounds.run(call, program.file("gpu/select.cl"), false, highest.totals, capacity);
   return highest;
 }
 

@@ -8,10 +8,8 @@
 namespace cltally::detail {
 namespace {
 
-bool is_surely_present(const InputNode& node) {
-  if (node.array || node.is_positions()) return true;
-  return node.file == std::string_view("operands/transform.cl") && is_surely_present(*node.part("source"));
-}
+/// A span's count must fit in 16 bits, and a tile has up to 32 elements.
+constexpr std::uint64_t max_span_tiles = 1024;
 
 }  // namespace
 
@@ -94,7 +92,7 @@ Program marking_program(Shape shape, const Node& terms, const Node& where, bool 
 }
 
 void bridge_gaps(Call& call, Program& program, const Node& terms) {
-  const bool with_gaps = !is_surely_present(*terms);
+  const bool with_gaps = terms->may_have_absent();
   program.define("WITH_GAPS", with_gaps);
   if (!with_gaps) return;
 
@@ -141,6 +139,24 @@ Filling add_side(Call& call, Program& program, const Node& terms, const Side& si
 Selection finish_selection(Call& call, Filling filling) {
   for (AnyArray& array : filling.columns) array = call.finish(array);
   return Access::make<Selection>(std::move(filling.columns), call.finish(filling.needed), filling.capacity);
+}
+
+SpanSelect::SpanSelect(const Call& call, const InputNode& terms, const Shape& shape)
+    : n_(terms.size),
+      term_bytes_(terms.type.size()),
+      span_tiles_(std::clamp<std::uint64_t>(call.tuning().span_bytes / (shape.tile() * terms.widest()), 1,
+                                            max_span_tiles)),
+      spans_(std::max<std::uint64_t>(divide_up(n_, span_tiles_ * shape.tile()), 1)),
+      workers_(std::min<std::uint64_t>(spans_, call.facts().device.compute_units)) {}
+
+void SpanSelect::run(Call& call, Program& program, bool keeps_rest, std::uint64_t capacity,
+                     const Buffer& highest) const {
+  const Buffer ticket = call.scratch(sizeof(std::uint32_t), Contents::zeros);
+  const Buffer board = carry_board(call, program, spans_, sizeof(std::uint16_t));
+  program.define("SPAN_TILES", span_tiles_).define("TERM_BYTES", term_bytes_);
+  program.define("MIN_UNCACHED_BYTES", call.tuning().min_uncached_bytes).file("cpu/select.cl");
+  call.launch(program, "select_spans", workers_, n_, static_cast<std::uint32_t>(spans_), ticket, board,
+              board->uses(), keeps_rest, capacity, highest);
 }
 
 MarkedRounds::MarkedRounds(Call& call, const InputNode& terms, const Shape& shape) : n_(terms.size) {

@@ -65,6 +65,25 @@ void select_in_one_pass(Call& call, Program& program, const char* file, const In
   launch_in_one_pass(call, program, "select_tiles", terms, counts * (is_long ? 8 : 4), extra...);
 }
 
+/// A CPU's select. See kernels/cpu/select.cl.
+class SpanSelect {
+ public:
+  SpanSelect(const Call& call, const InputNode& terms, const Shape& shape);
+
+  [[nodiscard]] std::uint64_t workers() const { return workers_; }
+
+  /// `highest` is for an argmax, and has room for each worker's.
+  void run(Call& call, Program& program, bool keeps_rest, std::uint64_t capacity,
+           const Buffer& highest) const;
+
+ private:
+  std::uint64_t n_;
+  std::uint64_t term_bytes_;
+  std::uint64_t span_tiles_;
+  std::uint64_t spans_;
+  std::uint64_t workers_;
+};
+
 /// A select in two passes. See kernels/blocks/mark_chunks.cl.
 class MarkedRounds {
  public:
@@ -92,10 +111,6 @@ class MarkedRounds {
   Buffer marks_;
   Buffer counts_;
 };
-
-inline const char* write_chunks_file(const Call& call) {
-  return call.path() == Path::cpu ? "cpu/select.cl" : "gpu/select.cl";
-}
 
 /// A program with the inputs that kernels/blocks/mark.cl needs. Without `where` it keeps the heads of runs.
 Program marking_program(Shape shape, const Node& terms, const Node& where, bool with_argmax = false);

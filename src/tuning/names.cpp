@@ -28,6 +28,8 @@ const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers =
 const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"min_chunk", &Tuning::min_chunk},
     {"block", &Tuning::block},
+    {"span_bytes", &Tuning::span_bytes},
+    {"min_uncached_bytes", &Tuning::min_uncached_bytes},
     {"local_bytes", &Tuning::local_bytes},
     {"max_slices", &Tuning::max_slices},
     {"max_windows", &Tuning::max_windows},

@@ -45,8 +45,8 @@ constexpr Tuning portable_tuning = {
 
 /// Measured with PoCL.
 constexpr Tuning cpu_tuning = {
-    .reduce = {.groups_per_unit = 4},
-    .exact_sum = {.groups_per_unit = 4},
+    .reduce = {.groups_per_unit = 16},
+    .exact_sum = {.groups_per_unit = 16},
     .scan = {.groups_per_unit = 4},
     .exact_scan = {.groups_per_unit = 4},
     .select = {.groups_per_unit = 4},
@@ -56,6 +56,7 @@ constexpr Tuning cpu_tuning = {
     .partition = {},
     .col2im = {.groups_per_unit = 4},
     .packet_bytes = 128,
+    .patience = 512,
     .min_chunk = 16U << 10U,
     .min_mark_bytes = 64U << 10U,
 };
@@ -70,6 +71,8 @@ void shrink(Tuning& tuning, Path path) {
   tuning.fast_doubles = false;
   tuning.min_chunk = 1;
   tuning.block = 16;
+  tuning.span_bytes = 512;
+  tuning.min_uncached_bytes = 4U << 10U;
   tuning.local_bytes = 8U << 10U;
   tuning.min_mark_bytes = 64;
   tuning.max_slices = 2;

@@ -53,6 +53,10 @@ struct Tuning {
   std::uint64_t min_chunk = 1;
   /// Elements that a CPU kernel takes at a time.
   std::uint64_t block = 512;
+  /// The input that a CPU's work-item draws at a time. Two such spans should fit in a core's own cache.
+  std::uint64_t span_bytes = 128U << 10U;
+  /// A CPU writes a result past its caches if the input is at least this large.
+  std::uint64_t min_uncached_bytes = 32U << 20U;
   std::uint64_t local_bytes = 0;
   /// A select's bits may always take this much, however short the input.
   std::uint64_t min_mark_bytes = 16U << 10U;
