@@ -30,8 +30,10 @@ class DirectTally {
     const Program program = make_program();
     store_ = call_.scratch(round_bins_ * store_planes(tally_) * 8, Contents::zeros);
     statuses_ = status_pair(call_);
-    if (call_.path() == Path::cpu)
+    if (call_.path() == Path::cpu) {
       private_words_ = call_.scratch(workers(round_bins_) * private_stride() * 8);
+      ticket_ = call_.scratch(sizeof(std::uint32_t), Contents::zeros);
+    }
 
     std::uint64_t first_bin = 0;
     do {
@@ -83,22 +85,33 @@ class DirectTally {
     Program program = bins_program(call_, tally_);
     if (call_.path() == Path::cpu) {
       program.define("OUTGROWS_CACHE", 8 * private_stride() > 4 * tuning_.window_bytes);
-      return program.define("BLOCK", tuning_.block).file("cpu/bincount.cl");
+      return program.define("IN_ROUNDS", round_bins_ < bins_).file("cpu/bincount.cl");
     }
     define_local_bins(program, room_, slices() > 1, tuning_.max_windows);
     return program.file("gpu/bincount.cl");
   }
 
+  void add_segment_privately(const Program& program, std::uint64_t first, std::uint64_t end,
+                             std::uint64_t first_bin, std::uint64_t bins) {
+    const std::uint64_t span =
+        round_up(divide_up(tuning_.span_bytes, tally_.index->widest()), program.shape().tile());
+    const auto spans = static_cast<std::uint32_t>(divide_up(end - first, span));
+    const auto owners = static_cast<std::uint32_t>(std::min<std::uint64_t>(workers(round_bins_), spans));
+    const auto windows = static_cast<std::uint32_t>(private_windows());
+    call_.launch(program, "add_to_bins", owners, first, end, span, spans, ticket_, bins_, tally_.range.base,
+                 first_bin, bins, windows, store_, statuses_, turn(), private_words_, private_stride());
+    if (owners == 1) return;
+    const std::uint64_t worthwhile = divide_up(tuning_.min_chunk, std::uint64_t{owners} * windows);
+    const std::uint64_t even = divide_up(bins, group_limit(call_, tuning_.finish_bins));
+    // Whole cache lines.
+    const std::uint64_t chunk = round_up(std::max(worthwhile, even), 8);
+    call_.launch(program, "empty_private_bins", divide_up(bins, chunk), bins, chunk, windows, store_,
+                 statuses_, turn(), private_words_, private_stride(), owners);
+  }
+
   void add_segment(const Program& program, std::uint64_t first, std::uint64_t end, std::uint64_t first_bin,
                    std::uint64_t bins) {
     const std::uint64_t tile = program.shape().tile();
-    if (call_.path() == Path::cpu) {
-      const Chunks chunks = split(call_, end - first, tile, workers(round_bins_));
-      call_.launch(program, "add_to_bins", chunks.count, first, end, chunks.length, bins_, tally_.range.base,
-                   first_bin, bins, static_cast<std::uint32_t>(private_windows()), store_, statuses_, turn(),
-                   private_words_, private_stride());
-      return;
-    }
     const std::uint64_t most = std::max<std::uint64_t>(group_limit(call_, room_.kernel) / slices(), 1);
     const Chunks chunks = split(call_, end - first, tile, most);
     call_.launch(program, "add_to_bins", chunks.count * slices(), first, end, chunks.length, bins_,
@@ -113,7 +126,12 @@ class DirectTally {
       if (is_carried && first != 0) {
         call_.launch(program, "carry_bins", parts.count, bins, parts.length, store_, statuses_, turn());
       }
-      add_segment(program, first, std::min(first + tuning_.segment, n_), first_bin, bins);
+      const std::uint64_t end = std::min(first + tuning_.segment, n_);
+      if (call_.path() == Path::cpu) {
+        add_segment_privately(program, first, end, first_bin, bins);
+      } else {
+        add_segment(program, first, end, first_bin, bins);
+      }
     }
 
     // The first round sees every index, so it is the one to report a bad one.
@@ -138,6 +156,7 @@ class DirectTally {
   Buffer store_;
   Buffer statuses_;
   Buffer private_words_;
+  Buffer ticket_;
 };
 
 }  // namespace
