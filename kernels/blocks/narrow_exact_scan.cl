@@ -27,7 +27,11 @@ KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global
   }
 
   const ulong end = narrow ? chunk_end(group_id(), chunk, n) : 0;
-  for (ulong start = group_id() * chunk; start < end; start += TILE) {
+  ulong start = group_id() * chunk;
+#if IN_DOUBLES
+  if (narrow) start = scan_in_doubles(&op, start, end, n, chunks + group_id(), base, &carry);
+#endif
+  for (; start < end; start += TILE) {
     term_t x[ITEMS];
     term_load_tile(&op, start, end, x);
     term_prefetch_tile(&op, start + TILE, end);

@@ -10,18 +10,7 @@ typedef double8 Sum8;
 #else
 typedef float8 Sum8;
 #endif
-
-typedef union {
-  Sum8 whole;
-  Sum lanes[8];
-} Lanes;
-
-INLINE Sum8 inclusive_lanes(Sum8 v) {
-  const Sum none = 0;
-  v += (Sum8)(none, v.s012, none, v.s456);
-  v += (Sum8)(none, none, v.s01, none, none, v.s45);
-  return v + (Sum8)(none, none, none, none, v.s3333);
-}
+#include "cpu/scan_lanes.cl"
 
 KERNEL scan_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global Sum* totals, ulong initial,
                    uint exclusive) {
@@ -32,6 +21,7 @@ KERNEL scan_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global Sum* t
 
   const ulong end = chunk_end(group_id(), chunk, n);
   ulong i = group_id() * chunk;
+  const bool streams = streams_results(&op, n);
   Sum8 carry = running;
   for (; i + 8 <= end; i += 8) {
     Lanes sums;
@@ -40,11 +30,17 @@ KERNEL scan_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global Sum* t
       term_load(&op, i + k, &x);
       sums.lanes[k] = sum_of_term(x);
     }
-    const Sum8 through = inclusive_lanes(sums.whole);
-    sums.whole = carry + (exclusive ? (Sum8)((Sum)0, through.s012, through.s3456) : through);
-    carry += through.s7;
-    UNROLLED for (uint k = 0; k < 8; ++k) *result_at(&op, i + k) = result_of_sum(sums.lanes[k]);
+    sums.whole = scan_lanes(sums.whole, exclusive, &carry);
+    Results y;
+#if RESULT_IS_FLOAT && RESULT_SIZE == 8
+    // The compiler would branch on each lane.
+    y.longs = sums.whole != sums.whole ? RESULT_NAN : as_ulong8(sums.whole);
+#else
+    UNROLLED for (uint k = 0; k < 8; ++k) y.lanes[k] = result_of_sum(sums.lanes[k]);
+#endif
+    store_results(&op, i, &y, streams);
   }
+  end_streaming();
   for (running = carry.s0; i < end; ++i) {
     term_t x;
     term_load(&op, i, &x);

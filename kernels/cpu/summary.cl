@@ -1,4 +1,4 @@
-// Each work-item takes its chunk in blocks, so that an exact sum finds a block's terms in the cache.
+// Each work-item takes its chunk in blocks, so that the extremes find a block's terms in the cache.
 #include "blocks/finish_reduce.cl"
 
 INLINE Total total_of_block(const Operands* op, ulong start, ulong end) {
@@ -21,10 +21,15 @@ KERNEL summarize(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals,
   clear_group_sum(&sum);
   Total total = no_total();
   const ulong end = chunk_end(group_id(), chunk, n);
-  for (ulong start = group_id() * chunk; start < end; start += BLOCK) {
-    total = combine(total, total_of_block(&op, start, min(start + BLOCK, end)));
-    add_block(&op, start, min(end - start, (ulong)BLOCK), &sum);
+  Block block;
+  for (first_block(group_id() * chunk, end, &block); block.start < block.end_of_starts; block.start += ROW) {
+    add_block(&op, n, &block, &sum);
+    for (uint row = 0; row < STREAMS; ++row) {
+      total = combine(total, total_of_block(&op, row_start(&block, row), row_start(&block, row) + ROW));
+    }
   }
+  add_rest(&op, end, &block, &sum);
+  total = combine(total, total_of_block(&op, block.rest, end));
   hand_in(&sum, sums);
   totals[group_id()] = total;
 }

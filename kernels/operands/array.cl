@@ -2,7 +2,7 @@
 //   _load         one element; false if it is absent
 //   _load_packet  PACKET elements from a multiple of PACKET; a bit for each that is present
 //   _id           the id that the element was gathered through, else 0
-//   _prefetch     a hint that element i will be loaded soon
+//   _prefetch     a hint that element i will be loaded soon; unless the input is an array, it must exist
 #define ${NAME}_IS_ARRAY 1
 
 INLINE bool ${name}_load(const Operands* op, ulong i, ${name}_t* x) {

@@ -1,4 +1,6 @@
 // values[ids[i] - base]. A bad id makes the element absent; blocks/check_ids.cl reports it.
+#define GATHERS 1
+
 INLINE bool ${name}_fetch(const Operands* op, ${name}_ids_t id, ${name}_t* x) {
   const ulong position = (ulong)id - op->${name}_base;
   *x = 0;
@@ -23,4 +25,12 @@ INLINE uint ${name}_load_packet(const Operands* op, ulong i, ${name}_t* x) {
   return present;
 }
 
-INLINE void ${name}_prefetch(const Operands* op, ulong i) { ${name}_ids_prefetch(op, i); }
+INLINE void ${name}_prefetch(const Operands* op, ulong i) {
+#if GROUP == 1
+  // A CPU fetches the ids ahead by itself, and waits for the values.
+  const ulong position = ${name}_id(op, i) - op->${name}_base;
+  if (position < op->${name}_limit) ${name}_values_prefetch(op, position);
+#else
+  ${name}_ids_prefetch(op, i);
+#endif
+}

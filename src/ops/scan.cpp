@@ -46,6 +46,7 @@ void scan_natively(Call& call, const Scan& scan) {
     launch_in_one_pass(call, program, "scan_tiles", *scan.terms, size, scan.initial, scan.exclusive);
     return;
   }
+  if (call.path() == Path::cpu) program.define("MIN_UNCACHED_BYTES", call.tuning().min_uncached_bytes);
   program.file(call.path() == Path::cpu ? "cpu/scan.cl" : "gpu/scan.cl");
   const Chunks chunks = split(call, n, program.shape(), tuning);
   const Buffer totals = call.scratch(chunks.count * size);
@@ -57,6 +58,11 @@ void scan_exactly(Call& call, const Scan& scan) {
   const KernelTuning& tuning = call.tuning().exact_scan;
   const Program sums = exact_sum_program(call, scan.terms, true);
   Program narrow = scan.program(shape_for(call, tuning, scan.widest(), tile_scan_need(call, 16)));
+  if (call.path() == Path::cpu && call.facts().fp64 && scan.terms->type.is_float() &&
+      scan.result.type() != Scalar::f16) {
+    narrow.define("IN_DOUBLES", 1).define("MIN_UNCACHED_BYTES", call.tuning().min_uncached_bytes);
+    narrow.file("cpu/scan_in_doubles.cl");
+  }
   narrow.define("EXCLUSIVE", scan.exclusive).file("blocks/narrow_exact_scan.cl");
   // Each item of the wide scan keeps a dozen registers busy.
   Program wide = scan.program({.group = narrow.shape().group, .packet = std::min(narrow.shape().packet, 4U)});

@@ -28,7 +28,7 @@ Program summary_program(const Call& call, const Node& terms, const AnyArray& sum
   program.input("term", terms).output("result", {sum}).output("record", {record});
   program.define("FOR_SCAN", false).file("monoids/summary.cl");
   if (call.path() != Path::cpu) return program.file(is_exact ? "gpu/exact_summary.cl" : "gpu/reduce.cl");
-  if (is_exact) program.define("BLOCK", call.tuning().block).file("cpu/exact_sum.cl");
+  if (is_exact) program.define("BLOCK", call.tuning().block).file("cpu/exact_blocks.cl");
   return program.file("cpu/summary.cl");
 }
 
