@@ -25,6 +25,10 @@ INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, 
     *store_flags(store, bin) = 0;
   }
   const LimbRange stored = {~status.first_limb, status.end_limb};
+#if ROUNDS_NARROW_BINS
+  result_t total;
+  if (existing == 0 && nonfinite == 0 && take_narrow_bin(store, bin, stored, &total)) return total;
+#endif
   const Digits added = digits_of_result(existing);
   LimbRange range = stored;
   include_digits(&range, added);

@@ -49,7 +49,10 @@ INLINE void load_block(const Operands* op, ulong n, Block* block) {
 #if GATHERS
       if (block->may_prefetch) term_prefetch(op, row_start(block, row) + k + AHEAD / 8);
 #endif
-      term_load(op, row_start(block, row) + k, &block->terms[row][k]);
+      // Loaded in place, an element that may be absent takes a masked store, which is slow.
+      term_t x;
+      term_load(op, row_start(block, row) + k, &x);
+      block->terms[row][k] = x;
     }
   }
 }

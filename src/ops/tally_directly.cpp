@@ -85,7 +85,8 @@ class DirectTally {
     Program program = bins_program(call_, tally_);
     if (call_.path() == Path::cpu) {
       program.define("OUTGROWS_CACHE", 8 * private_stride() > 4 * tuning_.window_bytes);
-      return program.define("IN_ROUNDS", round_bins_ < bins_).file("cpu/bincount.cl");
+      program.define("IN_ROUNDS", round_bins_ < bins_);
+      return program.file("cpu/round_bin.cl").file("cpu/bincount.cl");
     }
     define_local_bins(program, room_, slices() > 1, tuning_.max_windows);
     return program.file("gpu/bincount.cl");

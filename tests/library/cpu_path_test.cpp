@@ -1,4 +1,4 @@
-// What only the cpu path does: spans that are late, stores past the caches, and scans in pairs of doubles.
+// What only the cpu path does: spans that are late, stores past the caches, and short cuts for exact sums.
 #include "support/variables.hpp"
 
 namespace cltally::test {
@@ -90,6 +90,17 @@ TEST_F(CpuPath, AnExactScanOfFloatsRoundsOnlyOnce) {
         EXPECT_TRUE(same(scan(queue(), upload(terms)), exact_scan(terms)));
       }
     }
+  }
+}
+
+TEST_F(CpuPath, ABinOutgrowsTheShortCutOf128Bits) {
+  for (int places = 60; places < 140; ++places) {
+    const Real small = two_to(-70);
+    const Real large = 3 * two_to(places - 70);
+    const HostArray weights = numbers(f32, {small, large, small, -large, large, -large, small});
+    const AnyArray totals =
+        bincount(queue(), upload(numbers(i32, {0, 0, 1, 1, 2, 2, 2})), upload(weights), {.bins = 3});
+    EXPECT_TRUE(same(totals, numbers(f32, {large, -large, small}))) << places << " places";
   }
 }
 
