@@ -2,6 +2,7 @@
 // A tile of a bincount's input as slots of private bins and fixed-point values, in loops that vectorise.
 #include "blocks/bin_numbers.cl"
 #include "cpu/large_double.cl"
+#include "platform/lanes.cl"
 #if EXACT
 #include "blocks/window.cl"
 #include "cpu/eight_floats.cl"
@@ -93,14 +94,6 @@ INLINE bool load_any_tile(const Operands* op, ulong start, const PrivateBins* bi
 // The least size of a normal float at that place. See blocks/sizes.cl.
 INLINE uint size_of_place(uint place) {
   return (place + 1 - TERM_LOWEST) << (32 - 8 * TERM_SIZE + TERM_DIGITS);
-}
-
-INLINE bool all_lanes(int8 tests) {
-#ifdef __AVX__
-  return __builtin_ia32_movmskps256(as_float8(tests)) == 0xff;
-#else
-  return all(tests);
-#endif
 }
 
 #if WIDE_BINS

@@ -2,18 +2,14 @@
 // Writes the kept elements of an array without a branch on any of them. They are first packed in a small
 // buffer, since packing writes past the last one, and memory is best written in whole lines.
 #include "cpu/prefetch.cl"
-#include "cpu/streaming.cl"
+#include "platform/lanes.cl"
+#include "platform/streaming.cl"
 
 #define LINE_BYTES 64
 #define LANES (STREAMED_BYTES / TERM_BYTES)
 #define LINE (LINE_BYTES / TERM_BYTES)
 #define STAGED (16 * LINE)
-
-#if defined(__AVX2__) && TERM_BYTES >= 4 && TILE >= LANES
-#define PERMUTES 1
-#else
-#define PERMUTES 0
-#endif
+#define PERMUTES (HAS_PERMUTE && TERM_BYTES >= 4 && TILE >= LANES)
 
 typedef struct {
   bool streams;
@@ -36,11 +32,9 @@ INLINE void start_packer(Packer* packer, ulong n) {
 
 INLINE void pack_tile(const Operands* op, const Packer* packer, ulong start, uint kept, term_t* packed) {
 #if PERMUTES
-  typedef int8 __attribute__((may_alias, aligned(1))) Words;
   UNROLLED for (uint k = 0; k < TILE; k += LANES) {
     const uint own = kept >> k & ((1 << LANES) - 1);
-    const int8 sources = (int8)packer->sources[own] >> (int8)(0, 4, 8, 12, 16, 20, 24, 28);
-    *(Words*)packed = __builtin_ia32_permvarsi256(*(const global Words*)(op->term_data + start + k), sources);
+    permute_words(op->term_data + start + k, packer->sources[own], packed);
     packed += popcount(own);
   }
 #else

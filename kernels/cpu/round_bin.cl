@@ -8,7 +8,8 @@
 // Rounds and clears a bin if it fits in 128 bits, and otherwise leaves it.
 INLINE bool take_narrow_bin(const Store* store, Bin bin, LimbRange stored, result_t* total) {
   const uint base = 32 * stored.first;
-  if (stored.first >= stored.end || stored.end - stored.first > 4 || !can_round(base, base + 65)) return false;
+  const bool has_few_limbs = stored.first < stored.end && stored.end - stored.first <= 4;
+  if (!has_few_limbs || !can_round(base, base + 65)) return false;
   Fixed sum = no_fixed();
   UNROLLED for (uint k = 0; k < 4; ++k) {
     const long limb = stored.first + k < stored.end ? *store_word(store, stored.first + k, bin) : 0;

@@ -1,6 +1,6 @@
 #pragma once
 // What a CPU's scans do to eight elements at a time. Needs Sum and its vector, Sum8.
-#include "cpu/streaming.cl"
+#include "platform/streaming.cl"
 
 typedef union {
   Sum8 whole;

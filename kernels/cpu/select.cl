@@ -3,8 +3,8 @@
 #include "blocks/mark.cl"
 #include "cpu/prefetch.cl"
 #include "cpu/spans.cl"
-#include "cpu/streaming.cl"
 #include "platform/atomics.cl"
+#include "platform/streaming.cl"
 
 #define SPAN (SPAN_TILES * TILE)
 // Other columns may not be readable where nothing is kept.
@@ -78,6 +78,10 @@ INLINE void write_each(const Operands* op, ulong start, ulong end, const uint* m
   }
 }
 
+// As COPY_COLUMN, for the whole tiles of a span.
+#define PACK_COLUMN(output, input) \
+  packed = write_packed(op, &packer, start, packed_tiles, marks, (ulong)next * SPAN, output##_at(op, before));
+
 KERNEL select_spans(OPERAND_PARAMETERS, ulong n, uint spans, global uint* ticket, global uint* board,
                     uint stamp, uint keeps_rest, ulong capacity, global Total* totals) {
   const Operands operands = OPERANDS;
@@ -121,8 +125,6 @@ KERNEL select_spans(OPERAND_PARAMETERS, ulong n, uint spans, global uint* ticket
 #if PACKS
     if (count > (end - start) / TILE && before + count <= capacity) {
       packed_tiles = (end - start) / TILE;
-#define PACK_COLUMN(output, input) \
-  packed = write_packed(op, &packer, start, packed_tiles, marks, (ulong)next * SPAN, output##_at(op, before));
       TESTED_COLUMNS(PACK_COLUMN)
     }
 #endif

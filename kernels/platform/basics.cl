@@ -43,7 +43,7 @@ INLINE uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }
 // The compiler would otherwise take only as many lanes as suit the loop's widest type.
 #define VECTORISED _Pragma("clang loop vectorize_width(8)")
 // The same for a loop over a tile, which then leaves no loop at all.
-#define TILE_VECTORISED _Pragma("clang loop vectorize_width(8) interleave_count(4)")
+#define TILE_VECTORISED _Pragma("clang loop vectorize_width(8) interleave_count((TILE + 7) / 8)")
 
 #define PREFETCH_BYTES 64
 INLINE void prefetch_line(const global void* address) {

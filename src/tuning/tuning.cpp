@@ -45,7 +45,7 @@ constexpr Tuning portable_tuning = {
 
 /// Measured with PoCL.
 constexpr Tuning cpu_tuning = {
-    .reduce = {.groups_per_unit = 16},
+    .reduce = {.groups_per_unit = 64},
     .exact_sum = {.groups_per_unit = 16},
     .scan = {.groups_per_unit = 4},
     .exact_scan = {.groups_per_unit = 4},
