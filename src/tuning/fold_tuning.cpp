@@ -12,6 +12,8 @@ constexpr std::uint64_t max_group = 256;
 FoldTuning fold_tuning(const Tuning& tuning, Path path) {
   const bool is_cpu = path == Path::cpu;
   KernelTuning chunks = tuning.reduce;
+  // A fold joins its chunks' carries one by one.
+  if (is_cpu) chunks.groups_per_unit = std::min<std::uint64_t>(chunks.groups_per_unit, 4);
   if (path == Path::nvidia) {
     chunks = {.group = std::min(chunks.group, max_group),
               .rows = std::min<std::uint64_t>(chunks.rows, 4),
