@@ -49,7 +49,7 @@ INLINE void load_block(const Operands* op, ulong n, Block* block) {
 #if GATHERS
       if (block->may_prefetch) term_prefetch(op, row_start(block, row) + k + AHEAD / 8);
 #endif
-      // Loaded in place, an element that may be absent takes a masked store, which is slow.
+      // Loaded in place, an element that may be absent would take a masked store.
       term_t x;
       term_load(op, row_start(block, row) + k, &x);
       block->terms[row][k] = x;

@@ -8,8 +8,15 @@ INLINE void ${name}_prefetch(const Operands* op, ulong i) {
 }
 
 INLINE bool ${name}_load(const Operands* op, ulong i, ${name}_t* x) {
+#if GROUP == 1 && ${NAME}_SOURCE_IS_ARRAY
+  // A CPU's masked load is very slow on a page that was never written, even where it loads nothing.
+  ${name}_source_load(op, i, x);
+  if (i >= ${name}_end(op)) *x = 0;
+  return i < ${name}_end(op);
+#else
   *x = 0;
   return i < ${name}_end(op) && ${name}_source_load(op, i, x);
+#endif
 }
 
 INLINE uint ${name}_load_packet(const Operands* op, ulong i, ${name}_t* x) {
