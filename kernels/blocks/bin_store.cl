@@ -61,20 +61,31 @@ INLINE void store_sum(Store* store, Bin bin, long sum) {
 INLINE void store_term(Store* store, Bin bin, term_t x) { store_sum(store, bin, (long)x); }
 #endif
 
-// Tells the next launch what this group met. `shared` must be cleared, and a barrier passed, beforehand.
-INLINE void close_store(const Store* store, local Status* shared, global Status* status) {
-  if (store->bad_block != 0) atomic_max(&status->bad_block, store->bad_block);
+// Merges what the work-items have met into `shared`, which must be cleared, and a barrier passed, beforehand.
+INLINE void share_store(const Store* store, local Status* shared) {
 #if EXACT
   if (store->touched.end != 0) {
     atomic_max(&shared->first_limb, ~store->touched.first);
     atomic_max(&shared->end_limb, store->touched.end);
   }
   if (store->nonfinite != 0) atomic_or(&shared->nonfinite, 1);
-  local_barrier();
+#endif
+}
+
+// After share_store and a barrier, tells the next launch what this group met.
+INLINE void report_store(const Store* store, const local Status* shared, global Status* status) {
+  if (store->bad_block != 0) atomic_max(&status->bad_block, store->bad_block);
+#if EXACT
   if (local_id() == 0 && (shared->end_limb | shared->nonfinite) != 0) {
     atomic_max(&status->first_limb, shared->first_limb);
     atomic_max(&status->end_limb, shared->end_limb);
     if (shared->nonfinite != 0) atomic_or(&status->nonfinite, 1);
   }
 #endif
+}
+
+INLINE void close_store(const Store* store, local Status* shared, global Status* status) {
+  share_store(store, shared);
+  if (EXACT) local_barrier();
+  report_store(store, shared, status);
 }

@@ -58,8 +58,7 @@ INLINE result_t sum_by_limbs(const Operands* op, const Pixel* pixel, result_t ex
   LimbRange range = no_limbs();
   include_digits(&range, added);
   uint nonfinite = result_nonfinite(existing);
-#pragma unroll 1
-  for (uint k = 0; k < OFFSETS; ++k) {
+  ROLLED for (uint k = 0; k < OFFSETS; ++k) {
     const term_t x = term_at(op, pixel, k);
     include_digits(&range, digits_of_term(x));
     nonfinite |= term_nonfinite(x);
@@ -69,8 +68,7 @@ INLINE result_t sum_by_limbs(const Operands* op, const Pixel* pixel, result_t ex
   Rounder rounder = start_rounding();
   for (uint limb = range.first; limb < range.end; ++limb) {
     long sum = digit_in(added, limb);
-#pragma unroll 1
-    for (uint k = 0; k < OFFSETS; ++k) sum += digit_in(digits_of_term(term_at(op, pixel, k)), limb);
+    ROLLED for (uint k = 0; k < OFFSETS; ++k) sum += digit_in(digits_of_term(term_at(op, pixel, k)), limb);
     feed(&rounder, limb, sum);
   }
   return rounded(rounder, range.end);

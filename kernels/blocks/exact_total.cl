@@ -12,7 +12,7 @@ typedef struct {
 } GroupSum;
 
 INLINE void clear_group_sum(local GroupSum* sum) {
-  for (uint limb = local_id(); limb < LIMBS; limb += GROUP) sum->limbs[limb] = 0;
+  ROLLED for (uint limb = local_id(); limb < LIMBS; limb += GROUP) sum->limbs[limb] = 0;
   if (local_id() == 0) {
     sum->nonfinite = 0;
     sum->lowest = UINT_MAX;
@@ -40,7 +40,7 @@ typedef ChunkSum Sums;
 
 INLINE void hand_in(const local GroupSum* sum, global ChunkSum* chunks) {
   global ChunkSum* own = chunks + group_id();
-  for (uint limb = local_id(); limb < LIMBS; limb += GROUP) own->limbs[limb] = settled_limb(sum, limb);
+  ROLLED for (uint limb = local_id(); limb < LIMBS; limb += GROUP) own->limbs[limb] = settled_limb(sum, limb);
   if (local_id() == 0) {
     own->nonfinite = sum->nonfinite;
     own->lowest = sum->lowest;
@@ -58,7 +58,7 @@ typedef struct {
 } Sums;
 
 INLINE void hand_in(const local GroupSum* sum, global Sums* sums) {
-  for (uint limb = local_id(); limb < LIMBS; limb += GROUP) {
+  ROLLED for (uint limb = local_id(); limb < LIMBS; limb += GROUP) {
     const long value = settled_limb(sum, limb);
     if (value != 0) add_to_global(&sums->limbs[limb], value);
   }
@@ -74,7 +74,7 @@ INLINE void round_sums(const Operands* op, global Sums* sums, local RoundingSpac
   const uint nonfinite = local_id() == 0 ? sums->nonfinite : 0;
   if (local_id() == 0) space->range = no_limbs();
   local_barrier();
-  for (uint limb = local_id(); limb < LIMBS; limb += GROUP) {
+  ROLLED for (uint limb = local_id(); limb < LIMBS; limb += GROUP) {
     const long value = sums->limbs[limb];
     space->limbs[limb] = value;
     if (value != 0) {
@@ -87,17 +87,11 @@ INLINE void round_sums(const Operands* op, global Sums* sums, local RoundingSpac
   if (local_id() == 0) {
     const LimbRange range = space->range;
     Rounder rounder = start_rounding();
-    for (uint limb = range.first; limb < range.end; ++limb)
+    ROLLED for (uint limb = range.first; limb < range.end; ++limb)
       feed(&rounder, FIRST_LIMB + limb, space->limbs[limb]);
     *result_at(op, 0) =
         nonfinite != 0 ? result_from_nonfinite(nonfinite) : rounded(rounder, FIRST_LIMB + range.end);
     sums->nonfinite = 0;
   }
-}
-
-KERNEL finish_exact_sum(OPERAND_PARAMETERS, global Sums* sums) {
-  const Operands op = OPERANDS;
-  local RoundingSpace space;
-  round_sums(&op, sums, &space);
 }
 #endif

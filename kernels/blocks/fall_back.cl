@@ -3,7 +3,8 @@
 // This is Smith, Levien and Owens's decoupled fallback: a tile posts its sum and later its prefix, and a
 // group that tires of waiting for a sum works it out itself. So the input must stay as it is.
 //
-// Needs Carry, which is an unsigned integer or a pair whose lanes never wrap, and share_of_tile().
+// A prefix is the sums of the tiles added one by one from the left, whoever adds them, so floats repeat.
+// Needs Carry, which is a number or a vector, and share_of_tile().
 
 // A word has 16 bits of a value under a tag, so it speaks for itself: no fence or 64-bit atomic is needed.
 // Tags rise from sum to prefix and from launch to launch, so the board needs no clearing.
@@ -18,12 +19,12 @@ typedef struct {
 typedef union {
   Carry whole;
   uint words[sizeof(Carry) / 4];
-  long longs[(sizeof(Carry) + 4) / 8];
 } CarryWords;
 
 typedef struct {
-  CarryWords earlier;
-  CarryWords late_tile;
+  // What the tiles of the window have posted, nearest first; or the shares of a late tile.
+  Carry values[GROUP];
+  Carry earlier;
   // Twice the distance of the nearest tile that ends a round, plus 1 if it is late.
   uint stop;
 } LookBackSpace;
@@ -68,45 +69,61 @@ INLINE uint watch(Board board, uint tile, Carry* value) {
   return LATE;
 }
 
-INLINE void add_carry(local CarryWords* sum, Carry value) {
-  const CarryWords parts = {value};
-  if (sizeof(Carry) == 4) atomic_add(sum->words, parts.words[0]);
-  UNROLLED for (uint k = 0; k < sizeof(Carry) / 8; ++k) add_to_local(sum->longs + k, parts.longs[k]);
+// In the order of blocks/group_scan.cl, which is how the tile's own group finds this sum.
+INLINE Carry add_shares(const local Carry* shares) {
+  Carry sum = 0;
+  for (uint first = 0; first < GROUP; first += GROUP / CLTALLY_RAKES_) {
+    Carry rake = 0;
+    for (uint k = 0; k < GROUP / CLTALLY_RAKES_; ++k) rake += shares[first + k];
+    sum += rake;
+  }
+  return sum;
 }
 
 INLINE void post_tile(Board board, Carry sum) { post_own(board, SUM_POSTED, sum); }
 
+// A window of tiles moves back until it holds a prefix, and then forward again, adding up.
 INLINE Carry carry_into_tile(const Operands* op, Board board, Carry tile_sum, local LookBackSpace* space) {
-  if (local_id() == 0) space->earlier.whole = 0;
-  // The tiles below this are still to be added.
-  uint unknown = group_id();
-  uint stop;
+  uint window_end = group_id();
+  // Whether `earlier` is the sum of all tiles before the window.
+  bool knows_earlier = false;
+  uint state = LATE;
+  Carry value = 0;
   do {
-    if (local_id() == 0) {
-      space->stop = 2 * WINDOW;
-      space->late_tile.whole = 0;
-    }
+    if (local_id() == 0) space->stop = 2 * WINDOW;
     local_barrier();
     // A work-item watches each tile of the window. Before tile 0 lies a prefix of 0.
-    Carry value = 0;
-    if (local_id() < WINDOW && local_id() <= unknown) {
-      const uint state =
-          local_id() == unknown ? PREFIX_POSTED : watch(board, unknown - 1 - local_id(), &value);
+    const uint tile = window_end - 1 - local_id();
+    if (local_id() < WINDOW && local_id() <= window_end) {
+      if (state == LATE) state = local_id() == window_end ? PREFIX_POSTED : watch(board, tile, &value);
+      space->values[local_id()] = value;
       if (state != SUM_POSTED) atomic_min(&space->stop, 2 * local_id() + (state == LATE));
     }
     local_barrier();
-    stop = space->stop;
-    const uint taken = min(stop / 2 + 1, (uint)WINDOW);
-    unknown -= taken;
-    if (local_id() < taken) add_carry(&space->earlier, value);
-    if (UNLIKELY(stop % 2 != 0)) add_carry(&space->late_tile, share_of_tile(op, (ulong)unknown * TILE));
-    local_barrier();
-    if (stop % 2 != 0 && local_id() == 0) {
-      post(board, unknown, SUM_POSTED, space->late_tile.whole);
-      space->earlier.whole += space->late_tile.whole;
+    const uint nearest = space->stop / 2;
+    const bool is_late = space->stop % 2 != 0;
+    const bool has_prefix = knows_earlier || nearest != WINDOW;
+    if (UNLIKELY(is_late)) {
+      space->values[local_id()] = share_of_tile(op, (ulong)(window_end - 1 - nearest) * TILE);
+    } else if (has_prefix && local_id() == 0) {
+      Carry sum = nearest != WINDOW ? space->values[nearest] : space->earlier;
+#pragma unroll 8
+      for (uint k = nearest; k > 0; --k) sum += space->values[k - 1];
+      space->earlier = sum;
     }
-  } while (stop % 2 != 0 || stop == 2 * WINDOW);
-  const Carry earlier = space->earlier.whole;
+    local_barrier();
+    if (!is_late) {
+      window_end += has_prefix ? WINDOW : -WINDOW;
+      knows_earlier = has_prefix;
+      state = LATE;
+      value = 0;
+    } else if (local_id() == nearest) {
+      value = add_shares(space->values);
+      state = SUM_POSTED;
+      post(board, tile, state, value);
+    }
+  } while (window_end <= group_id());
+  const Carry earlier = space->earlier;
   post_own(board, PREFIX_POSTED, earlier + tile_sum);
   return earlier;
 }

@@ -1,6 +1,7 @@
 // The second pass of an exact scan, for chunks whose prefixes fit in 128-bit fixed point. That is nearly
 // all real data. It notes which chunks are left for blocks/wide_exact_scan.cl.
 #include "blocks/chunk_carry.cl"
+#include "blocks/doubt.cl"
 #include "blocks/fixed_point.cl"
 
 typedef Fixed Prefix;
@@ -14,6 +15,10 @@ KERNEL scan_narrow_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global
   const Operands op = OPERANDS;
   local ChunkCarry found;
   local TileScanSpace space;
+  if (is_settled(&op)) {
+    is_wide[group_id()] = false;
+    return;
+  }
   find_carry(chunks, chunk, (result_t)initial, (Carried){carried, lanes, lane}, &found);
   const bool narrow = is_narrow(chunks, &found) && can_round(found.lowest, found.ceiling);
   if (local_id() == 0) is_wide[group_id()] = !narrow;

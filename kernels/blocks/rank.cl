@@ -13,3 +13,16 @@ INLINE Rank rank_of(${name}_t x) {
   return SEEK_LOWEST ? ~rank : rank;
 #endif
 }
+
+#if !ZEROS_TIE
+INLINE ${name}_t term_of_rank(Rank rank) {
+#if ${NAME}_IS_FLOAT
+  if (rank == ~(Rank)0) return ${NAME}_NAN;
+  const bool is_high = rank >= MIDDLE_RANK;
+  return (is_high ? rank - MIDDLE_RANK : MIDDLE_RANK - 1 - rank) |
+         (is_high == SEEK_LOWEST ? ${NAME}_SIGN : 0);
+#else
+  return (${name}_t)((SEEK_LOWEST ? ~rank : rank) ^ (${NAME}_IS_SIGNED ? MIDDLE_RANK : 0));
+#endif
+}
+#endif

@@ -59,18 +59,6 @@ KERNEL raise_words(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, uin
   }
 }
 
-#if !ZEROS_TIE
-INLINE term_t term_of_rank(Rank rank) {
-#if TERM_IS_FLOAT
-  if (rank == ~(Rank)0) return TERM_NAN;
-  const bool is_high = rank >= MIDDLE_RANK;
-  return (is_high ? rank - MIDDLE_RANK : MIDDLE_RANK - 1 - rank) | (is_high == SEEK_LOWEST ? TERM_SIGN : 0);
-#else
-  return (term_t)((SEEK_LOWEST ? ~rank : rank) ^ (TERM_IS_SIGNED ? MIDDLE_RANK : 0));
-#endif
-}
-#endif
-
 KERNEL finish_scatter(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, uint base, uint add,
                       ulong empty, global uint* planes, global Status* statuses, uint turn, uint fault_kind,
                       const global Fault* earlier, global Fault* fault) {

@@ -1,6 +1,7 @@
 // The second pass of an exact scan, for chunks of any exponent range or with nonfinite terms. A tile is
 // scanned once for each limb in use, and each item rounds its prefix as the limbs go by.
 #include "blocks/chunk_carry.cl"
+#include "blocks/doubt.cl"
 
 typedef long Prefix;
 INLINE Prefix no_prefix(void) { return 0; }
@@ -27,6 +28,7 @@ KERNEL scan_wide_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global C
   const Operands op = OPERANDS;
   local ChunkCarry carry;
   local TileScanSpace space;
+  if (get_global_id(0) == 0) clear_doubt(&op);
   RETURN_IF_IDLE(!is_wide[group_id()]);
   find_carry(chunks, chunk, (result_t)initial, (Carried){carried, lanes, lane}, &carry);
 

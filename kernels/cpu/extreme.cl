@@ -2,7 +2,7 @@
 // the position in that block alone.
 #include "blocks/finish_reduce.cl"
 
-KERNEL reduce(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals, global uint* unused_ticket) {
+KERNEL reduce(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals) {
   const Operands op = OPERANDS;
   const ulong end = chunk_end(group_id(), chunk, n);
   ulong best_start = group_id() * chunk;

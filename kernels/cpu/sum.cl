@@ -3,7 +3,7 @@
 #include "blocks/finish_reduce.cl"
 #include "cpu/prefetch.cl"
 
-KERNEL reduce(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals, global uint* unused_ticket) {
+KERNEL reduce(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals) {
   const Operands operands = OPERANDS;
   const Operands* op = &operands;
   const ulong end = chunk_end(group_id(), chunk, n);

@@ -34,7 +34,7 @@ KERNEL summarize(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals,
   totals[group_id()] = total;
 }
 #else
-KERNEL reduce(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals, global uint* unused_ticket) {
+KERNEL reduce(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals) {
   const Operands op = OPERANDS;
   totals[group_id()] = total_of_block(&op, group_id() * chunk, chunk_end(group_id(), chunk, n));
 }

@@ -6,21 +6,12 @@ typedef Rank Total;
 
 #if TERM_IS_FLOAT
 #define WORST_TERM (TERM_INFINITY | (SEEK_LOWEST ? 0 : TERM_SIGN))
-
-INLINE result_t result_of(Total rank, uint base) {
-  const bool is_upper = rank >= MIDDLE_RANK;
-  const Rank size = is_upper ? rank - MIDDLE_RANK : MIDDLE_RANK - 1 - rank;
-  return rank == ~(Rank)0 ? TERM_NAN : size | (is_upper == SEEK_LOWEST ? TERM_SIGN : 0);
-}
 #else
 #define LOWEST_TERM ((Rank)TERM_IS_SIGNED << (TERM_DIGITS - 1))
 #define WORST_TERM (SEEK_LOWEST ? ~LOWEST_TERM : LOWEST_TERM)
-
-INLINE result_t result_of(Total rank, uint base) {
-  return (SEEK_LOWEST ? ~rank : rank) ^ (TERM_IS_SIGNED ? MIDDLE_RANK : 0);
-}
 #endif
 
 INLINE Total no_total(void) { return rank_of((term_t)WORST_TERM); }
 INLINE Total combine(Total a, Total b) { return max(a, b); }
 INLINE Total total_of(term_t x, bool present, uint base) { return present ? rank_of(x) : no_total(); }
+INLINE result_t result_of(Total rank, uint base) { return term_of_rank(rank); }

@@ -30,7 +30,7 @@ INLINE void set_addend(Addend* target, Addend value) {
 }
 
 // Returns the carry out of the word.
-INLINE uint add_word(local uint* word, uint value) { return atomic_add(word, value) > ~value; }
+INLINE uint add_word(local uint* word, uint value) { return ((ulong)atomic_add(word, value) + value) >> 32; }
 
 // An addition to a slot's top word: what the whole word held, and what was added to the slot's share.
 typedef struct {
@@ -60,6 +60,7 @@ INLINE uint wrap_marks(TopChange change, uint slot) {
 // Adds `units` of a top word to a bin of the store.
 INLINE void store_top(const LocalBins* bins, uint own, uint window, long units, Store* store) {
   if (!CACHED && own >= bins->count) return;
+  note_stray(bins->space, own);
 #if EXACT
   const uint place = bins->windows.base + 32 * (window + WORDS - 1);
   store_digits(store, bins->first + own, digits_of_signed(units, place));
@@ -75,7 +76,7 @@ INLINE void store_wrap(const LocalBins* bins, uint own, uint window, TopChange c
   if (!HALVES || half_shift(own) != 0) return;
   // A low half has carried into its neighbour, and may have made that wrap too.
   const bool wraps_too = change.before >> 16 == (sign < 0 ? 0 : 0xffff);
-  store_top(bins, own + SLOT_BLOCK / 2, window, sign * (wraps_too ? 0xffff : -1), store);
+  store_top(bins, own + 1, window, sign * (wraps_too ? 0xffff : -1), store);
 }
 
 INLINE void add_any_item(const LocalBins* bins, uint own, term_t x, Store* store) {
@@ -91,6 +92,7 @@ INLINE void add_any_item(const LocalBins* bins, uint own, term_t x, Store* store
   has_slot = has_slot && claim(&bins->space->owners[own % SLOTS], NO_SLOT, own);
 #endif
   if (!has_slot) {
+    note_stray(bins->space, own);
     store_term(store, bins->first + own, x);
     return;
   }
@@ -109,7 +111,7 @@ INLINE uint word_item(const uint* words, uint k) {
 
 #if EXACT
 INLINE uint main_base(const LocalBins* bins) { return bins->windows.base + 32 * bins->windows.usual; }
-INLINE uint main_window(const LocalBins* bins) { return bins->windows.usual; }
+INLINE uint main_window(const LocalBins* bins) { return WINDOW_LIMIT == 1 ? 0 : bins->windows.usual; }
 
 // The scaling in usual_addend needs normal floats.
 INLINE bool has_usual_terms(const LocalBins* bins) {

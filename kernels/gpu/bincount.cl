@@ -14,11 +14,12 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
   const uint slice_start = min(group_id() % slices * slice_size, (uint)plane_size);
   const uint own_count = min(slice_size, (uint)plane_size - slice_start);
   const Bin first_own = (Bin)first_bin + slice_start;
-  // The groups that share tiles find them in the cache only if they keep pace. Sorted input gives all the
-  // work of a region to one of them, so they hop round the whole input, `step` laps of the groups at a time.
-  const ulong begin = first + group_id() / slices * (SLICED ? TILE : chunk);
-  const ulong lap = SLICED ? group_count() / slices * TILE : TILE;
-  const uint laps = SLICED ? chunk / TILE : (min(chunk, n - begin) + TILE - 1) / TILE;
+  // Memory is fastest when the groups read neighbouring tiles, and those that share tiles find them in the
+  // cache only if they keep pace. Sorted input gives all the work of a region to one of them, so they hop
+  // round the whole input, `step` laps at a time. Cached bins gain more from a chunk of their own.
+  const ulong begin = first + group_id() / slices * (CACHED ? chunk : TILE);
+  const ulong lap = CACHED ? TILE : group_count() / slices * TILE;
+  const uint laps = chunk / TILE;
 
   term_t x[ITEMS];
   if (EXACT) term_load_tile(&op, begin, n, x);
@@ -33,9 +34,7 @@ KERNEL add_to_bins(OPERAND_PARAMETERS, ulong first, ulong n, ulong chunk, ulong 
     uint own[ITEMS];
     UNROLLED for (uint k = 0; k < ITEMS; ++k) {
       const Bin number = numbers[k] - first_own;
-      // Neighbours with the same slot would take the slower way that merges them.
-      const uint spare = SLOTS + (local_id() + k % RUN) % (SLOT_BLOCK / 2);
-      own[k] = number < own_count ? number : (SLICED ? spare : NO_SLOT);
+      own[k] = SLICED ? min(number, (Bin)spare_slot(k)) : (number < own_count ? number : NO_SLOT);
     }
     uint lowest = NO_SLOT;
     UNROLLED for (uint k = 0; k < ITEMS; ++k) lowest = min(lowest, own[k]);

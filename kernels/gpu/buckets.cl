@@ -1,35 +1,34 @@
 #pragma once
-// For more bins than local memory holds: the input is first partitioned into buckets of BUCKET bins.
-// src/ops/buckets.hpp says how the launches fit together.
+// For more bins than local memory holds: the bins are cut into buckets of BUCKET, and each tile of the input
+// is sorted by bucket. src/ops/buckets.hpp says how the launches fit together.
 
-// A stretch of the partitioned input for one group, all of it in one bucket.
+// The table has a row for each bucket, which says where its run starts in each tile, and a last row of ends.
+// Rows are padded, so that eight entries can be read at once.
+INLINE ulong table_entry(uint bucket, uint tile, uint tiles) {
+  return (ulong)bucket * ((tiles + 7) / 8 * 8) + tile;
+}
+
+// In all the entries of a tile that has just one run, which is read from the input itself.
+#define UNMOVED 0x8000
+
+// The entries for a run's start and end.
+INLINE ushort2 run_entries(const global ushort* table, uint bucket, uint tile, uint tiles) {
+  return (ushort2)(table[table_entry(bucket, tile, tiles)], table[table_entry(bucket + 1, tile, tiles)]);
+}
+
+// For one group: a bucket's runs in some tiles.
 typedef struct {
   uint bucket;
-  uint begin;
-  uint end;
+  uint first_tile;
+  uint end_tile;
   // Whether other groups add to the bucket too.
   uint is_shared;
 } Task;
 
 typedef struct {
-  uint task_count;
-  // The input is already in the order of its buckets, so nothing is moved and tasks refer to it.
-  uint in_order;
-  uint padding[2];
-  // Where each bucket's next element goes.
-  uint cursors[MAX_BUCKETS];
-  Task tasks[1];
-} Layout;
-
-// Tasks begin at multiples of this, so that whole packets can be loaded.
-#define TASK_ALIGNMENT 16
-
-// With many buckets a tile has only short runs for each, and every run costs the memory a partly written
-// sector. A bin and its term are then INTERLEAVED as one record, which halves the number of runs.
-#if TERM_SIZE == 8
-typedef ulong2 Record;
-#define AS_RECORD as_ulong2
-#else
-typedef uint2 Record;
-#define AS_RECORD as_uint2
-#endif
+  uint extra_count;
+  uint shared_count;
+  uint shared_buckets[MAX_BUCKETS];
+  // A task for each bucket, and then the extra ones of those that are shared.
+  Task list[1];
+} Tasks;

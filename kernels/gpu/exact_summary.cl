@@ -1,6 +1,6 @@
-// The loop of gpu/exact_sum.cl, which also keeps a Total of the terms that it has loaded.
+// An exact sum and a Total of the same terms, from one reading of them.
 #include "blocks/finish_reduce.cl"
-#include "gpu/exact_sum.cl"
+#include "gpu/limb_columns.cl"
 
 KERNEL summarize(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals, global Sums* sums) {
   const Operands op = OPERANDS;
@@ -8,33 +8,20 @@ KERNEL summarize(OPERAND_PARAMETERS, ulong n, ulong chunk, global Total* totals,
   local GroupSum sum;
   local ReduceSpace space;
 
-  Column column = {columns + local_id(), WINDOWED ? UNPLACED : FIRST_LIMB};
-  UNROLLED for (uint k = 0; k < COLUMN; ++k) *limb_of(column, k) = 0;
-  clear_group_sum(&sum);
-  local_barrier();
-
+  Column column = open_column(columns, &sum);
   Total total = no_total();
-  uint nonfinite = 0;
-  uint tiles = 0;
-  const ulong end = chunk_end(group_id(), chunk, n);
-  for (ulong start = group_id() * chunk; start < end; start += TILE) {
+  const Tiles tiles = tiles_of_group(false, chunk, n);
+  for (ulong start = tiles.first; start < tiles.end; start += tiles.step) {
     term_t x[ITEMS];
-    total = absorb(total, x, term_load_tile(&op, start, end, x), start);
+    total = absorb(total, x, term_load_tile(&op, start, tiles.end, x), start);
     Sizes sizes = no_sizes();
     if (total.count != 0) {
       include_size(&sizes, term_of(total.least));
       include_size(&sizes, term_of(total.greatest));
     }
-    if (UNLIKELY(place_of_size(sizes.largest) > TERM_HIGHEST)) {
-      UNROLLED for (uint k = 0; k < ITEMS; ++k) nonfinite |= term_nonfinite(x[k]);
-    }
-    if (WINDOWED) take_far_terms(&column, sizes.largest, x, &sum);
-    UNROLLED for (uint k = 0; k < ITEMS; ++k) add_to_column(column, x[k]);
-    if (++tiles % TILES_PER_CARRY == 0) carry_column(column);
+    add_tile_to_column(&column, sizes.largest, x, &sum);
   }
-  carry_column(column);
-  empty_column(column, &sum);
-  if (nonfinite != 0) atomic_or(&sum.nonfinite, nonfinite);
+  close_column(column, &sum);
   local_barrier();
   hand_in(&sum, sums);
   total = group_reduce(total, &space);

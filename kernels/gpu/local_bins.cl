@@ -15,11 +15,15 @@
 
 #define NO_SLOT UINT_MAX
 
-// Where the bins are SLICED, most items are other groups'. Adding those to a spare slot, one for each lane,
-// costs less than branching round them. One more block of slots holds those.
+// Where the bins are SLICED, many items are other groups'. Adding those to a slot beyond the group's bins
+// costs less than branching round them. One more block of slots gives each lane spare ones.
 #define SLOT_BLOCK 64
 #define ALL_SLOTS (SLOTS + SLOT_BLOCK)
+#define STRAY_WORDS (SLOTS / 1024 + 1)
 #define HALVES (HALF_WORDS || HALF_TOPS)
+
+// No two lanes' spare slots share a bank, and neighbouring items get different ones, lest they be merged.
+INLINE uint spare_slot(uint k) { return SLOTS + 2 * (local_id() % 32) + (local_id() / 16 + k) % 2; }
 
 typedef struct {
   uint words[WORDS * ALL_SLOTS - (HALVES ? ALL_SLOTS / 2 : 0)];
@@ -30,7 +34,8 @@ typedef struct {
   Status status;
   uint sampled_places;
   uint samples;
-  uint has_strays;
+  // A bit for each 32 bins, which is set if any of them has had something put in the store.
+  uint strays[STRAY_WORDS];
 } BinSpace;
 
 typedef struct {
@@ -45,12 +50,11 @@ typedef struct {
 #endif
 } LocalBins;
 
-// Slots that share a word are half a block apart, so that neighbours lie in different banks.
-INLINE uint half_shift(uint slot) { return (slot & SLOT_BLOCK / 2) != 0 ? 16 : 0; }
+// With HALVES, an even slot and the next share their top word.
+INLINE uint half_shift(uint slot) { return slot * 16 % 32; }
 
 INLINE uint word_index(uint slot, uint w) {
-  const uint shared = slot / SLOT_BLOCK * (SLOT_BLOCK / 2) + slot % (SLOT_BLOCK / 2);
-  return w * ALL_SLOTS + (HALVES && w == WORDS - 1 ? shared : slot);
+  return w * ALL_SLOTS + (HALVES && w == WORDS - 1 ? slot / 2 : slot);
 }
 
 // What a slot's share of its top word says.
@@ -74,17 +78,26 @@ INLINE void clear_slot(local BinSpace* space, uint slot) {
 #endif
 }
 
+INLINE void note_stray(local BinSpace* space, uint own) {
+  if (!CACHED) atomic_or(&space->strays[own / 1024], 1u << own / 32 % 32);
+}
+
+INLINE bool may_have_strays(const local BinSpace* space, uint own) {
+  return has_bit(space->strays[own / 1024], own / 32 % 32);
+}
+
 // Clears `count` bins. `sample` is ITEMS of this work-item's terms. Ends with a barrier.
 INLINE LocalBins open_bins(local BinSpace* space, uint first, uint count, const term_t* sample) {
   LocalBins bins = {space, first, CACHED ? SLOTS : count, 1};
 #if EXACT
   bins.window_count = clamp(SLOTS / max(bins.count, 1u), 1u, (uint)min(MAX_WINDOWS, WINDOW_LIMIT));
 #endif
-  for (uint slot = local_id(); slot < bins.count * bins.window_count; slot += GROUP) clear_slot(space, slot);
-  for (uint k = local_id(); SLICED && k < SLOT_BLOCK; k += GROUP) clear_slot(space, SLOTS + k);
+  const uint used = SLICED ? ALL_SLOTS : bins.count * bins.window_count;
+  for (uint slot = local_id(); slot < used; slot += GROUP) clear_slot(space, slot);
+  for (uint k = local_id(); k < STRAY_WORDS; k += GROUP) space->strays[k] = 0;
   if (local_id() == 0) {
     space->status = (Status){0, 0, 0, 0};
-    space->sampled_places = space->samples = space->has_strays = 0;
+    space->sampled_places = space->samples = 0;
   }
   local_barrier();
 #if EXACT
@@ -120,6 +133,11 @@ INLINE void empty_slot(const LocalBins* bins, uint slot, Store* store, uint bin)
     const uint place = bins->windows.base + 32 * window;
     long digits[WORDS + 1];
     read_slot(bins->space, slot + window * bins->count, place, digits);
+    // Slots are emptied so seldom that a limb has room for longer digits, which spares the store an atomic.
+    if (abs(digits[WORDS]) < 1 << 12) {
+      digits[WORDS - 1] += digits[WORDS] * (1l << 32);
+      digits[WORDS] = 0;
+    }
     UNROLLED for (uint d = 0; d <= WORDS; ++d) store_digit(store, bin, place / 32 + d, digits[d]);
   }
 }

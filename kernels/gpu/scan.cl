@@ -1,6 +1,13 @@
 // Running sums in two passes: `reduce` and then `scan_chunks`. No group looks at another that is running.
 #include "gpu/scan_tile.cl"
-#include "gpu/reduce.cl"
+#include "gpu/reduce_tiles.cl"
+
+KERNEL reduce(OPERAND_PARAMETERS, ulong n, ulong chunk, global Sum* totals) {
+  const Operands op = OPERANDS;
+  local ReduceSpace space;
+  const Sum total = reduce_tiles(&op, tiles_of_group(true, chunk, n), &space);
+  if (local_id() == 0) totals[group_id()] = total;
+}
 
 KERNEL scan_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, const global Sum* totals, ulong initial,
                    uint exclusive) {

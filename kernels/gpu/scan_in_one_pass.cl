@@ -4,14 +4,13 @@
 typedef Sum Carry;
 #define CARRY_IS_FLOAT RESULT_IS_FLOAT
 
-// A row at a time, since the group's own tile fills the registers.
+// The packets that tile_scan would give this work-item. The group's own tile leaves registers for one.
 INLINE Carry share_of_tile(const Operands* op, ulong start) {
   Sum share = 0;
-#pragma unroll 1
-  for (uint row = 0; row < ROWS; ++row) {
+  ROLLED for (uint k = 0; k < ROWS; ++k) {
     term_t x[PACKET];
-    term_load_packet(op, start + item_offset(row * PACKET), x);
-    UNROLLED for (uint k = 0; k < PACKET; ++k) share += sum_of_term(x[k]);
+    term_load_packet(op, start + (local_id() * ROWS + k) * PACKET, x);
+    share += sum_of_packet(x);
   }
   return share;
 }

@@ -1,6 +1,7 @@
 // An exact sum in registers, for GPUs with fast doubles. Each term is split without error among a few
 // doubles, whose size pins the place of their last bit (Demmel and Nguyen's binned sums). A warp moves
 // them to suit its terms; terms that are still out of reach go to the group's row of limbs by atomics.
+#include "blocks/doubt.cl"
 #include "gpu/end_exact_sum.cl"
 
 #define LEVELS (TERM_SIZE == 8 ? 3 : 2)
@@ -79,6 +80,7 @@ INLINE void add_term(Splits* splits, double rest) {
 KERNEL exact_sum(OPERAND_PARAMETERS, ulong n, ulong chunk, global Sums* sums) {
   const Operands op = OPERANDS;
   local SumSpace space;
+  if (is_settled(&op)) return;
   local GroupSum* sum = &space.sum;
   clear_group_sum(sum);
   local_barrier();
@@ -86,19 +88,19 @@ KERNEL exact_sum(OPERAND_PARAMETERS, ulong n, ulong chunk, global Sums* sums) {
   Splits splits;
   place_splits(&splits, UNIT_PLACE + 2 * HEADROOM);
   Sizes all_sizes = no_sizes();
-  uint tiles = 0;
-  const ulong end = chunk_end(group_id(), chunk, n);
-  for (ulong start = group_id() * chunk; start < end; start += TILE) {
+  uint added = 0;
+  const Tiles tiles = tiles_of_group(FOR_SCAN, chunk, n);
+  for (ulong start = tiles.first; start < tiles.end; start += tiles.step) {
     term_t x[ITEMS];
-    term_load_tile(&op, start, end, x);
+    term_load_tile(&op, start, tiles.end, x);
     Sizes sizes = no_sizes();
     UNROLLED for (uint k = 0; k < ITEMS; ++k) include_size(&sizes, x[k]);
     all_sizes = (Sizes){min(all_sizes.smallest, sizes.smallest), max(all_sizes.largest, sizes.largest)};
 
-    if (UNLIKELY(warp_any(!reaches(&splits, sizes)) || ++tiles == TILES_PER_FLUSH)) {
+    if (UNLIKELY(warp_any(!reaches(&splits, sizes)) || ++added == TILES_PER_FLUSH)) {
       flush(&splits, sum);
       place_splits(&splits, place_of_size(warp_max(sizes.largest)) + TERM_DIGITS + HEADROOM);
-      tiles = 0;
+      added = 0;
       if (!reaches(&splits, sizes)) take_far_terms(&splits, x, sum);
     }
     UNROLLED for (uint k = 0; k < ITEMS; ++k) add_term(&splits, term_decode(x[k]));

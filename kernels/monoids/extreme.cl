@@ -15,19 +15,43 @@ INLINE Total combine(Total a, Total b) {
   return (Total){first ? a.rank : b.rank, first ? a.position : b.position};
 }
 
+typedef struct {
+  Rank rank;
+  uint item;
+} BestItem;
+
+// Comparing floats takes a third of the instructions that ranks do. Returns false if it cannot tell.
+INLINE bool find_best_as_floats(const ${name}_t* x, uint present, BestItem* best) {
+#if ${NAME}_IS_FLOAT && ${NAME}_SIZE == 4 && ZEROS_TIE && KEEPS_SUBNORMALS
+  float value = as_float(x[0]);
+  float sizes = fabs(value);
+  uint item = 0;
+  UNROLLED for (uint k = 1; k < ITEMS; ++k) {
+    const float other = as_float(x[k]);
+    const bool is_better = SEEK_LOWEST ? other < value : other > value;
+    value = is_better ? other : value;
+    item = is_better ? k : item;
+    sizes += fabs(other);
+  }
+  *best = (BestItem){rank_of(as_uint(value)), item};
+  return present == ~0u >> (32 - ITEMS) && !isnan(sizes);
+#else
+  return false;
+#endif
+}
+
 // Tiles come in rising order, so a later one must be strictly better.
 INLINE Total absorb(Total total, const ${name}_t* x, uint present, ulong start) {
-  Rank best = 0;
-  uint best_item = lowest_bit(present);
-  UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-    const Rank rank = rank_of(x[k]);
-    if (has_bit(present, k) && rank > best) {
-      best = rank;
-      best_item = k;
+  BestItem best;
+  if (UNLIKELY(!find_best_as_floats(x, present, &best))) {
+    best = (BestItem){0, lowest_bit(present)};
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+      const Rank rank = rank_of(x[k]);
+      if (has_bit(present, k) && rank > best.rank) best = (BestItem){rank, k};
     }
   }
-  if (present != 0 && (best > (Rank)total.rank || total.position == NO_POSITION)) {
-    total = (Total){best, start + item_offset(best_item)};
+  if (present != 0 && (best.rank > (Rank)total.rank || total.position == NO_POSITION)) {
+    total = (Total){best.rank, start + item_offset(best.item)};
   }
   return total;
 }

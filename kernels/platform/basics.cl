@@ -1,6 +1,8 @@
 #pragma once
 #define INLINE CLTALLY_INLINE
 #define UNROLLED _Pragma("unroll")
+// For a loop of few rounds, which a compiler would spend time on unrolling.
+#define ROLLED _Pragma("unroll 1")
 // NVIDIA's compiler ignores a cap on registers for a kernel that states its group size.
 #if REGISTER_CAP
 #define KERNEL kernel void

@@ -7,16 +7,23 @@ INLINE double error_of(double a, double b, double sum) {
   return (a - (sum - from_b)) + (b - from_b);
 }
 
-// A sum with no rounding so far is between `low` and `high`, and they are equal.
+// They are equal as long as nothing was rounded. On NVIDIA's GPUs the true sum lies between them.
 typedef struct {
   double low;
   double high;
 } Bounds;
 
+#if NVIDIA
+INLINE Bounds add_bounds(Bounds a, Bounds b) {
+  __asm__("add.rm.f64 %0, %0, %1;" : "+d"(a.low) : "d"(b.low));
+  __asm__("add.rp.f64 %0, %0, %1;" : "+d"(a.high) : "d"(b.high));
+  return a;
+}
+#endif
+
 INLINE Bounds bounded_sum(Bounds a, double b) {
 #if NVIDIA
-  __asm__("add.rm.f64 %0, %0, %2; add.rp.f64 %1, %1, %2;" : "+d"(a.low), "+d"(a.high) : "d"(b));
-  return a;
+  return add_bounds(a, (Bounds){b, b});
 #else
   const double sum = a.high + b;
   return (Bounds){a.low == a.high && sum - a.high == b && sum - b == a.high ? sum : NAN, sum};

@@ -177,11 +177,8 @@ AnyInput transform(const AnyInput& input, Type type, Expression expression) {
 AnyInput generate(std::uint64_t size, Type type, Expression expression) {
   // Refused here too, before a count of lanes or columns can wrap the size round.
   detail::require_length(size, "size");
-  detail::InputNode positions = *detail::positions_node(Scalar::u64, size);
-  // A program may have this input alone, and OpenCL C has no empty struct for its operands.
-  if (expression.arguments.empty()) positions.arguments.emplace_back("unused", Value(std::uint32_t{0}));
-  return Access::make<AnyInput>(
-      detail::expression_node(detail::make_node(std::move(positions)), type, std::move(expression), false));
+  const detail::Node positions = detail::positions_node(Scalar::u64, size);
+  return Access::make<AnyInput>(detail::expression_node(positions, type, std::move(expression), false));
 }
 
 AnyInput zip(const std::vector<NamedInput>& inputs, Type type, Expression expression) {

@@ -122,6 +122,8 @@ std::optional<std::size_t> Program::earlier_input(const Node& node, std::size_t 
 void Program::bind_operands(ArgumentWriter& arguments) const {
   for (std::size_t k = 0; k < inputs_.size(); ++k) bind_input(arguments, *inputs_[k].second, k);
   for (const auto& [name, output] : outputs_) bind_array(arguments, output.array, output.offset());
+  // The field that the renderer gives to operands that have none.
+  if (arguments.is_empty() && !inputs_.empty()) arguments.add(std::uint32_t{0});
 }
 
 bool Program::is_aligned(const AnyArray& array) const {

@@ -48,6 +48,8 @@ class ArgumentWriter {
   void add(std::uint64_t value) { add(&value, sizeof value); }
   void add(bool value) { add(static_cast<std::uint32_t>(value)); }
 
+  [[nodiscard]] bool is_empty() const noexcept { return next_ == 0; }
+
  private:
   cl_kernel kernel_;
   cl_uint next_ = 0;

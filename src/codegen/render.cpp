@@ -48,9 +48,12 @@ class Program::Renderer {
     define("NVIDIA", std::to_string(path == Path::nvidia ? facts_.compute_capability : 0));
     define("REGISTER_CAP", std::to_string(facts_.compute_capability != 0 ? shape.registers : 0));
     define("INT64_ATOMICS", flag(facts_.int64_atomics));
+    define("KEEPS_SUBNORMALS", flag(!facts_.flushes_subnormals));
     define("VOLATILE_IS_ATOMIC", flag(facts_.compute_capability != 0));
     define("DEVICE_HAS_SUB_GROUPS", flag(facts_.sub_groups && path == Path::portable));
     source_.add_text(program_.definitions_);
+    // Inputs may all be computed from positions, and OpenCL C has no empty struct.
+    if (fields_.empty() && !program_.inputs_.empty()) add_argument_field("unused", {"unused", Value(0U)});
     if (!fields_.empty()) {
       source_.add_text("typedef struct {\n" + fields_ + "} Operands;\n");
       define("OPERAND_PARAMETERS", parameters_);

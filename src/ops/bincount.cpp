@@ -15,7 +15,7 @@ AnyArray detail::run_bincount(const Queue& queue, const Node& index, const Node&
   const std::uint64_t bins = count_bins(queue, binning, options.bins, options.base, out, type, options.after);
 
   Call call(queue, options.after);
-  const AnyArray result = begin_binning(call, binning, "weights", out, options.add, type, bins);
+  const AnyArray result = begin_binning(call, binning, out, options.add, type, bins);
   const IndexRange range = {bins, static_cast<std::uint32_t>(options.base)};
   run_tally(call, tally_of(binning, range, options.out_of_range, result, options.add));
   return call.finish(result);

@@ -84,12 +84,12 @@ std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::
   return count;
 }
 
-AnyArray begin_binning(Call& call, const Binning& binning, const char* values_name, const AnyArray* out,
-                       bool add, Type type, std::uint64_t bins) {
+AnyArray begin_binning(Call& call, const Binning& binning, const AnyArray* out, bool add, Type type,
+                       std::uint64_t bins) {
   if (out == nullptr && add)
     throw UsageError("add: there is no output to add to; use the function that takes one");
   call.reads(binning.index, binning.index_name);
-  if (binning.values) call.reads(binning.values, values_name);
+  if (binning.values) call.reads(binning.values, binning.values_name);
   if (out != nullptr) call.writes(*out, "out", add ? Use::update : Use::overwrite);
   AnyArray result = out != nullptr ? *out : call.new_result(type, bins * (binning.columns / binning.lanes));
   check_ids(call);

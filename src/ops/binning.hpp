@@ -43,8 +43,8 @@ std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::
                          int base, const AnyArray* out, Type type, const WaitList& after);
 
 /// Declares the arguments to the call and checks their ids. Returns `out`, or else a new result.
-AnyArray begin_binning(Call& call, const Binning& binning, const char* values_name, const AnyArray* out,
-                       bool add, Type type, std::uint64_t bins);
+AnyArray begin_binning(Call& call, const Binning& binning, const AnyArray* out, bool add, Type type,
+                       std::uint64_t bins);
 
 Tally tally_of(const Binning& binning, IndexRange range, OutOfRange out_of_range, const AnyArray& result,
                bool add);

@@ -155,8 +155,8 @@ Buffer Call::scratch(std::uint64_t bytes, Contents contents) {
   return memory;
 }
 
-AnyArray Call::scratch_array(Type type, std::uint64_t size) {
-  return Access::make<AnyArray>(owner_, scratch(bytes_of(type, size)), type, size);
+AnyArray Call::scratch_array(Type type, std::uint64_t size, Contents contents) {
+  return Access::make<AnyArray>(owner_, scratch(bytes_of(type, size), contents), type, size);
 }
 
 const Buffer& Call::fault() {

@@ -56,7 +56,7 @@ class Call {
   AnyArray new_result(Type type, std::uint64_t size);
   /// Lasts until the call ends. Its uses() count this one.
   Buffer scratch(std::uint64_t bytes, Contents contents = Contents::anything);
-  AnyArray scratch_array(Type type, std::uint64_t size);
+  AnyArray scratch_array(Type type, std::uint64_t size, Contents contents = Contents::anything);
   /// Says that the kernels start on scratch memory again, as a later call would. Returns uses().
   static std::uint32_t use_again(const Buffer& scratch) { return scratch->next_use(); }
 

@@ -33,7 +33,7 @@ FutureExtremum<Value> find_extreme(const Queue& queue, const AnyInput& values, c
   program.input("term", terms);
   const AnyArray record = add_extreme(call, program, "term", ranking);
   if (call.path() == Path::cpu) program.define("BLOCK", 4 * call.tuning().block);
-  program.file(call.path() == Path::cpu ? "cpu/extreme.cl" : "gpu/reduce.cl");
+  program.file(reduce_file(call, "cpu/extreme.cl"));
   run_reduce(call, program, terms->size, extreme_total_size);
   return future_extremum(call.finish(record), *terms);
 }

@@ -39,6 +39,12 @@ std::uint64_t BinRoom::slots() const {
   return local_bytes / bytes / slot_block * slot_block - slot_block;
 }
 
+BinRoom BinRoom::fitted_to(std::uint64_t bins) const {
+  BinRoom fitted = *this;
+  fitted.local_bytes = (round_up(bins, slot_block) + slot_block) * 4 * words;
+  return fitted;
+}
+
 BinRoom room_for(const Call& call, const Tally& tally) {
   const Tuning& tuning = call.tuning();
   const std::uint64_t bins = tally.result.size();
@@ -48,11 +54,11 @@ BinRoom room_for(const Call& call, const Tally& tally) {
   if (!offered || !holds_large_local(call.context())) return sliced(call, tally, usual).value_or(usual);
 
   // Two small groups on a compute unit cover each other's pauses, so a large one must spare a partition, or
-  // make one's runs longer.
-  const BinRoom large = {offered->kernel, offered->local_bytes, usual.words};
+  // make its runs longer.
+  BinRoom large = {offered->kernel, offered->local_bytes, usual.words};
   if (const auto room = sliced(call, tally, large)) return *room;
-  // Buckets stay plain: one term outside a narrower window would send a whole bucket through the store.
-  return tally.has_rows || bins <= usual.slots() * tuning.max_plain_buckets ? usual : large;
+  large.kernel.rows = offered->rows_in_buckets;
+  return tally.has_rows || bins <= usual.slots() * tuning.max_small_buckets ? usual : large;
 }
 
 std::uint64_t most_sliced_bins(const Call& call, const BinRoom& room) {

@@ -24,6 +24,8 @@ struct BinRoom {
 
   /// How many bins fit.
   [[nodiscard]] std::uint64_t slots() const;
+  /// For the plain form. What a kernel leaves of a GPU's local memory is often its cache.
+  [[nodiscard]] BinRoom fitted_to(std::uint64_t bins) const;
 };
 
 /// The best room for the tally's bins: whole, in slices or a bucket at a time. Its form is never `cached`.

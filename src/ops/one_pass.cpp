@@ -18,7 +18,7 @@ bool is_in_place(const InputNode& input, const AnyArray& result) {
 
 bool scans_in_one_pass(const Call& call, const InputNode& terms, const AnyArray& result) {
   if (call.path() != Path::portable) return call.path() == Path::nvidia;
-  return call.tuning().scan_passes == 1 && !result.type().is_float() && !is_in_place(terms, result);
+  return call.tuning().scan_passes == 1 && !is_in_place(terms, result);
 }
 
 bool selects_in_one_pass(const Call& call) {

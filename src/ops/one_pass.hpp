@@ -17,7 +17,7 @@ inline std::uint64_t tile_count(std::uint64_t n, const Shape& shape) {
 /// Whether `result` is the array that the input reads. A Call allows no other overlap.
 bool is_in_place(const InputNode& input, const AnyArray& result);
 
-/// On the portable path a group may add up another's tile again, which rules out floats and work in place.
+/// On the portable path a group may add up another's tile again, which rules out work in place.
 bool scans_in_one_pass(const Call& call, const InputNode& terms, const AnyArray& result);
 bool selects_in_one_pass(const Call& call);
 

@@ -1,6 +1,7 @@
 #include "cltally/plan.hpp"
 
 #include <map>
+#include <tuple>
 
 #include "cltally/sum.hpp"
 #include "ops/binning.hpp"
@@ -18,6 +19,16 @@ AnyArray copy_of(Call& call, const Node& input, Type type, std::uint64_t absent)
   const Chunks chunks = split(call, input->size, program.shape(), tuning);
   call.launch(program, "copy", chunks.count, input->size, chunks.length, absent);
   return copy;
+}
+
+/// An absent coefficient drops its index: as a 0 it would turn an infinite weight into NaN.
+Node unless_absent(const Node& numbers, const Node& coefficients) {
+  if (coefficients->array) return numbers;
+  return std::make_shared<const InputNode>(
+      InputNode{.file = "operands/unless_absent.cl",
+                .type = numbers->type,
+                .size = numbers->size,
+                .parts = {{"source", numbers}, {"other", coefficients}}});
 }
 
 void require_coefficients(const AnyInput& coefficients, std::uint64_t size) {
@@ -42,12 +53,12 @@ bool is_clustered(const Queue& queue, const AnyArray& index) {
   return count >= index.size() / 4 * 3;
 }
 
-bool is_spoilt(const BucketLayout& layout) { return Access::state(layout.record.event())->has_failed(); }
+bool is_spoilt(const Partition& partition) { return Access::state(partition.tasks.event())->has_failed(); }
 
 }  // namespace
 
-/// A plan saves the check of the indices, narrows them, and keeps what a partition finds out about them.
-/// If they are clustered, it keeps the whole partition, and weights are then read where they lie.
+/// A plan saves the check of the indices, narrows them, and keeps their partition. If they are clustered,
+/// weights are then read where they lie.
 class PlanState {
  public:
   PlanState(const Queue& queue, const AnyInput& index, const PlanOptions& options)
@@ -77,19 +88,19 @@ class PlanState {
     count_bins(queue_, binning, bins_, 0, out, type, {});
 
     Call call(queue_, options.after);
-    const AnyArray result = begin_binning(call, binning, "weights", out, options.add, type, bins_);
+    const AnyArray result = begin_binning(call, binning, out, options.add, type, bins_);
     const Tally tally = tally_of(binning, {bins_, 0}, OutOfRange::drop, result, options.add);
     if ((clustered_ || has_long_rows(tally)) && suits_buckets(call, tally))
-      return apply_by_rows(call, tally, result);
+      return apply_in_buckets(call, tally, Payload::positions, tally.columns, result);
     const Tally flat = flattened(call, tally);
-    if (suits_buckets(call, flat)) return apply_by_terms(call, flat, tally.columns, result);
+    if (suits_buckets(call, flat)) return apply_in_buckets(call, flat, Payload::ranks, tally.columns, result);
     tally_directly(call, flat);
     return call.finish(result);
   }
 
  private:
-  /// The rows in a bucket, and the columns in a row.
-  using Width = std::pair<std::uint64_t, std::uint64_t>;
+  /// What a partition holds, the rows in its buckets, and the columns in a row.
+  using Width = std::tuple<Payload, std::uint64_t, std::uint64_t>;
 
   void copy_inputs(const Node& index, const PlanOptions& options) {
     Call call(queue_, options.after);
@@ -98,7 +109,8 @@ class PlanState {
     check_ids(call);
     const IndexRange range = {bins_, static_cast<std::uint32_t>(options.base)};
     if (options.out_of_range == OutOfRange::error) check_indices(call, index, range, FaultKind::index);
-    const Node numbers = spread_node(index, range, 1);
+    Node numbers = spread_node(index, range, 1);
+    if (options.coefficients) numbers = unless_absent(numbers, node_of(*options.coefficients));
     const AnyArray copy =
         copy_of(call, numbers, bins_ < UINT16_MAX ? Scalar::u16 : numbers->type, UINT64_MAX);
     if (options.coefficients)
@@ -123,31 +135,21 @@ class PlanState {
                                                        .constants = {{"columns", binning.columns}}});
   }
 
-  AnyArray apply_by_rows(Call& call, const Tally& tally, const AnyArray& result) {
-    const Width width(bucket_rows(call, tally), tally.columns);
-    std::erase_if(partitions_, [](const auto& entry) { return is_spoilt(entry.second.layout); });
+  AnyArray apply_in_buckets(Call& call, const Tally& tally, Payload holds, std::uint64_t columns,
+                            const AnyArray& result) {
+    const Width width(holds, bucket_rows(call, tally), columns);
+    std::erase_if(partitions_, [](const auto& entry) { return is_spoilt(entry.second); });
     const auto kept = partitions_.find(width);
     Partition partition =
-        kept != partitions_.end() ? kept->second : partition_rows(call, tally, Lifetime::kept);
-    for (const AnyArray& array : {partition.layout.record, partition.bins.value(), partition.payload.value()})
+        kept != partitions_.end() ? kept->second : partition_by_bucket(call, tally, holds, Lifetime::kept);
+    for (const AnyArray& array :
+         {partition.table, partition.tasks, partition.bins, partition.payload.value()})
       call.reads(node_of(array), "plan");
-    add_buckets(call, tally, partition);
+    add_buckets(call, tally,
+                holds == Payload::ranks ? with_moved_terms(call, partition, tally.terms) : partition);
     AnyArray done = call.finish(result);
-    partition.layout.record = Access::stamped(partition.layout.record, done.event(), nullptr);
+    partition.tasks = Access::stamped(partition.tasks, done.event(), nullptr);
     partitions_.try_emplace(width, std::move(partition));
-    return done;
-  }
-
-  AnyArray apply_by_terms(Call& call, const Tally& flat, std::uint64_t columns, const AnyArray& result) {
-    const Width width(bucket_rows(call, flat), columns);
-    std::erase_if(layouts_, [](const auto& entry) { return is_spoilt(entry.second); });
-    const auto kept = layouts_.find(width);
-    BucketLayout layout = kept != layouts_.end() ? kept->second : lay_out_buckets(call, flat, Lifetime::kept);
-    call.reads(node_of(layout.record), "plan");
-    add_buckets(call, flat, partition_terms(call, flat, &layout));
-    AnyArray done = call.finish(result);
-    layout.record = Access::stamped(layout.record, done.event(), nullptr);
-    layouts_.try_emplace(width, std::move(layout));
     return done;
   }
 
@@ -159,7 +161,6 @@ class PlanState {
   bool clustered_ = false;
   /// Guarded by the queue's lock, which a Call holds.
   std::map<Width, Partition> partitions_;
-  std::map<Width, BucketLayout> layouts_;
 };
 
 }  // namespace detail

@@ -107,7 +107,7 @@ AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& 
   const std::uint64_t bins = count_bins(queue, binning, options.bins, options.base, out, type, options.after);
 
   Call call(queue, options.after);
-  const AnyArray result = begin_binning(call, binning, "values", out, options.add, type, bins);
+  const AnyArray result = begin_binning(call, binning, out, options.add, type, bins);
   const Tally tally = tally_of(binning, {bins, static_cast<std::uint32_t>(options.base)},
                                options.out_of_range, result, options.add);
   if (op == ScatterOp::mean) {

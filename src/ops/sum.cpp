@@ -11,13 +11,14 @@ void sum_natively(Call& call, const Node& terms, const Output& result) {
   const std::size_t size = sum_size(terms->type, result.type());
   Program program(shape_for(call, call.tuning().reduce, terms->widest(), {.per_work_item = size}));
   program.input("term", terms).output("result", result).file("monoids/sum.cl");
-  program.file(call.path() == Path::cpu ? "cpu/sum.cl" : "gpu/reduce.cl");
+  program.file(reduce_file(call, "cpu/sum.cl"));
   run_reduce(call, program, terms->size, size);
 }
 
 void sum_exactly(Call& call, const Node& terms, const Output& result) {
   Program program = exact_sum_program(call, terms, false);
   program.output("result", result);
+  if (call.path() != Path::nvidia) program.file("blocks/finish_exact_sum.cl");
   const Chunks chunks = split(call, terms->size, program.shape(), call.tuning().exact_sum);
   const Buffer sums = call.scratch(8 * (limb_count(terms->type) + 1), Contents::zeros);
   call.launch(program, "exact_sum", chunks.count, terms->size, chunks.length, sums);

@@ -27,9 +27,10 @@ Program summary_program(const Call& call, const Node& terms, const AnyArray& sum
       shape_for(call, is_exact ? call.tuning().exact_sum : call.tuning().reduce, terms->widest(), need));
   program.input("term", terms).output("result", {sum}).output("record", {record});
   program.define("FOR_SCAN", false).file("monoids/summary.cl");
-  if (call.path() != Path::cpu) return program.file(is_exact ? "gpu/exact_summary.cl" : "gpu/reduce.cl");
-  if (is_exact) program.define("BLOCK", call.tuning().block).file("cpu/exact_blocks.cl");
-  return program.file("cpu/summary.cl");
+  if (!is_exact) return program.file(reduce_file(call, "cpu/summary.cl"));
+  program.file("blocks/finish_exact_sum.cl");
+  if (call.path() != Path::cpu) return program.file("gpu/exact_summary.cl");
+  return program.define("BLOCK", call.tuning().block).file("cpu/exact_blocks.cl").file("cpu/summary.cl");
 }
 
 void summarize_exactly(Call& call, const Program& program, const InputNode& terms) {

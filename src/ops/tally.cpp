@@ -9,12 +9,12 @@ namespace cltally::detail {
 
 void run_tally(Call& call, const Tally& tally) {
   if (has_long_rows(tally) && suits_buckets(call, tally)) {
-    add_buckets(call, tally, partition_rows(call, tally));
+    add_buckets(call, tally, partition_by_bucket(call, tally, Payload::positions));
     return;
   }
   const Tally flat = flattened(call, tally);
   if (suits_buckets(call, flat)) {
-    add_buckets(call, flat, partition_terms(call, flat));
+    add_buckets(call, flat, partition_by_bucket(call, flat, Payload::terms));
   } else {
     tally_directly(call, flat);
   }

@@ -58,13 +58,21 @@ Program exact_sum_program(const Call& call, const Node& terms, bool for_scan) {
   return program.file(splits ? "gpu/split_sum.cl" : "gpu/exact_sum.cl");
 }
 
+const char* reduce_file(const Call& call, const char* cpu_file) {
+  if (call.path() == Path::cpu) return cpu_file;
+  return call.path() == Path::nvidia ? "gpu/reduce_in_one_pass.cl" : "gpu/reduce.cl";
+}
+
 void run_reduce(Call& call, const Program& program, std::uint64_t n, std::size_t total_size) {
   const Chunks chunks = split(call, n, program.shape(), call.tuning().reduce);
+  if (call.path() == Path::nvidia) {
+    const Buffer board = call.scratch(2 * chunks.count * total_size, Contents::stamped);
+    call.launch(program, "reduce_in_one_pass", chunks.count, n, board, board->uses());
+    return;
+  }
   const Buffer totals = call.scratch(chunks.count * total_size);
-  const Buffer ticket =
-      call.path() == Path::nvidia ? call.scratch(sizeof(std::uint32_t), Contents::zeros) : nullptr;
-  call.launch(program, "reduce", chunks.count, n, chunks.length, totals, ticket);
-  if (!ticket) call.launch(program, "finish_reduce", 1, totals, static_cast<std::uint32_t>(chunks.count));
+  call.launch(program, "reduce", chunks.count, n, chunks.length, totals);
+  call.launch(program, "finish_reduce", 1, totals, static_cast<std::uint32_t>(chunks.count));
 }
 
 }  // namespace cltally::detail

@@ -27,6 +27,9 @@ std::uint64_t limb_count(Type terms);
 /// The program whose kernel `exact_sum` adds up chunks: each by itself for a scan, else all together.
 Program exact_sum_program(const Call& call, const Node& terms, bool for_scan);
 
+/// The kernels that run_reduce launches on this path.
+const char* reduce_file(const Call& call, const char* cpu_file);
+
 /// Launches `reduce`, and `finish_reduce` where that is a launch of its own.
 void run_reduce(Call& call, const Program& program, std::uint64_t n, std::size_t total_size);
 

@@ -16,6 +16,9 @@ struct LocalNeed {
   std::uint64_t per_item = 0;
 };
 
+/// What a scan of 32-bit counts takes of it for each work-item.
+inline std::uint64_t group_scan_bytes(const Call& call) { return call.path() == Path::nvidia ? 0 : 5; }
+
 /// The tuned shape for elements of `widest` bytes, cut down until it fits in local memory.
 Shape shape_for(const Call& call, const KernelTuning& kernel, std::size_t widest, LocalNeed need = {});
 

@@ -19,10 +19,9 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t max_total_bytes = 256U << 20U;
 constexpr std::size_t digest_length = 16;
 
-/// 64-bit FNV-1a, in hexadecimal.
+/// In hexadecimal.
 std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  std::uint64_t hash = fingerprint(bytes);
   std::string text;
   for (; text.size() < digest_length; hash >>= 4U) text += "0123456789abcdef"[hash & 15U];
   return text;

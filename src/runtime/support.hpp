@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string>
+#include <string_view>
 
 namespace cltally::detail {
 
@@ -13,6 +14,13 @@ constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t divisor) {
 
 constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
   return divide_up(value, multiple) * multiple;
+}
+
+/// 64-bit FNV-1a, by Fowler, Noll and Vo. It is the same on every machine.
+constexpr std::uint64_t fingerprint(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return hash;
 }
 
 /// Empty if the variable is not set.

@@ -70,13 +70,6 @@ class Failure {
 
 }  // namespace
 
-std::uint64_t fingerprint(std::string_view bytes) {
-  // FNV-1a, by Fowler, Noll and Vo.
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash;
-}
-
 void require_same_job(const std::string& own, const std::string& other) {
   if (own != other) throw UsageError("other: it is " + other + ", not " + own);
 }

@@ -7,11 +7,9 @@
 
 #include "cltally/error.hpp"
 #include "cltally/ranks.hpp"
+#include "runtime/support.hpp"
 
 namespace cltally::detail {
-
-/// The same on every machine.
-std::uint64_t fingerprint(std::string_view bytes);
 
 /// A job is described in words, such as "a sum of float into double". These throw UsageError if jobs differ.
 void require_same_job(const std::string& own, const std::string& other);

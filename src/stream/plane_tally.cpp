@@ -41,7 +41,7 @@ void PlaneTally::add(const Binning& binning) {
   {
     Call call(queue, {});
     const AnyArray words = planes_.words.value();
-    begin_binning(call, binning, "weights", &words, true, words.type(), range_.count);
+    begin_binning(call, binning, &words, true, words.type(), range_.count);
     if (planes_.is_exact) {
       // A float result is what makes a tally exact. Nothing is written to it.
       const Type type = binning.values && binning.values->type == Scalar::f64 ? Scalar::f64 : Scalar::f32;

@@ -10,6 +10,7 @@ namespace cltally::detail {
 /// What a group that keeps bins in local memory has to work with.
 struct BinsTuning {
   KernelTuning kernel;
+  std::uint64_t rows_in_buckets;
   std::uint64_t local_bytes;
 };
 

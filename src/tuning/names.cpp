@@ -12,9 +12,9 @@ const std::map<std::string_view, KernelTuning Tuning::*> fields = {{"reduce", &T
                                                                    {"select", &Tuning::select},
                                                                    {"bincount", &Tuning::bincount},
                                                                    {"finish_bins", &Tuning::finish_bins},
-                                                                   {"count_buckets", &Tuning::count_buckets},
                                                                    {"partition", &Tuning::partition},
                                                                    {"col2im", &Tuning::col2im},
+                                                                   {"bounded_scan", &Tuning::bounded_scan},
                                                                    {"scan_tiles", &Tuning::scan_tiles},
                                                                    {"select_tiles", &Tuning::select_tiles}};
 
@@ -27,6 +27,7 @@ const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers =
 
 const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"min_chunk", &Tuning::min_chunk},
+    {"min_bounded_scan", &Tuning::min_bounded_scan},
     {"block", &Tuning::block},
     {"span_bytes", &Tuning::span_bytes},
     {"min_uncached_bytes", &Tuning::min_uncached_bytes},
@@ -35,7 +36,7 @@ const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"max_windows", &Tuning::max_windows},
     {"window_bytes", &Tuning::window_bytes},
     {"prefetch_bytes", &Tuning::prefetch_bytes},
-    {"max_plain_buckets", &Tuning::max_plain_buckets},
+    {"max_small_buckets", &Tuning::max_small_buckets},
     {"packet_bytes", &Tuning::packet_bytes},
     {"min_task", &Tuning::min_task},
     {"min_store_bytes", &Tuning::min_store_bytes},

@@ -56,7 +56,7 @@ std::span<const std::uint64_t> candidates_for(std::string_view name) {
   static constexpr std::uint64_t groups[] = {64, 128, 256, 512};
   static constexpr std::uint64_t rows[] = {1, 2, 4, 8};
   static constexpr std::uint64_t groups_per_unit[] = {1, 2, 4, 8, 16};
-  static constexpr std::uint64_t windows[] = {16, 32, 64};
+  static constexpr std::uint64_t windows[] = {16, 32, 64, 128, 256};
   if (name == "look_back_window") return windows;
   if (name == "scan_passes" || name == "select_passes") return passes;
   for (const std::string kernel :

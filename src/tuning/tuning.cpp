@@ -12,17 +12,17 @@ namespace {
 
 /// Measured on an H100.
 constexpr Tuning nvidia_tuning = {
-    .reduce = {.group = 512, .rows = 8, .groups_per_unit = 2, .registers = 64},
+    .reduce = {.group = 256, .rows = 4, .groups_per_unit = 4, .registers = 64},
     .exact_sum = {.group = 512, .rows = 4, .groups_per_unit = 2, .registers = 64},
     .scan = {.group = 512, .rows = 8, .registers = 64},
-    .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 16},
+    .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 4},
     .select = {.group = 256, .rows = 8, .registers = 80},
     .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2, .registers = 64},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
-    .count_buckets = {.group = 512, .rows = 2, .groups_per_unit = 4, .registers = 32},
-    .partition = {.group = 256, .rows = 8, .groups_per_unit = 4, .registers = 128},
+    .partition = {.group = 512, .rows = 4, .registers = 64},
     .col2im = {.group = 256, .groups_per_unit = 64},
     .scan_tiles = {.group = 256, .rows = 8, .registers = 64},
+    .bounded_scan = {.group = 256, .rows = 8, .registers = 48},
     .prefetch_bytes = 8U << 20U,
 };
 
@@ -31,16 +31,15 @@ constexpr Tuning portable_tuning = {
     .reduce = {.group = 256, .rows = 4, .groups_per_unit = 8},
     .exact_sum = {.group = 128, .rows = 4, .groups_per_unit = 8},
     .scan = {.group = 256, .rows = 4, .groups_per_unit = 8},
-    .exact_scan = {.group = 128, .rows = 2, .groups_per_unit = 8},
+    .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 4},
     .select = {.group = 256, .rows = 4, .groups_per_unit = 8},
-    .bincount = {.group = 256, .rows = 4, .groups_per_unit = 4},
+    .bincount = {.group = 256, .rows = 2, .groups_per_unit = 4},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
-    .count_buckets = {.group = 256, .rows = 2, .groups_per_unit = 6},
-    .partition = {.group = 256, .rows = 4, .groups_per_unit = 4},
+    .partition = {.group = 256, .rows = 8},
     .col2im = {.group = 256, .groups_per_unit = 64},
     .scan_tiles = {.group = 256, .rows = 8},
     .select_tiles = {.group = 256, .rows = 8},
-    .look_back_window = 32,
+    .look_back_window = 256,
 };
 
 /// Measured with PoCL.
@@ -52,7 +51,6 @@ constexpr Tuning cpu_tuning = {
     .select = {.groups_per_unit = 4},
     .bincount = {.groups_per_unit = 1},
     .finish_bins = {.groups_per_unit = 4},
-    .count_buckets = {},
     .partition = {},
     .col2im = {.groups_per_unit = 4},
     .packet_bytes = 128,
@@ -78,7 +76,7 @@ void shrink(Tuning& tuning, Path path) {
   tuning.max_slices = 2;
   tuning.min_partition = 1U << 10U;
   tuning.min_task = 1U << 10U;
-  tuning.max_plain_buckets = 16;
+  tuning.max_small_buckets = 16;
   tuning.max_windows = 2;
   tuning.window_bytes = 256;
   tuning.min_store_bytes = 4U << 10U;

@@ -29,12 +29,13 @@ struct Tuning {
   KernelTuning select;
   KernelTuning bincount;
   KernelTuning finish_bins;
-  KernelTuning count_buckets;
   KernelTuning partition;
   KernelTuning col2im;
-  /// The single-pass scan of integers, and the portable path's single-pass select.
+  /// The single-pass scan, but for floats on the nvidia path; and the portable path's single-pass select.
   KernelTuning scan_tiles{};
   KernelTuning select_tiles{};
+  /// The single-pass exact scan.
+  KernelTuning bounded_scan{};
 
   std::uint64_t packet_bytes = 16;
   /// Whether doubles add about as fast as floats, and subnormal floats convert to them.
@@ -49,6 +50,8 @@ struct Tuning {
   std::uint64_t patience = 8;
   /// For tests: every tile whose number this divides tells the others nothing, as if it never ran.
   std::uint64_t silent_tiles = 0;
+  /// The fewest elements for which an exact scan's single pass is worth a launch more.
+  std::uint64_t min_bounded_scan = 1U << 22U;
   /// The fewest elements worth a group of their own.
   std::uint64_t min_chunk = 1;
   /// Elements that a CPU kernel takes at a time.
@@ -65,8 +68,8 @@ struct Tuning {
   std::uint64_t max_slices = 3;
   /// The fewest elements worth partitioning.
   std::uint64_t min_partition = 1U << 20U;
-  /// With more buckets than this, a partition interleaves bins and terms.
-  std::uint64_t max_plain_buckets = 200;
+  /// With more buckets than this, larger local bins are used where the device has them.
+  std::uint64_t max_small_buckets = 200;
   /// After a partition, a bucket is shared between groups only if each gets this many elements.
   std::uint64_t min_task = 128U << 10U;
   std::uint64_t max_windows = 8;

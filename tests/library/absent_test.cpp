@@ -64,5 +64,11 @@ TEST_F(Absent, IndicesAreNotOutOfRange) {
   EXPECT_TRUE(same(Plan(on, valid, {.bins = bins})(device(values)), sums));
 }
 
+TEST_F(Absent, CoefficientsLeaveOutEvenAnInfiniteWeight) {
+  const Plan plan(on, device(numbers(i32, {0, 0, 1})),
+                  {.bins = 2, .coefficients = filter(device(numbers(f32, {2, -1, -1})), "x > 0")});
+  EXPECT_TRUE(same(plan(device(numbers(f32, {3, infinity, not_a_number}))), numbers(f32, {6, 0})));
+}
+
 }  // namespace
 }  // namespace cltally::test

@@ -21,6 +21,21 @@ TEST(FallBack, AScanFinishesThoughItsPredecessorsNeverPost) {
   }
 }
 
+TEST(FallBack, FastFloatsGetTheSameBitsWhoeverAddsUpATile) {
+  const ScanOptions fast = {.precision = Precision::fast};
+  for (const Scalar type : some_of({f32, f64}, {f32})) {
+    const HostArray terms = sample(type, many);
+    const auto scanned = [&](const char* tuning) {
+      const Queue on = tuned_queue(tuning, Path::portable);
+      return download(scan(on, upload(terms, on), fast));
+    };
+    const HostArray undisturbed = scanned("tiny");
+    EXPECT_TRUE(same(scanned(silences[0]), undisturbed));
+    EXPECT_TRUE(same(scanned(silences[1]), undisturbed));
+    EXPECT_TRUE(same(scanned(silences[2]), scanned("defaults")));
+  }
+}
+
 TEST(FallBack, AGroupAddsUpASilentTileItself) {
   // Two tiles of 128. The terms tell which group read them, so the first tile's count only if group 1 did.
   const Queue on = tuned_queue(silences[0], Path::portable);

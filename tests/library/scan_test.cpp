@@ -2,17 +2,18 @@
 #include <cmath>
 #include <vector>
 
-#include "support/harness.hpp"
+#include "support/variables.hpp"
 
 namespace cltally::test {
 namespace {
 
-AssertionResult scans_exactly(const HostArray& terms, const ScanRules& rules = {}) {
+AssertionResult scans_exactly(const HostArray& terms, const ScanRules& rules = {},
+                              const Queue& on = queue()) {
   ScanOptions options{.exclusive = rules.exclusive, .type = rules.type};
   if (rules.initial != 0) {
     options.initial = filled(rules.type.value_or(default_total(terms.type())), 1, rules.initial).value(0);
   }
-  return same(scan(queue(), upload(terms), options), exact_scan(terms, rules));
+  return same(scan(on, upload(terms, on), options), exact_scan(terms, rules));
 }
 
 TEST(Scan, EveryTypeAndSpread) {
@@ -64,6 +65,29 @@ TEST(Scan, RoundingOverflowSubnormalsAndSpecialValues) {
       EXPECT_TRUE(scans_exactly(spaced_out(terms, 20'011)));
     }
   }
+}
+
+TEST(Scan, TheSinglePassIsExactOrLeavesItToTheOthers) {
+  if (queue().path() != Path::nvidia) GTEST_SKIP() << "only the nvidia path has that pass";
+  const Queue on = tuned_queue("min_bounded_scan=1", Path::nvidia);
+  for (const Conversion pair : {Conversion{f32, f32}, Conversion{f32, f64}, Conversion{f64, f64}}) {
+    SCOPED_TRACE(describe(pair));
+    for (const Spread spread : spreads) {
+      const HostArray terms = sample(pair.terms, 3 * many, spread);
+      EXPECT_TRUE(scans_exactly(terms, {.type = pair.total}, on)) << describe(spread);
+      EXPECT_TRUE(scans_exactly(terms, {.exclusive = true, .initial = 0.1F, .type = pair.total}, on));
+    }
+    for (const HostArray& terms : hard_sums(pair.terms)) {
+      EXPECT_TRUE(scans_exactly(terms, {.type = pair.total}, on));
+      EXPECT_TRUE(scans_exactly(spaced_out(terms, 20'011), {.type = pair.total}, on));
+    }
+    // Exact zeros, and ties that a far smaller term breaks.
+    for (const Real small : {Real{0}, two_to(-70), -two_to(-140)}) {
+      const HostArray cycle = numbers(pair.terms, {1, -1, 1, small, two_to(-24), two_to(-53), -1, -small});
+      EXPECT_TRUE(scans_exactly(cycle.cycled(many), {.type = pair.total}, on));
+    }
+  }
+  EXPECT_TRUE(scans_exactly(sample({f32, 4}, 20'011), {}, on));
 }
 
 TEST(Scan, TheInitialValueIsOneMoreExactTerm) {

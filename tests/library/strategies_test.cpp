@@ -60,19 +60,19 @@ TEST(Strategies, CountsThatShareAWordCarryIntoEachOther) {
   const Queue& q = tiny_queue();
   // Each of the three groups of a compute unit counts past 2^16 in both halves of a word, and in a lone half.
   const std::uint64_t each = q.device().compute_units * 3 * 70'000ULL;
-  const auto index = generate<std::int32_t>(4 * each, "i % 4 < 2 ? i % 4 * 32 : 2997 + i % 4");
+  const auto index = generate<std::int32_t>(4 * each, "i % 4 < 2 ? i % 4 : 2997 + i % 4");
   HostArray expected(i64, bins);
-  for (const std::uint64_t bin : {0, 32, 2999, 3000}) expected.set_bits(bin, each);
+  for (const std::uint64_t bin : {0, 1, 2999, 3000}) expected.set_bits(bin, each);
   EXPECT_TRUE(same(bincount(q, index, {.bins = bins}), expected));
 }
 
 TEST(Strategies, SumsThatShareAWordCarryIntoEachOther) {
-  // Such bins fit a group, or two, only with shared upper words. Bins 32 apart share one.
+  // Such bins fit a group, or two, only with shared upper words. Bins 0 and 1 share one.
   const std::vector<std::pair<const Queue*, std::uint64_t>> rooms = {
       {&tiny_queue(), 1000}, {&tiny_queue(), 2100}, {&queue(), tests_usual_tuning() ? 65'536 : 7000}};
   for (const auto& [q, bins] : rooms) {
     const Real last = static_cast<Real>(bins - 1);
-    const HostArray index = numbers(i32, {0, 32, 0, 1, 33, last, 0, 0, 0, 0, 32}).cycled(3U << 17U);
+    const HostArray index = numbers(i32, {0, 1, 0, 32, 33, last, 0, 0, 0, 0, 1}).cycled(3U << 17U);
     for (const std::vector<Real>& cycle :
          std::vector<std::vector<Real>>{{1.9999999},
                                         {-1.9999999},
@@ -83,6 +83,22 @@ TEST(Strategies, SumsThatShareAWordCarryIntoEachOther) {
                        exact_bincount(index, weights, HostArray(f64, bins))))
           << bins << " bins";
     }
+  }
+}
+
+TEST(Strategies, ABucketRoundsItsStraysBesideItsOtherBins) {
+  // One wave of groups holds these bins only with shared upper words, whose window is narrow.
+  const Queue& q = tests_usual_tuning() ? queue() : tiny_queue();
+  const std::uint64_t bins = q.device().compute_units * (tests_usual_tuning() ? 31'001ULL : 3 * 1001ULL);
+  const HostArray index = sample_indices(i32, 3 * bins, bins);
+  const HostArray before = sample(f32, bins, Spread::narrow, 5);
+  for (const Spread spread : {Spread::narrow, Spread::outliers}) {
+    HostArray weights = sample(f32, index.size(), spread);
+    weights.set(7, not_a_number);
+    EXPECT_TRUE(same(bincount(q, upload(index, q), upload(weights, q), {.bins = bins}),
+                     exact_bincount(index, weights, HostArray(f32, bins))));
+    EXPECT_TRUE(same(bincount_into(q, upload(index, q), upload(weights, q), upload(before, q), {.add = true}),
+                     exact_bincount(index, weights, before)));
   }
 }
 
