@@ -78,6 +78,8 @@ Shape select_shape(const Call& call, const KernelTuning& tuning, const InputNode
   }
   const std::uint64_t packed = (side.has_column(true) ? bits_type(terms.type).size() : 0) +
                                (side.has_column(false) ? need.per_item : 0);
+  // The portable look-back has a count for each work-item.
+  if (call.path() == Path::portable) need.per_work_item += sizeof(std::uint64_t);
   // The ranks, 5 bytes a packet, share this memory.
   need.per_item = std::max<std::uint64_t>(packed, terms.widest() > 4 ? 5 : 2);
   return shape_for(call, call.path() == Path::nvidia ? tuning : call.tuning().select_tiles, terms.widest(),

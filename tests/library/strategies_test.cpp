@@ -87,7 +87,7 @@ TEST(Strategies, SumsThatShareAWordCarryIntoEachOther) {
 }
 
 TEST(Strategies, ABucketRoundsItsStraysBesideItsOtherBins) {
-  // One wave of groups holds these bins only with shared upper words, whose window is narrow.
+  // There are so many buckets that each has one task.
   const Queue& q = tests_usual_tuning() ? queue() : tiny_queue();
   const std::uint64_t bins = q.device().compute_units * (tests_usual_tuning() ? 31'001ULL : 3 * 1001ULL);
   const HostArray index = sample_indices(i32, 3 * bins, bins);
