@@ -19,7 +19,9 @@ void sum_exactly(Call& call, const Node& terms, const Output& result) {
   Program program = exact_sum_program(call, terms, false);
   program.output("result", result);
   if (call.path() != Path::nvidia) program.file("blocks/finish_exact_sum.cl");
-  const Chunks chunks = split(call, terms->size, program.shape(), call.tuning().exact_sum);
+  KernelTuning tuning = call.tuning().exact_sum;
+  tuning.groups_per_unit *= call.tuning().sum_waves;
+  const Chunks chunks = split(call, terms->size, program.shape(), tuning);
   const Buffer sums = call.scratch(8 * (limb_count(terms->type) + 1), Contents::zeros);
   call.launch(program, "exact_sum", chunks.count, terms->size, chunks.length, sums);
   if (call.path() != Path::nvidia) call.launch(program, "finish_exact_sum", 1, sums);

@@ -28,6 +28,7 @@ const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers =
 const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"min_chunk", &Tuning::min_chunk},
     {"min_bounded_scan", &Tuning::min_bounded_scan},
+    {"sum_waves", &Tuning::sum_waves},
     {"block", &Tuning::block},
     {"span_bytes", &Tuning::span_bytes},
     {"min_uncached_bytes", &Tuning::min_uncached_bytes},

@@ -13,7 +13,7 @@ namespace {
 /// Measured on an H100.
 constexpr Tuning nvidia_tuning = {
     .reduce = {.group = 256, .rows = 4, .groups_per_unit = 4, .registers = 64},
-    .exact_sum = {.group = 512, .rows = 4, .groups_per_unit = 2, .registers = 64},
+    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 4, .min_tiles = 4, .registers = 64},
     .scan = {.group = 512, .rows = 8, .registers = 64},
     .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 4},
     .select = {.group = 256, .rows = 8, .registers = 80},
@@ -105,6 +105,7 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   const bool is_cpu = facts.device.kind == DeviceKind::cpu;
   tuning.fast_doubles = facts.fp64 && !facts.flushes_subnormals &&
                         (is_cpu || (nvidia != 0 && nvidia % 10 == 0 && nvidia < 110));
+  if (path == Path::nvidia && tuning.fast_doubles) tuning.sum_waves = 16;
   if (path == Path::portable && is_cpu) {
     // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.
     for (const auto& [name, field] : kernel_fields()) (tuning.*field).rows = 1;

@@ -40,6 +40,8 @@ struct Tuning {
   std::uint64_t packet_bytes = 16;
   /// Whether doubles add about as fast as floats, and subnormal floats convert to them.
   bool fast_doubles = false;
+  /// An exact sum has this many times its groups. Where they are cheap, short ones end more evenly.
+  std::uint64_t sum_waves = 1;
   /// How far ahead single-pass kernels prefetch. It should be well within the L2 cache.
   std::uint64_t prefetch_bytes = 0;
   /// On the portable path, 1 for the single-pass kernels and 2 for those in which no group looks at another.
