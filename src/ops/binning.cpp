@@ -17,7 +17,7 @@ std::optional<Value> largest_index(const Queue& queue, const Binning& binning, c
     Call call(queue, after);
     call.reads(binning.index, binning.index_name);
     if (binning.values) call.reads(binning.values, binning.values_name);
-    call.finish(call.new_result(Scalar::u8, 0));
+    call.dismiss();
   }
   return max(queue, Access::make<AnyInput>(binning.index), {.after = after}).get();
 }

@@ -77,6 +77,8 @@ class Call {
 
   /// Ends the call, and gives `result` its event and fault record. Call it for each result.
   AnyArray finish(const AnyArray& result);
+  /// Ends a call that has only declared its arguments.
+  void dismiss() noexcept { finished_ = true; }
 
  private:
   struct Extent {
