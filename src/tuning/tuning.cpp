@@ -105,7 +105,7 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   const bool is_cpu = facts.device.kind == DeviceKind::cpu;
   tuning.fast_doubles = facts.fp64 && !facts.flushes_subnormals &&
                         (is_cpu || (nvidia != 0 && nvidia % 10 == 0 && nvidia < 110));
-  if (path == Path::nvidia && tuning.fast_doubles) tuning.sum_waves = 16;
+  if (path == Path::nvidia && tuning.fast_doubles) tuning.sum_waves = 32;
   if (path == Path::portable && is_cpu) {
     // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.
     for (const auto& [name, field] : kernel_fields()) (tuning.*field).rows = 1;

@@ -90,7 +90,7 @@ TEST(Strategies, ABucketRoundsItsStraysBesideItsOtherBins) {
   // There are so many buckets that each has one task.
   const Queue& q = tests_usual_tuning() ? queue() : tiny_queue();
   const std::uint64_t bins = q.device().compute_units * (tests_usual_tuning() ? 31'001ULL : 3 * 1001ULL);
-  const HostArray index = sample_indices(i32, 3 * bins, bins);
+  const HostArray index = sample_indices(i32, tests_usual_tuning() ? (1U << 20U) + 7 : 3 * bins, bins);
   const HostArray before = sample(f32, bins, Spread::narrow, 5);
   for (const Spread spread : {Spread::narrow, Spread::outliers}) {
     HostArray weights = sample(f32, index.size(), spread);
