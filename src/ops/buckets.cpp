@@ -69,7 +69,9 @@ bool has_long_rows(const Tally& tally) {
 bool suits_buckets(const Call& call, const Tally& tally) {
   const Tuning& tuning = call.tuning();
   const std::uint64_t elements = tally.index->size * tally.columns;
-  if (call.path() == Path::cpu || elements < tuning.min_partition || elements > tuning.segment) return false;
+  // Buckets never carry the store, but a term adds at most one digit to a limb, which lets twice as many in.
+  const bool has_length = elements >= tuning.min_partition && elements <= 2 * tuning.segment;
+  if (call.path() == Path::cpu || !has_length) return false;
   const BinRoom room = room_for(call, tally);
   if (tally.result.size() <= most_sliced_bins(call, room)) return false;
   if (run_space_bytes(call, room) > room.local_bytes / 2) return false;

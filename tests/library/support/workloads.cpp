@@ -19,7 +19,9 @@ std::vector<Scale> scales() {
   const std::vector<Skew> all(skews.begin(), skews.end());
   std::vector<Scale> chosen{{true, 5003, 7, all},
                             {true, 5003, 1500, all},
-                            {true, 40'009, 9001, all},
+                            // Buckets take the first of these, and the second is too long for them.
+                            {true, 30'011, 9001, all},
+                            {true, 40'009, 9001, {Skew::uniform, Skew::zipf}},
                             {true, 20'011, 700'001, {Skew::zipf}}};
   if (tests_usual_tuning()) {
     constexpr std::uint64_t worth_partitioning = (1U << 20U) + 4099;
