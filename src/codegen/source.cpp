@@ -11,6 +11,9 @@ struct KernelFile {
   std::string_view text;
 };
 
+// As literals of this kind the texts have their lengths. Counting them would pass a limit of Clang's.
+using namespace std::string_view_literals;
+
 constexpr KernelFile kernel_files[] = {
 #include "embedded_kernels.inc"
 };
