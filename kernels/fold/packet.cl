@@ -22,7 +22,7 @@ INLINE void stage(uint offset, uint rank, Total total, result_t y, local FoldSpa
 #if NVIDIA && IN_PAIRS && TERM_SIZE == 4 && RESULT_SIZE == 4
 #include "fold/bounded_walks.cl"
 // A scan is then seldom in doubt, whatever its terms, and an unrolled walk would cost it registers.
-#define SCAN_LOOP _Pragma("unroll 1")
+#define SCAN_LOOP ROLLED
 #else
 #define SCAN_LOOP UNROLLED
 #define try_open_total(packet, total) false

@@ -6,6 +6,7 @@
 #include "cltally/sum.hpp"
 #include "ops/binning.hpp"
 #include "ops/buckets.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
@@ -23,7 +24,7 @@ AnyArray copy_of(Call& call, const Node& input, Type type, std::uint64_t absent)
 
 /// An absent coefficient drops its index: as a 0 it would turn an infinite weight into NaN.
 Node unless_absent(const Node& numbers, const Node& coefficients) {
-  if (coefficients->array) return numbers;
+  if (!coefficients->may_have_absent()) return numbers;
   return std::make_shared<const InputNode>(
       InputNode{.file = "operands/unless_absent.cl",
                 .type = numbers->type,
@@ -35,10 +36,7 @@ void require_coefficients(const AnyInput& coefficients, std::uint64_t size) {
   if (coefficients.type() != Scalar::f32 && coefficients.type() != Scalar::f64) {
     throw UsageError("coefficients: it must hold float or double, not " + coefficients.type().name());
   }
-  if (coefficients.size() != size) {
-    throw UsageError("coefficients: it has " + std::to_string(coefficients.size()) +
-                     " elements, but index has " + std::to_string(size));
-  }
+  require_same_size("coefficients", coefficients.size(), "index", size);
 }
 
 /// Whether most indices lie near the next one, as those of an image's pixels do.

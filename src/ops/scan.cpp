@@ -2,14 +2,13 @@
 
 #include "ops/lane_scan.hpp"
 #include "ops/totals.hpp"
+#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {
 
 void require_scan_size(std::uint64_t out, std::uint64_t values) {
-  if (out == values) return;
-  throw UsageError("out: it has " + std::to_string(out) + " elements, but values has " +
-                   std::to_string(values));
+  require_same_size("out", out, "values", values);
 }
 
 AnyArray run_scan(const Queue& queue, const AnyInput& values, const AnyArray* out, ScanOptions options,
