@@ -67,7 +67,9 @@ INLINE void find_carry(const global ChunkSum* chunks, ulong chunk, result_t init
   for (uint limb = FIRST_CARRY_LIMB + local_id(); limb < END_CARRY_LIMB; limb += GROUP) {
     const ulong size = abs(*carry_limb(carry, limb));
     if (size != 0) {
-      atomic_min(&carry->lowest, 32 * limb + (uint)popcount(~size & (size - 1)));
+      // Limbs are not normalised. One that holds a multiple of 2^32 must still be read, so it claims its own
+      // last place.
+      atomic_min(&carry->lowest, 32 * limb + min((uint)popcount(~size & (size - 1)), 31U));
       // One place more, as the limbs below may add as much again.
       atomic_max(&carry->ceiling, 32 * limb + 66 - (uint)clz(size));
     }

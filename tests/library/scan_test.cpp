@@ -24,6 +24,16 @@ TEST(Scan, EveryTypeAndSpread) {
   }
 }
 
+// Halves add up to a multiple of 2^32 in their limb, with nothing in the limb above.
+TEST(Scan, CarriesThatFillALimbExactly) {
+  for (const Scalar type : {f32, f64}) {
+    for (int exponent = -40; exponent <= 0; ++exponent) {
+      const HostArray terms = spaced_out(filled(type, 8, two_to(exponent)), 300'000);
+      EXPECT_TRUE(scans_exactly(terms)) << Type(type).name() << ", 2^" << exponent;
+    }
+  }
+}
+
 TEST(Scan, ExclusiveAndFromAnInitialValue) {
   for (const Scalar type : some_of(number_types, {i32, f32})) {
     for (const Spread spread : {Spread::narrow, Spread::full}) {
