@@ -20,7 +20,7 @@ if(TARGET cltally_mpi)
     "$<BUILD_INTERFACE:cltally::cltally>;$<INSTALL_INTERFACE:cltally_shared>;MPI::MPI_CXX")
   install(TARGETS cltally_mpi EXPORT cltally-mpi-targets)
   install(EXPORT cltally-mpi-targets NAMESPACE cltally:: DESTINATION "${package_destination}")
-  install(DIRECTORY mpi/include/cltally TYPE INCLUDE)
+  install(DIRECTORY bindings/mpi/include/cltally TYPE INCLUDE)
 endif()
 
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/cltally-config-version.cmake"

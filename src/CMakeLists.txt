@@ -8,7 +8,7 @@ add_custom_command(
   COMMENT "Embedding the kernels"
   VERBATIM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.cpp")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.cpp" "${PROJECT_SOURCE_DIR}/bindings/c/*.cpp")
 add_library(cltally STATIC ${sources} "${embedded}")
 set_target_properties(cltally PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(cltally PUBLIC cxx_std_20)
@@ -18,7 +18,7 @@ target_include_directories(cltally
   PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
 find_package(Threads REQUIRED)
 target_link_libraries(cltally PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
-set_source_files_properties(c_api/boundary.cpp PROPERTIES
+set_source_files_properties(../bindings/c/boundary.cpp PROPERTIES
   COMPILE_DEFINITIONS "CLTALLY_VERSION_TEXT=\"${PROJECT_VERSION}\"")
 
 # What is installed. It is linked from the static library's objects, so that they are compiled once.

@@ -13,7 +13,7 @@ if(CLTALLY_FUZZ)
   add_library(cltally_fuzzed_io STATIC ${io_sources} ${library_sources})
   # The linker drops the functions that need a device, unless the sanitizers' tables refer to them.
   set_source_files_properties(${library_sources} PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-ffunction-sections")
-  target_include_directories(cltally_fuzzed_io PUBLIC ../../cli ../../include PRIVATE ../../src)
+  target_include_directories(cltally_fuzzed_io PUBLIC ../../tools/cli ../../include PRIVATE ../../src)
   target_link_libraries(cltally_fuzzed_io PRIVATE fmt::fmt FastFloat::fast_float)
   target_compile_definitions(cltally_fuzzed_io PUBLIC _GLIBCXX_ASSERTIONS)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

@@ -48,6 +48,6 @@ def test_every_public_name_is_documented(name):
 
 
 def test_the_stub_has_the_modules_names():
-    stub = ast.parse((ROOT / "python" / "cltally" / "_core.pyi").read_text())
+    stub = ast.parse((ROOT / "bindings" / "python" / "cltally" / "_core.pyi").read_text())
     declared = {node.name for node in stub.body if isinstance(node, ast.ClassDef | ast.FunctionDef)}
     assert declared == {name for name, value in vars(_core).items() if callable(value)}

@@ -17,7 +17,7 @@ ROOT = HERE.parents[1]
 PARTS = {
     "c": lambda built: headers.describe(sorted(ROOT.glob("include/**/*.h"))),
     "cpp": lambda built: headers.describe(
-        [*sorted(ROOT.glob("include/**/*.hpp")), *ROOT.glob("mpi/**/*.hpp")]
+        [*sorted(ROOT.glob("include/**/*.hpp")), *ROOT.glob("bindings/mpi/**/*.hpp")]
     ),
     "commands": lambda built: programs.describe_commands(built / "bin" / "cltally"),
     "python": lambda built: programs.describe_package(built / "python"),

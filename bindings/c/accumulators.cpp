@@ -1,6 +1,6 @@
 #include "cltally/accumulators.hpp"
 
-#include "c_api/arguments.hpp"
+#include "arguments.hpp"
 #include "cltally/ranks.hpp"
 
 using namespace cltally;

@@ -23,7 +23,7 @@ target_link_libraries(cltally_cli_io PUBLIC cltally::cltally PRIVATE fmt::fmt-he
 find_package(Iconv REQUIRED)
 target_link_libraries(cltally_cli_io PRIVATE Iconv::Iconv)
 
-file(GLOB program_sources CONFIGURE_DEPENDS *.cpp selftest/*.cpp)
+file(GLOB program_sources CONFIGURE_DEPENDS *.cpp ../selftest/*.cpp)
 add_executable(cltally_cli ${program_sources})
 set_target_properties(cltally_cli PROPERTIES OUTPUT_NAME cltally)
 target_compile_definitions(cltally_cli PRIVATE "CLTALLY_VERSION=\"${PROJECT_VERSION}\"")

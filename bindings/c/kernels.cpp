@@ -1,4 +1,4 @@
-#include "c_api/arguments.hpp"
+#include "arguments.hpp"
 #include "cltally/append.hpp"
 #include "cltally/exact_bins.hpp"
 #include "cltally/kernel_header.hpp"

@@ -1,4 +1,4 @@
-#include "c_api/boundary.hpp"
+#include "boundary.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Types, stored arrays and computed ones.
-#include "c_api/arguments.hpp"
+#include "arguments.hpp"
 
 using namespace cltally;
 using namespace cltally::detail::c_api;

@@ -1,4 +1,4 @@
-#include "c_api/arguments.hpp"
+#include "arguments.hpp"
 #include "cltally/expand.hpp"
 #include "cltally/partition.hpp"
 #include "cltally/runs.hpp"

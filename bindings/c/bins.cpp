@@ -1,4 +1,4 @@
-#include "c_api/arguments.hpp"
+#include "arguments.hpp"
 #include "cltally/bincount.hpp"
 #include "cltally/col2im.hpp"
 #include "cltally/plan.hpp"

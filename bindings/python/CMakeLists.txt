@@ -17,7 +17,7 @@ if(NOT nanobind_FOUND)
   return()
 endif()
 
-file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+file(GLOB bindings CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(cltally_python NB_DOMAIN cltally NB_SUPPRESS_WARNINGS ${bindings})
 target_link_libraries(cltally_python PRIVATE cltally::cltally)
 target_compile_definitions(cltally_python PRIVATE "CLTALLY_PYTHON_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,4 +1,4 @@
-#include "c_api/arguments.hpp"
+#include "arguments.hpp"
 #include "cltally/dot.hpp"
 #include "cltally/scan.hpp"
 #include "cltally/sum.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <variant>
 
-#include "c_api/boundary.hpp"
+#include "boundary.hpp"
 #include "cltally/cltally.h"
 #include "cltally/histogram.hpp"
 #include "cltally/segments.hpp"

@@ -1,7 +1,7 @@
 find_package(fmt 8 QUIET)
 find_package(nlohmann_json 3 QUIET)
 if(NOT fmt_FOUND OR NOT nlohmann_json_FOUND)
-  return()  # The program needs both too, and cli/ says what to install.
+  return()  # The program needs both too, and ../cli says what to install.
 endif()
 
 # The plug-in uses Oclgrind's C++ interface, so it needs the headers of the very LLVM inside Oclgrind.
@@ -17,7 +17,7 @@ endif()
 
 add_library(cltally_check_findings OBJECT finding.cpp)
 set_target_properties(cltally_check_findings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-target_include_directories(cltally_check_findings PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(cltally_check_findings PUBLIC "${PROJECT_SOURCE_DIR}/tools")
 target_link_libraries(cltally_check_findings PUBLIC nlohmann_json::nlohmann_json)
 
 add_library(cltally_check STATIC
@@ -30,7 +30,7 @@ add_library(cltally_check STATIC
   driver/simulation.cpp
   driver/suppressions.cpp
   driver/sweep.cpp)
-target_include_directories(cltally_check PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(cltally_check PUBLIC "${PROJECT_SOURCE_DIR}/tools")
 target_link_libraries(cltally_check PRIVATE cltally_check_findings fmt::fmt-header-only)
 
 set(plugin_file cltally-check.so)

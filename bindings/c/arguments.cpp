@@ -1,4 +1,4 @@
-#include "c_api/arguments.hpp"
+#include "arguments.hpp"
 
 #include <algorithm>
 #include <mutex>

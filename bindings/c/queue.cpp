@@ -1,4 +1,4 @@
-#include "c_api/arguments.hpp"
+#include "arguments.hpp"
 
 using namespace cltally;
 using namespace cltally::detail::c_api;
