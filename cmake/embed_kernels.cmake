@@ -1,8 +1,11 @@
-# Writes OUTPUT, the rows of a C++ table that holds every .cl file under ROOT.
-file(GLOB_RECURSE names RELATIVE "${ROOT}" "${ROOT}/*.cl")
+# Writes OUTPUT, the rows of a C++ table that holds every .cl file: the shared ones in kernels/, and each
+# operation's own in src/ops/. A file's name is its path below that folder.
 set(rows "")
-foreach(name IN LISTS names)
-  file(READ "${ROOT}/${name}" text)
-  string(APPEND rows "{\"${name}\", R\"cltally(${text})cltally\"sv},\n")
+foreach(folder IN ITEMS "${ROOT}/kernels" "${ROOT}/src/ops")
+  file(GLOB_RECURSE names RELATIVE "${folder}" "${folder}/*.cl")
+  foreach(name IN LISTS names)
+    file(READ "${folder}/${name}" text)
+    string(APPEND rows "{\"${name}\", R\"cltally(${text})cltally\"sv},\n")
+  endforeach()
 endforeach()
 file(WRITE "${OUTPUT}" "${rows}")

@@ -1,8 +1,8 @@
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl")
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl" "${PROJECT_SOURCE_DIR}/src/ops/*.cl")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc")
 add_custom_command(
   OUTPUT "${embedded}"
-  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/kernels" "-DOUTPUT=${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${embedded}"
           -P "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
   DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
   COMMENT "Embedding the kernels"
