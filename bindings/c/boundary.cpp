@@ -63,6 +63,8 @@ cltally_status record_failure() noexcept {
     latest.position = error.position();
     latest.index = error.value();
     return noted(CLTALLY_INDEX_ERROR, error.what());
+  } catch (const OverflowError& error) {
+    return noted(CLTALLY_OVERFLOW_ERROR, error.what());
   } catch (const UsageError& error) {
     return noted(CLTALLY_USAGE_ERROR, error.what());
   } catch (const CompileError& error) {

@@ -46,4 +46,10 @@ class IndexError : public Error {
   std::int64_t value_;
 };
 
+/// An integer total does not fit its default 64-bit type. It is thrown when an IndexError would be.
+class OverflowError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace cltally

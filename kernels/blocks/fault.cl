@@ -31,4 +31,11 @@ INLINE void clear_other_status(global Status* statuses, uint turn) {
   statuses[turn ^ 1] = cleared;
 }
 
+#define FAULT_OVERFLOW 6
+
+// For the record of Call::overflow_record(). Any work-item of any launch of the call may report.
+INLINE void report_overflow(global Fault* record) { atomic_xchg(&record->kind, FAULT_OVERFLOW); }
+// Whether an earlier launch has reported. This, and not is_fault, is the way to read that record.
+INLINE bool has_overflowed(const global Fault* record) { return record != 0 && record->kind != 0; }
+
 INLINE bool is_fault(const global Fault* fault) { return fault != 0 && fault->kind != 0; }

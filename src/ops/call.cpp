@@ -180,6 +180,14 @@ FaultReport Call::report(FaultKind kind) {
   return report;
 }
 
+Buffer Call::overflow_record() {
+  if (!overflow_) {
+    overflow_ = scratch(sizeof(Fault), Contents::zeros);
+    overflow_->retire();
+  }
+  return overflow_;
+}
+
 void Call::add_argument(ArgumentWriter& arguments, const FaultReport& report) {
   arguments.add(static_cast<std::uint32_t>(report.kind));
   arguments.add(report.earlier);
@@ -222,6 +230,7 @@ void Call::enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_siz
 
 AnyArray Call::finish(const AnyArray& result) {
   if (!finished_) {
+    if (overflow_) faults_.push_back(overflow_);
     fault();
     // Even a call that launched nothing has an event, which comes after all that the call waits for.
     if (!latest_ || !waits_.empty()) {

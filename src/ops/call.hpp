@@ -64,6 +64,10 @@ class Call {
   const Buffer& fault();
   /// For the next launch, which fills a record that replaces it. With no kind, the launch only reads it.
   FaultReport report(FaultKind kind);
+  /// A kernel's `global Fault*` for report_overflow and has_overflowed. It is clear when the call's kernels
+  /// start, and the same throughout the call. Ask after new_result(), so that one read fetches it with a
+  /// small result. It is no part of fault().
+  Buffer overflow_record();
 
   template <class... Arguments>
   void launch(const Program& program, const char* kernel_name, std::uint64_t groups,
@@ -128,6 +132,7 @@ class Call {
   /// Pooled memory that this call's kernels use.
   std::vector<Buffer> pooled_;
   std::vector<Buffer> faults_;
+  Buffer overflow_;
   std::uint64_t scratch_bytes_ = 0;
 };
 

@@ -6,8 +6,15 @@
 
 namespace cltally::detail {
 
+void throw_overflow() {
+  throw OverflowError(
+      "overflow: an integer total does not fit in 64 bits. Name a float type for the result, or an integer "
+      "type to let it wrap");
+}
+
 void throw_if_any(const Fault& fault) {
   if (fault.kind == FaultKind::none) return;
+  if (fault.kind == FaultKind::overflow) throw_overflow();
   if (fault.kind == FaultKind::double_in_float_bins)
     throw UsageError("bins: they are for floats, and a kernel called cltally_add_double on them");
   const std::string value = fault.is_signed != 0 ? std::to_string(fault.value)

@@ -5,8 +5,8 @@
 
 namespace cltally::detail {
 
-/// The last two are met by users' kernels, and have no position.
-enum class FaultKind : std::uint32_t { none, index, id, offset, bin, double_in_float_bins };
+/// The last three have no position. Users' kernels meet `bin` and `double_in_float_bins`.
+enum class FaultKind : std::uint32_t { none, index, id, offset, bin, double_in_float_bins, overflow };
 
 struct Fault {
   FaultKind kind;
@@ -18,7 +18,10 @@ struct Fault {
   std::uint64_t base;
 };
 
-/// Throws IndexError unless the kind is none.
+/// For a total that the host finds too large.
+[[noreturn]] void throw_overflow();
+
+/// Throws the error that it describes, unless the kind is none.
 void throw_if_any(const Fault& fault);
 
 }  // namespace cltally::detail

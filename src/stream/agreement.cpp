@@ -19,6 +19,8 @@ class Failure {
       set(Kind::index, error.what());
       words_[1] = error.position();
       words_[2] = static_cast<std::uint64_t>(error.value());
+    } catch (const OverflowError& error) {
+      set(Kind::overflow, error.what());
     } catch (const UsageError& error) {
       set(Kind::usage, error.what());
     } catch (const CompileError& error) {
@@ -40,6 +42,8 @@ class Failure {
     switch (static_cast<Kind>(words_[0])) {
       case Kind::index:
         throw IndexError(message, words_[1], static_cast<std::int64_t>(words_[2]));
+      case Kind::overflow:
+        throw OverflowError(message);
       case Kind::usage:
         throw UsageError(message);
       case Kind::compile:
@@ -53,7 +57,7 @@ class Failure {
   }
 
  private:
-  enum class Kind : std::uint8_t { other, index, usage, compile, device };
+  enum class Kind : std::uint8_t { other, index, usage, compile, device, overflow };
   static constexpr std::size_t text_start = 3;
 
   void set(Kind kind, std::string_view text) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "check_command.hpp"
+#include "cltally/error.hpp"
 #include "commands.hpp"
 #include "io/errors.hpp"
 
@@ -77,6 +78,8 @@ int main(int argc, char** argv) {
   try {
     return cli::run(argc, argv);
   } catch (const cli::DataError& error) {
+    return cli::report(error.what(), cli::exit_bad_data);
+  } catch (const cltally::OverflowError& error) {
     return cli::report(error.what(), cli::exit_bad_data);
   } catch (const std::bad_alloc&) {
     return cli::report("out of memory", cli::exit_cannot_run);

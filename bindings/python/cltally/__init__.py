@@ -18,6 +18,7 @@ from ._bins import Plan, bincount, col2im, scatter
 from ._creation import asarray, empty, zeros
 from ._dtypes import struct, vector
 from ._errors import BadIndexError, CapacityError, CompileError, DeviceError, Error, UsageError
+from ._errors import OverflowError as OverflowError
 from ._histograms import histogram, histogramdd
 from ._inputs import Expression, Input, filter, gather, generate, take, transform, zip
 from ._kernels import AppendList, ExactBins, kernel_header, with_kernel_header
@@ -55,6 +56,7 @@ __all__ = [
 ]  # fmt: skip
 
 # Tracebacks, help() and pickles then have the public names, and the private modules are free to move.
-for _name in __all__:
+# OverflowError is not in __all__, so that `import *` does not hide the built-in one.
+for _name in (*__all__, "OverflowError"):
     globals()[_name].__module__ = __name__
 del _name

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._dtypes import DType, type_of
-from ._errors import BadIndexError, UsageError
+from ._errors import BadIndexError, OverflowError, UsageError
 from ._queue import Queue
 
 if TYPE_CHECKING:
@@ -190,7 +190,7 @@ class Array:
                     event.wait()
         try:
             action(*arguments)
-        except BadIndexError:
+        except (BadIndexError, OverflowError):
             # An `out` reports an error once, and can then be read and added to again.
             self._core = self._unwritten or self._core
             self._known = None

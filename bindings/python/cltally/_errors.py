@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
@@ -42,6 +43,10 @@ class BadIndexError(Error, IndexError, ValueError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.position, self.value)
+
+
+class OverflowError(Error, builtins.OverflowError):
+    """An integer total does not fit its default 64-bit type. Name an integer `dtype` to wrap, or a float."""
 
 
 class CapacityError(Error, ValueError):

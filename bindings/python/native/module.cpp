@@ -20,6 +20,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const IndexError& error) {
     set_error("BadIndexError", error, error.position(), error.value());
+  } catch (const OverflowError& error) {
+    set_error("OverflowError", error);
   } catch (const UsageError& error) {
     set_error("UsageError", error);
   } catch (const CompileError& error) {

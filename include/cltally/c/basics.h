@@ -26,7 +26,9 @@ enum {
   /// What was to be read does not exist, such as the maximum of no elements.
   CLTALLY_NO_VALUE = 5,
   CLTALLY_OUT_OF_HOST_MEMORY = 6,
-  CLTALLY_OTHER_ERROR = 7
+  CLTALLY_OTHER_ERROR = 7,
+  /// An integer total does not fit its default 64-bit type. It comes when CLTALLY_INDEX_ERROR would.
+  CLTALLY_OVERFLOW_ERROR = 8
 };
 
 /// Describes this thread's latest failure, and is valid until its next. Never null.
