@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Times everyday calls through the Python package, beside PyTorch and CuPy on a GPU or NumPy on a CPU."""
+
+import argparse
+import importlib.util
+import random
+import re
+import statistics
+import sys
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cltally
+from everyday import folds
+from everyday.trial import Row, time_ours, time_peer
+
+#: Each has `everyday(on_gpu)`, which lists rows, and `sweep(on_gpu, random)`, which draws one.
+FAMILIES = {"folds": folds}
+
+
+class Line(NamedTuple):
+    text: str
+    ratio: float | None
+    is_wrong: bool
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--family", choices=FAMILIES, action="append", help="which operations; repeatable (all)")
+    add("--rows", type=re.compile, default="", metavar="PATTERN", help="only the rows whose names match")
+    add("--sweep", type=int, metavar="N", help="draw N random rows of each family, and print the worst last")
+    add("--seed", type=int, default=1, help="of the sweep (1)")
+    add("--hard", action="store_true", help="reductions and scans of data that is hard for an exact sum")
+    add("--peers", help="none, or some of numpy,torch,cupy (those that suit the device)")
+    add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
+    add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
+    add("--unverified", action="store_true", help="skip the comparison with exact results, while tuning")
+    return parser.parse_args()
+
+
+def rows_of(family: str, arguments: argparse.Namespace, on_gpu: bool) -> Iterable[Row]:
+    if arguments.hard:
+        return folds.hard_data(on_gpu) if family == "folds" else []
+    if arguments.sweep:
+        choose = random.Random(arguments.seed)
+        return [FAMILIES[family].sweep(on_gpu, choose) for _ in range(arguments.sweep)]
+    rows: list[Row] = FAMILIES[family].everyday(on_gpu)
+    return rows
+
+
+def measure(row: Row, arguments: argparse.Namespace, peers: list[str], on_gpu: bool) -> Line:
+    trial = row.prepare()
+    ours = [
+        time_ours(trial, tuning, on_gpu, arguments.seconds, not arguments.unverified)
+        for tuning in arguments.tuning or [""]
+    ]
+    text = f"{row.name:62}" + "".join("    WRONG" if time is None else f"{time:9.1f}" for time in ours)
+    theirs = [(time_peer(trial, peer, arguments.seconds), peer) for peer in peers if peer in trial.peers]
+    if not theirs or ours[0] is None:
+        return Line(text, None, None in ours)
+    time, peer = min(theirs)
+    return Line(f"{text}  {peer:5}{time:9.1f} {ours[0] / time:6.2f}", ours[0] / time, None in ours)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    device = cltally.current_queue().device
+    on_gpu = device.kind == "gpu"
+    suitable = [peer for peer in ("torch", "cupy") if importlib.util.find_spec(peer)] if on_gpu else ["numpy"]
+    peers = suitable if arguments.peers is None else arguments.peers.split(",")
+    print(f"{device.name}: our microseconds, the best peer's, and ours over theirs")
+    is_wrong = False
+    for family in arguments.family or FAMILIES:
+        lines = []
+        for row in rows_of(family, arguments, on_gpu):
+            if arguments.rows.search(row.name):
+                lines.append(measure(row, arguments, peers, on_gpu))
+                print(lines[-1].text, flush=True)
+        is_wrong |= any(line.is_wrong for line in lines)
+        if ratios := sorted((line.ratio, line.text) for line in lines if line.ratio):
+            if arguments.sweep:
+                print("The worst rows:", *(text for _, text in ratios[:-11:-1]), sep="\n")
+            mean = statistics.geometric_mean(ratio for ratio, _ in ratios)
+            print(f"{family}: geometric mean {mean:.2f} of {len(ratios)} rows, worst {ratios[-1][0]:.2f}")
+    return int(is_wrong)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
