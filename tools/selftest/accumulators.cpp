@@ -19,8 +19,7 @@ std::span<const T> tail(const std::vector<T>& values) {
   return std::span(values).subspan(values.size() / 5);
 }
 
-void sum_and_scan(Trial& trial) {
-  const auto& terms = trial.data.singles.wide;
+void expect_sum_and_scan(Trial& trial, const std::string& what, const std::vector<float>& terms) {
   SumAccumulator earlier(trial.queue, Scalar::f32);
   SumAccumulator later(trial.queue, Scalar::f32);
   earlier.add(HostInput(head(terms)));
@@ -30,9 +29,14 @@ void sum_and_scan(Trial& trial) {
   running.merge(earlier);
   std::vector<float> prefixes = host_scan(terms);
   prefixes.erase(prefixes.begin(), prefixes.begin() + std::ssize(head(terms)));
-  trial.expect("scan", running.add(to_device(trial.queue, tail(terms))), prefixes);
+  trial.expect(what + ", scan", running.add(to_device(trial.queue, tail(terms))), prefixes);
   earlier.merge(later);
-  trial.expect("sum", earlier.result().as<float>(), host_sum(terms));
+  trial.expect(what + ", sum", earlier.result().as<float>(), host_sum(terms));
+}
+
+void sum_and_scan(Trial& trial) {
+  expect_sum_and_scan(trial, "wide", trial.data.singles.wide);
+  for (const auto& [what, terms] : trial.data.singles.carrying) expect_sum_and_scan(trial, what, terms);
 }
 
 void bins(Trial& trial) {

@@ -37,6 +37,9 @@ void weighted(Trial& trial) {
   expect_bins("special, few bins", floats.special, few_bins);
   expect_bins("narrow, many bins", floats.narrow, many_bins(trial));
   expect_bins("wide, many bins", floats.wide, many_bins(trial));
+  for (const auto& [what, weights] : floats.carrying) {
+    for (const std::size_t bins : {few_bins, many_bins(trial)}) expect_bins(what, weights, bins);
+  }
 }
 
 void planned(Trial& trial) {

@@ -19,6 +19,39 @@ T random_float(Random& random, int lowest_exponent, int exponents) {
   return std::ldexp(random() % 2 == 0 ? significand : -significand, exponent - digits);
 }
 
+/// Exact sums are kept in limbs of 32 places, so two halves make a carry.
+template <class T>
+std::vector<T> at_limb_edges(Random& random, std::size_t size, std::size_t count, int limbs) {
+  const T factors[] = {1, 1, 1, 1, 1, -1, 3, 0.5};
+  std::vector<T> values(size);
+  for (std::size_t k = 0; k < std::min(count, size); ++k) {
+    const int limb = static_cast<int>(random() % limbs) - limbs / 2;
+    const T value = std::ldexp(factors[random() % std::size(factors)], 32 * limb - 1);
+    values[count < size ? random() % size : k] = value;
+  }
+  return values;
+}
+
+/// 1 and -1 in turn among half-steps. In the second half, tiny values come and go that break the ties.
+template <class T>
+std::vector<T> tying(Random& random, std::size_t size) {
+  const T half_step = std::numeric_limits<T>::epsilon() / 2;
+  T one = -1;
+  T tiny = std::ldexp(half_step, -40);
+  std::vector<T> values(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::uint64_t choice = random() % 16;
+    if (choice < 2) {
+      values[i] = one = -one;
+    } else if (choice == 2 && i > size / 2) {
+      values[i] = tiny = -tiny;
+    } else {
+      values[i] = choice < 11 ? half_step : -half_step;
+    }
+  }
+  return values;
+}
+
 template <class T>
 FloatSamples<T> float_samples(Random& random, std::size_t size) {
   using Limits = std::numeric_limits<T>;
@@ -42,6 +75,13 @@ FloatSamples<T> float_samples(Random& random, std::size_t size) {
     samples.special[size - 40] = -Limits::infinity();
     samples.special[size - 9] = Limits::quiet_NaN();
   }
+  samples.carrying = {{"limb edges", at_limb_edges<T>(random, size, size, 1)},
+                      {"sparse", at_limb_edges<T>(random, size, 30, 1)},
+                      {"sparse and wide", at_limb_edges<T>(random, size, 30, 6)},
+                      {"ties", tying<T>(random, size)}};
+  std::vector<T>& vanishing = samples.carrying.emplace_back("vanishing", samples.narrow).second;
+  for (std::size_t i = 0; i < third; ++i) vanishing[third + i] = -vanishing[i];
+  std::fill(vanishing.begin() + static_cast<std::ptrdiff_t>(2 * third), vanishing.end(), T{0});
   return samples;
 }
 

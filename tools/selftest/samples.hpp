@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace cltally::cli::selftest {
@@ -13,6 +14,8 @@ struct FloatSamples {
   std::vector<T> wide;
   /// Few distinct values, with both zeros and subnormals, and near the end infinities and a NaN.
   std::vector<T> special;
+  /// Named values whose sums carry, cancel and tie exactly, which random bits almost never do.
+  std::vector<std::pair<const char*, std::vector<T>>> carrying;
 };
 
 /// Inputs of one length, which are the same on every machine.

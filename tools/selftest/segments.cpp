@@ -25,6 +25,7 @@ void reduced_segments(Trial& trial) {
   };
   expect_sums("narrow", trial.data.singles.narrow);
   expect_sums("wide", trial.data.singles.wide);
+  for (const auto& [what, values] : trial.data.singles.carrying) expect_sums(what, values);
 }
 
 void scanned_segments(Trial& trial) {

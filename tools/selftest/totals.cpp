@@ -22,6 +22,8 @@ void float_sum(Trial& trial) {
   trial.expect("narrow", sum(trial.queue, trial.upload(floats.narrow)).get(), host_sum(floats.narrow));
   trial.expect("wide", sum(trial.queue, trial.upload(floats.wide)).get(), host_sum(floats.wide));
   trial.expect("special", sum(trial.queue, trial.upload(floats.special)).get(), host_sum(floats.special));
+  for (const auto& [what, terms] : floats.carrying)
+    trial.expect(what, sum(trial.queue, trial.upload(terms)).get(), host_sum(terms));
 }
 
 void half_sum(Trial& trial) {
@@ -57,6 +59,8 @@ void float_scan(Trial& trial) {
   trial.expect("narrow", scan(trial.queue, trial.upload(floats.narrow)), host_scan(floats.narrow));
   trial.expect("wide", scan(trial.queue, trial.upload(floats.wide)), host_scan(floats.wide));
   trial.expect("special", scan(trial.queue, trial.upload(floats.special)), host_scan(floats.special));
+  for (const auto& [what, terms] : floats.carrying)
+    trial.expect(what, scan(trial.queue, trial.upload(terms)), host_scan(terms));
 }
 
 /// Small whole numbers, whose sums no order of additions can round.

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 #include <string_view>
+#include <utility>
 
 namespace cltally::test {
 namespace {
@@ -46,7 +47,7 @@ Real next_float(Random& random, Spread spread, const HostArray& so_far, std::uin
     }
     case Spread::saturated:
       return (2 - two_to(1 - format.digits)) / 16;
-    case Spread::cancelling:
+    default:
       break;
   }
   const std::uint64_t third = so_far.size() / 3 * so_far.type().lanes();
@@ -54,10 +55,112 @@ Real next_float(Random& random, Spread spread, const HostArray& so_far, std::uin
   return cell < 2 * third ? -so_far.at(cell - third) : within(bottom, bottom + format.digits + 2);
 }
 
+/// The carrying spreads, for one lane.
+class CarryingTerms {
+ public:
+  CarryingTerms(Scalar type, std::uint64_t size, Random& random) : random_(random), terms_(size) {
+    if (Type(type).is_float()) {
+      const FloatFormat format = format_of(type);
+      lowest_ = format.min_exponent();
+      highest_ = std::max(format.max_exponent - 30, 1);
+      digits_ = format.digits;
+    } else {
+      highest_ = std::min(8 * static_cast<int>(Type(type).size()) - 3, 33);
+      digits_ = std::min(highest_, 24);
+      one_ = digits_;
+    }
+  }
+
+  std::vector<Real> make(Spread spread) {
+    if (spread == Spread::limb_edges) {
+      const int edge = random_() % 2 == 0 ? 0 : 32 * between(random_, -2, 2);
+      for (Real& term : terms_) term = at_edge(edge);
+    } else if (spread == Spread::sparse || spread == Spread::sparse_wide) {
+      scatter_few(spread == Spread::sparse_wide);
+    } else if (spread == Spread::vanishing) {
+      vanish();
+    } else {
+      tie(spread == Spread::near_ties);
+    }
+    return terms_;
+  }
+
+ private:
+  [[nodiscard]] Real power(int exponent) const { return two_to(std::clamp(exponent, lowest_, highest_)); }
+
+  Real at_edge(int edge) {
+    constexpr std::array factors{1, 1, 1, 1, 3, -1, -1, 2};
+    const int factor = factors.at(random_() % factors.size());
+    return factor * power(edge - (random_() % 4 == 0 ? between(random_, 0, 2) : 1));
+  }
+
+  void scatter_few(bool far_apart) {
+    for (int k = 0; k < 30 && !terms_.empty(); ++k) {
+      const int edge = far_apart ? 32 * between(random_, -3, 2) : 0;
+      terms_[random_() % terms_.size()] = random_() % 2 == 0 ? power(edge - 1) : at_edge(edge);
+    }
+  }
+
+  void vanish() {
+    for (std::size_t first = 0; first + 2 <= terms_.size();) {
+      const std::size_t most = std::max<std::size_t>((terms_.size() - first) >> between(random_, 1, 6), 1);
+      const std::size_t length = 1 + random_() % most;
+      const int exponent = one_ + between(random_, -40, 8);
+      for (std::size_t k = 0; k < length; ++k) {
+        const int place = std::clamp(exponent - digits_, lowest_, std::max(highest_ - digits_, lowest_));
+        terms_[first + k] = static_cast<Real>(random_() >> (64 - digits_)) * two_to(place);
+        terms_[first + length + k] = -terms_[first + k];
+      }
+      first += 2 * length;
+    }
+  }
+
+  void tie(bool with_tiny) {
+    const Real half_step = two_to(one_ - digits_);
+    Real next_one = two_to(one_);
+    Real owed = 0;
+    for (Real& term : terms_) {
+      const std::uint64_t choice = random_() % 16;
+      if (choice < 2 || &term == terms_.data()) {
+        term = std::exchange(next_one, -next_one);
+      } else if (choice == 2 && with_tiny) {
+        const Real tiny = power(one_ - digits_ - between(random_, 1, 100));
+        term = owed != 0 ? owed : (random_() % 2 == 0 ? tiny : -tiny);
+        owed -= term;
+      } else {
+        // These drift upwards, so that a long sum lies above 1, where they are half-steps.
+        term = choice < 10 ? half_step : (choice < 15 ? -half_step : 0);
+      }
+    }
+    // The total is then above 1 too.
+    if (next_one > 0 && !terms_.empty()) terms_.back() = terms_.back() < -half_step ? 0 : next_one;
+  }
+
+  Random& random_;
+  std::vector<Real> terms_;
+  /// Exponents: of the least and greatest power to use, and of what stands for 1.
+  int lowest_ = 0;
+  int highest_;
+  int one_ = 0;
+  int digits_;
+};
+
+HostArray carrying_sample(Type type, std::uint64_t size, Spread spread, Random& random) {
+  HostArray array(type, size);
+  for (unsigned lane = 0; lane < type.lanes(); ++lane) {
+    const std::vector<Real> terms = CarryingTerms(type.scalar(), size, random).make(spread);
+    for (std::uint64_t i = 0; i < size; ++i)
+      array.set(i * type.lanes() + lane, type.is_signed() ? terms[i] : std::abs(terms[i]));
+  }
+  return array;
+}
+
 }  // namespace
 
 std::string describe(Spread spread) {
-  constexpr std::array names{"narrow", "wide", "full", "outliers", "growing", "saturated", "cancelling"};
+  constexpr std::array names{"narrow",    "wide",       "full",       "outliers", "growing",
+                             "saturated", "cancelling", "limb edges", "sparse",   "sparse and wide",
+                             "vanishing", "ties",       "near ties"};
   return names.at(static_cast<std::size_t>(spread));
 }
 
@@ -73,6 +176,7 @@ std::string describe(Conversion conversion) {
 HostArray sample(Type type, std::uint64_t size, Spread spread, std::uint64_t seed) {
   if (!type.is_float() && spread == Spread::saturated) return filled(type, size, largest(type.scalar()));
   Random random(seed);
+  if (spread >= Spread::limb_edges) return carrying_sample(type, size, spread, random);
   HostArray array(type, size);
   for (std::uint64_t cell = 0; cell < array.cells(); ++cell) {
     if (type.is_float()) {
@@ -118,6 +222,9 @@ std::vector<HostArray> hard_sums(Scalar type) {
       {-1, -half_step, -tiny},
       {2 - 2 * half_step, half_step},
       {1, -tiny},
+      {0.5, 0.5, 0.5, 0.5},
+      {-0.5, -0.5, tiny, 0.5},
+      {0.5, 0.5, half_step, 0},
       {big, big, -big},
       {big, tiny, -big},
       {big, big},

@@ -10,18 +10,30 @@
 
 namespace cltally::test {
 
-/// How magnitudes vary. Integers are small if narrow, the largest if saturated, and otherwise any bits.
+/// How magnitudes vary. Of the first seven, integers are small if narrow, the largest if saturated, and
+/// otherwise any bits. Random bits almost never carry or tie exactly, so the rest are made to; their
+/// integers stay below 2^35.
 enum class Spread : std::uint8_t {
-  narrow,      ///< A few binades around 1.
-  wide,        ///< More binades than one machine word holds.
-  full,        ///< Subnormals up to just short of overflowing sums.
-  outliers,    ///< Narrow, with rare values of any size that a sample would miss.
-  growing,     ///< The exponent climbs with the position.
-  saturated,   ///< One value with every bit set, so that every carry happens.
-  cancelling,  ///< A third of any size, then their negatives, then a third near the subnormals.
+  narrow,       ///< A few binades around 1.
+  wide,         ///< More binades than one machine word holds.
+  full,         ///< Subnormals up to just short of overflowing sums.
+  outliers,     ///< Narrow, with rare values of any size that a sample would miss.
+  growing,      ///< The exponent climbs with the position.
+  saturated,    ///< One value with every bit set, so that every carry happens.
+  cancelling,   ///< A third of any size, then their negatives, then a third near the subnormals.
+  limb_edges,   ///< One or two bits beside 2^0 or, as the seed chooses, another multiple of 32 places.
+  sparse,       ///< About 30 halves and their like among zeros.
+  sparse_wide,  ///< The same, at limb edges that lie far apart.
+  vanishing,    ///< Stretches of values, each followed by its negatives, so that the sum returns to 0.
+  ties,         ///< 1 and -1 in turn among half-steps, so that many sums lie midway between two floats.
+  near_ties,    ///< The same, with tiny values that come and go.
 };
-inline constexpr std::array spreads{Spread::narrow,  Spread::wide,      Spread::full,      Spread::outliers,
-                                    Spread::growing, Spread::saturated, Spread::cancelling};
+inline constexpr std::array carrying_spreads{Spread::limb_edges, Spread::sparse, Spread::sparse_wide,
+                                             Spread::vanishing,  Spread::ties,   Spread::near_ties};
+inline constexpr std::array spreads{
+    Spread::narrow,    Spread::wide,       Spread::full,       Spread::outliers, Spread::growing,
+    Spread::saturated, Spread::cancelling, Spread::limb_edges, Spread::sparse,   Spread::sparse_wide,
+    Spread::vanishing, Spread::ties,       Spread::near_ties};
 
 enum class Skew : std::uint8_t { uniform, zipf, sorted, last_bin };
 inline constexpr std::array skews{Skew::uniform, Skew::zipf, Skew::sorted, Skew::last_bin};
