@@ -40,6 +40,8 @@ struct HostHistogramOptions {
 AnyArray histogram(const Queue& queue, const std::vector<HostInput>& values, const std::vector<Edges>& edges,
                    const HostHistogramOptions& options = {});
 
+[[nodiscard]] SampleRange sample_range(const Queue& queue, const HostInput& values);
+
 /// As Edges::spanning.
 [[nodiscard]] Edges edges_spanning(const Queue& queue, const HostInput& values, std::uint64_t bins);
 

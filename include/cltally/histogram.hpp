@@ -14,10 +14,23 @@ namespace detail {
 struct EdgesState;
 }
 
-/// Bin b takes `values()[b] <= x < values()[b + 1]`, and the last bin its upper edge too. The comparison
-/// is exact for every type of x. Keep an Edges between calls: it holds its table on the device.
+/// The outer edges of even bins.
+struct SampleRange {
+  Value low;
+  Value high;
+};
+
+/// The least and the greatest value, or 0 and 1 if there is none. Waits for the device. Throws UsageError for
+/// a NaN or an infinity.
+[[nodiscard]] SampleRange sample_range(const Queue& queue, const AnyInput& values,
+                                       const WaitList& after = {});
+
+/// Bin b takes `at(b) <= x < at(b + 1)`, and the last bin its upper edge too. Keep an Edges between calls: it
+/// holds its table on the device.
 class Edges {
  public:
+  // These edges are doubles, and samples of every type are compared with them exactly.
+
   /// Throws UsageError unless there are two or more, none is NaN and none is below the one before.
   explicit Edges(std::vector<double> values);
   /// As NumPy's linspace. The ends must be finite; equal ones are moved apart by a half each.
@@ -26,6 +39,19 @@ class Edges {
   [[nodiscard]] static Edges spanning(const Queue& queue, const AnyInput& values, std::uint64_t bins,
                                       const WaitList& after = {});
 
+  // These are NumPy's. Integers are compared with integers as they are, and with floats as doubles.
+
+  /// Edges of any scalar type, in host memory. They are checked as the constructor's are.
+  [[nodiscard]] static Edges of(Type type, const void* values, std::uint64_t size);
+  /// Those of `numpy.histogramdd`: computed in the ends' type if they share a float type, or else in doubles.
+  [[nodiscard]] static Edges linspace(std::uint64_t bins, const SampleRange& range);
+  /// Those of `numpy.histogram`: the same, rounded to the samples' type if that is a float type. Throws
+  /// UsageError if two of them are then equal.
+  [[nodiscard]] static Edges for_samples(Type samples, std::uint64_t bins, const SampleRange& range);
+
+  [[nodiscard]] Type type() const noexcept;
+  [[nodiscard]] Value at(std::uint64_t edge) const;
+  /// As doubles, which rounds integers beyond 2^53.
   [[nodiscard]] const std::vector<double>& values() const noexcept;
   [[nodiscard]] std::uint64_t bins() const noexcept { return values().size() - 1; }
 

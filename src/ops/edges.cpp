@@ -5,6 +5,7 @@
 
 #include "cltally/error.hpp"
 #include "cltally/extreme.hpp"
+#include "runtime/support.hpp"
 #include "runtime/types.hpp"
 
 namespace cltally {
@@ -18,127 +19,156 @@ void require_bins(std::uint64_t bins) {
     throw UsageError("bins: " + std::to_string(bins) + " is not from 1 to 2^28");
 }
 
-/// As in kernels/operands/edge_bin.cl: keys rise with the numbers, and neighbouring numbers differ by 1.
-std::int64_t key_of(const Value& number) {
-  const Type type = number.type();
-  const std::uint64_t bits = bits_of(number);
-  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size() - 1);
-  if (type.is_float()) return static_cast<std::int64_t>(bits >= sign ? sign - bits : bits);
-  if (type.is_signed()) return number.as<std::int64_t>();
-  return static_cast<std::int64_t>(type.size() < 4 ? bits : bits - sign);
+[[noreturn]] void fail_unsorted(std::size_t edge) {
+  throw UsageError("edges: they are not sorted; edge " + std::to_string(edge) + " is below the one before");
 }
 
-/// The key of the nearest number of the type at or above the edge, or at or below it. There may be none.
-std::optional<std::int64_t> nearest_key(Type type, double edge, bool upwards) {
-  if (type.is_float()) {
-    const Value rounded = Value(edge).to(type);
-    const auto value = rounded.as<double>();
-    return key_of(rounded) + (upwards ? int{value < edge} : -int{value > edge});
+/// Volatile keeps a product from fusing with a sum, which would round differently from NumPy.
+double rounded_to(Type type, double number) {
+  const volatile double stored = type == Scalar::f64 ? number : Value(number).to(type).as<double>();
+  return stored;
+}
+
+/// The steps of numpy.linspace, each rounded to a float type.
+std::vector<double> spaced(std::uint64_t bins, double low, double high, Type type) {
+  require_bins(bins);
+  if (!std::isfinite(low) || !std::isfinite(high)) throw UsageError("range: its ends must be finite");
+  if (low > high) throw UsageError("range: its low end is above its high end");
+  const auto round = [type](double number) { return rounded_to(type, number); };
+  if (low == high) {
+    low = round(low - 0.5);
+    high = round(high + 0.5);
   }
-  const double end = std::ldexp(1.0, static_cast<int>(8 * type.size()) - int{type.is_signed()});
-  const double least = type.is_signed() ? -end : 0;
-  const double whole = upwards ? std::ceil(edge) : std::floor(edge);
-  if (upwards ? whole >= end : whole < least) return std::nullopt;
-  if (whole < end) return key_of(Value(std::max(whole, least)).to(type));
-  return key_of(Value(greatest_integer(type)).to(type));
-}
-
-/// Each bin's first key and the next bin's, as far as the type has numbers to go in them. The last bin has
-/// its own last key instead.
-std::vector<std::int64_t> key_table(const std::vector<double>& edges, Type type) {
-  std::vector<std::int64_t> keys;
-  const std::optional<std::int64_t> last = nearest_key(type, edges.back(), false);
-  for (std::size_t bin = 0; last && bin + 1 < edges.size(); ++bin) {
-    const std::optional<std::int64_t> first = nearest_key(type, edges[bin], true);
-    if (!first || *first > *last) break;
-    if (!keys.empty()) keys.back() = *first;
-    keys.insert(keys.end(), {*first, *last});
+  // Halving is exact for ends so far apart that their distance overflows.
+  const double scale = std::isfinite(round(high - low)) ? 1 : 2;
+  const double distance = round(high / scale - low / scale);
+  const double count = round(static_cast<double>(bins));
+  if (std::isinf(count)) throw UsageError("bins: there are more than " + type.name() + " can count");
+  const double step = round(distance / count);
+  std::vector<double> values(bins + 1, high);
+  for (std::uint64_t k = 0; k < bins; ++k) {
+    const double steps = round(static_cast<double>(k));
+    const double offset = round(step != 0 ? steps * step : round(steps / count) * distance);
+    values[k] = std::min(round(offset + low / scale) * scale, high);
   }
-  return keys.empty() ? std::vector<std::int64_t>{1, 0} : keys;
+  return values;
 }
 
-AnyArray upload_table(const Queue& queue, const std::vector<double>& edges, Type type) {
-  const std::vector<std::int64_t> keys = key_table(edges, type);
-  if (type.size() == 8) return AnyArray::copy(queue, {Scalar::i64, 2}, keys.data(), keys.size() / 2);
-  const std::vector<std::int32_t> narrow(keys.begin(), keys.end());
-  return AnyArray::copy(queue, {Scalar::i32, 2}, narrow.data(), narrow.size() / 2);
+/// Negative, zero or positive as the nearest double is below, at or above the number.
+int rounding_of(const Value& number) {
+  if (number.type().is_float()) return 0;
+  const auto rounded = number.as<double>();
+  if (rounded >= (number.type().is_signed() ? 0x1p63 : 0x1p64)) return 1;
+  return static_cast<int>(bits_of(Value(rounded).to(number.type())) - bits_of(number));
 }
 
 }  // namespace
 
-Node EdgesState::bin_node(const Queue& queue, const Edges& edges, const Node& samples) {
-  EdgesState& state = *edges.state_;
-  const std::scoped_lock lock(state.mutex);
-  const std::pair key(queue.context(), samples->type.scalar());
-  if (!state.tables.contains(key))
-    state.tables.emplace(key, upload_table(queue, state.values, samples->type));
-  const AnyArray& table = state.tables.at(key);
-  const double scale = static_cast<double>(edges.bins()) / (state.values.back() - state.values.front());
-  return std::make_shared<const InputNode>(
-      InputNode{.file = "operands/edge_bin.cl",
-                .type = Scalar::u32,
-                .size = samples->size,
-                .parts = {{"source", samples}},
-                .arguments = {{"keys", table},
-                              {"last_bin", Value(static_cast<std::uint32_t>(table.size() - 1))},
-                              {"origin", Value(state.values.front()).to(Scalar::f32)},
-                              {"scale", Value(scale).to(Scalar::f32)}}});
+Value EdgesState::at(std::uint64_t edge) const {
+  return type.is_float() ? Value(values.at(edge)).to(type) : Value(type, &integers.at(edge));
+}
+
+std::uint64_t EdgesState::fingerprint_of(const Edges& edges) {
+  const EdgesState& state = *edges.state_;
+  std::string bytes(reinterpret_cast<const char*>(state.values.data()), state.values.size() * sizeof(double));
+  for (std::size_t k = 0; k < state.integers.size(); ++k) {
+    if (rounding_of(state.at(k)) != 0) bytes += " " + std::to_string(state.integers[k]);
+  }
+  return fingerprint(bytes);
+}
+
+SampleRange finite_range(const std::optional<Value>& least, const std::optional<Value>& greatest) {
+  if (!least || !greatest) return {0.0, 1.0};
+  if (!std::isfinite(least->as<double>()) || !std::isfinite(greatest->as<double>())) {
+    throw UsageError("values: they hold a NaN or an infinity, so their range is not finite; give the edges");
+  }
+  return {*least, *greatest};
+}
+
+Edges edges_around(std::uint64_t bins, const SampleRange& range) {
+  // A 64-bit integer may round inwards, and must still have a bin.
+  const auto low = range.low.as<double>();
+  const auto high = range.high.as<double>();
+  return Edges::even(bins, rounding_of(range.low) > 0 ? std::nextafter(low, -HUGE_VAL) : low,
+                     rounding_of(range.high) < 0 ? std::nextafter(high, HUGE_VAL) : high);
 }
 
 }  // namespace detail
+
+SampleRange sample_range(const Queue& queue, const AnyInput& values, const WaitList& after) {
+  const auto least = min(queue, values, {.after = after});
+  const std::optional<Value> greatest = max(queue, values, {.after = after}).get();
+  return detail::finite_range(least.get(), greatest);
+}
 
 Edges::Edges(std::vector<double> values) : state_(std::make_shared<detail::EdgesState>()) {
   if (values.size() < 2) throw UsageError("edges: there must be two or more");
   detail::require_bins(values.size() - 1);
   for (std::size_t k = 0; k < values.size(); ++k) {
     if (std::isnan(values[k])) throw UsageError("edges: edge " + std::to_string(k) + " is NaN");
-    if (k > 0 && values[k] < values[k - 1]) {
-      throw UsageError("edges: they are not sorted; edge " + std::to_string(k) + " is below the one before");
-    }
+    if (k > 0 && values[k] < values[k - 1]) detail::fail_unsorted(k);
   }
   state_->values = std::move(values);
 }
 
 Edges Edges::even(std::uint64_t bins, double low, double high) {
-  detail::require_bins(bins);
-  if (!std::isfinite(low) || !std::isfinite(high)) throw UsageError("range: its ends must be finite");
-  if (low > high) throw UsageError("range: its low end is above its high end");
-  if (low == high) {
-    low -= 0.5;
-    high += 0.5;
-  }
-  // Halving is exact for ends so far apart that their distance overflows.
-  const double scale = std::isfinite(high - low) ? 1 : 2;
-  const double step = (high / scale - low / scale) / static_cast<double>(bins);
-  std::vector<double> values(bins + 1, high);
-  for (std::uint64_t k = 0; k < bins; ++k) {
-    // Volatile keeps the product from fusing with the sum, which would round differently from NumPy.
-    const volatile double offset = static_cast<double>(k) * step;
-    values[k] = std::min((offset + low / scale) * scale, high);
-  }
-  return Edges(std::move(values));
+  return Edges(detail::spaced(bins, low, high, Scalar::f64));
 }
 
 Edges Edges::spanning(const Queue& queue, const AnyInput& values, std::uint64_t bins, const WaitList& after) {
   detail::require_bins(bins);
-  const auto least = min(queue, values, {.after = after});
-  const std::optional<Value> high = max(queue, values, {.after = after}).get();
-  const std::optional<Value> low = least.get();
-  if (!low || !high) return even(bins, 0, 1);
-  if (!std::isfinite(low->as<double>()) || !std::isfinite(high->as<double>())) {
-    throw UsageError("values: they hold a NaN or an infinity, so their range is not finite; give the edges");
-  }
-  // A 64-bit integer may round inwards, and must still have a bin.
-  const auto outwards = [](const Value& end, bool is_low) {
-    const auto value = end.as<double>();
-    const auto key = detail::nearest_key(end.type(), value, is_low);
-    return key == detail::key_of(end) || (key && (*key < detail::key_of(end)) == is_low)
-               ? value
-               : std::nextafter(value, is_low ? -HUGE_VAL : HUGE_VAL);
-  };
-  return even(bins, outwards(*low, true), outwards(*high, false));
+  return detail::edges_around(bins, sample_range(queue, values, after));
 }
 
+Edges Edges::of(Type type, const void* values, std::uint64_t size) {
+  detail::require_scalars(type, "edges");
+  if (size > 1) detail::require_bins(size - 1);
+  if (values == nullptr && size != 0) throw UsageError("edges: they are null");
+  std::vector<double> doubles;
+  std::vector<std::uint64_t> integers;
+  const std::uint64_t sign = type.is_signed() ? std::uint64_t{1} << 63U : 0;
+  for (std::uint64_t k = 0; k < size; ++k) {
+    const void* edge = static_cast<const std::byte*>(values) + k * type.size();
+    doubles.push_back(Value(type, edge).as<double>());
+    if (type.is_float()) continue;
+    integers.push_back(detail::widened(type, edge));
+    if (k > 0 && (integers[k] ^ sign) < (integers[k - 1] ^ sign)) detail::fail_unsorted(k);
+  }
+  Edges edges(std::move(doubles));
+  edges.state_->type = type;
+  edges.state_->integers = std::move(integers);
+  edges.state_->rounds_samples = true;
+  return edges;
+}
+
+Edges Edges::linspace(std::uint64_t bins, const SampleRange& range) {
+  const Type ends = range.low.type();
+  const Type type = ends.is_float() && ends == range.high.type() ? ends : Scalar::f64;
+  Edges edges(detail::spaced(bins, range.low.as<double>(), range.high.as<double>(), type));
+  edges.state_->type = type;
+  edges.state_->rounds_samples = true;
+  return edges;
+}
+
+Edges Edges::for_samples(Type samples, std::uint64_t bins, const SampleRange& range) {
+  detail::require_scalars(samples, "values");
+  Edges edges = linspace(bins, range);
+  detail::EdgesState& state = *edges.state_;
+  state.type = samples.is_float() ? samples : Scalar::f64;
+  for (double& edge : state.values) edge = detail::rounded_to(state.type, edge);
+  if (std::ranges::adjacent_find(state.values) != state.values.end()) {
+    throw UsageError("bins: " + state.type.name() + " cannot tell apart the edges of " +
+                     std::to_string(bins) + " even bins in this range; use fewer bins, or give the edges");
+  }
+  if (!samples.is_float() && range.low.as<double>() != range.high.as<double>()) state.limits = range;
+  return edges;
+}
+
+Type Edges::type() const noexcept { return state_->type; }
+Value Edges::at(std::uint64_t edge) const {
+  if (edge > bins()) throw UsageError("edge: there is no edge " + std::to_string(edge));
+  return state_->at(edge);
+}
 const std::vector<double>& Edges::values() const noexcept { return state_->values; }
 
 }  // namespace cltally

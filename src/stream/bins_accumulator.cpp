@@ -1,4 +1,5 @@
 // Bincounts, and histograms, whose index is computed from their edges.
+#include "ops/edges.hpp"
 #include "ops/histogram.hpp"
 #include "runtime/types.hpp"
 #include "stream/agreement.hpp"
@@ -17,12 +18,8 @@ std::string job_of(std::uint64_t bins, const BincountAccumulatorOptions& options
   if (options.weights) job += " of " + std::to_string(options.columns) + " x " + options.weights->name();
   job += " into " + std::to_string(bins) + " bins of " + type.name();
   if (options.base != 0) job += " from index " + std::to_string(options.base);
-  for (const Edges& axis : edges) {
-    const std::vector<double>& values = axis.values();
-    const std::string_view bytes(reinterpret_cast<const char*>(values.data()),
-                                 values.size() * sizeof(double));
-    job += ", with edges of fingerprint " + std::to_string(fingerprint(bytes));
-  }
+  for (const Edges& axis : edges)
+    job += ", with edges of fingerprint " + std::to_string(EdgesState::fingerprint_of(axis));
   return job;
 }
 

@@ -1,6 +1,7 @@
 #include "cltally/from_host.hpp"
 
 #include "ops/binning.hpp"
+#include "ops/edges.hpp"
 #include "ops/scan.hpp"
 #include "runtime/types.hpp"
 #include "stream/host_data.hpp"
@@ -140,7 +141,7 @@ AnyArray histogram(const Queue& queue, const std::vector<HostInput>& values, con
   return state.result();
 }
 
-Edges edges_spanning(const Queue& queue, const HostInput& values, std::uint64_t bins) {
+SampleRange sample_range(const Queue& queue, const HostInput& values) {
   using namespace detail;
   ExtremeState least(queue, values.type(), Extreme::min);
   ExtremeState greatest(queue, values.type(), Extreme::max);
@@ -148,13 +149,11 @@ Edges edges_spanning(const Queue& queue, const HostInput& values, std::uint64_t 
     least.add(chunk.inputs[0]);
     greatest.add(chunk.inputs[0]);
   });
-  // The two ends span what all the values do.
-  std::string ends;
-  for (const auto& end : {least.best, greatest.best}) {
-    if (end) ends.append(static_cast<const char*>(end->value.data()), values.type().size());
-  }
-  return Edges::spanning(
-      queue, AnyArray::copy(queue, values.type(), ends.data(), ends.size() / values.type().size()), bins);
+  return finite_range(value_of(least.best), value_of(greatest.best));
+}
+
+Edges edges_spanning(const Queue& queue, const HostInput& values, std::uint64_t bins) {
+  return detail::edges_around(bins, sample_range(queue, values));
 }
 
 }  // namespace cltally

@@ -32,7 +32,7 @@ std::vector<T> elements(const HostArray& array) {
 inline HostArray read_text(const std::string& text, const ColumnRequest& request = {},
                            const TextOptions& options = {}) {
   std::vector<std::string> notes;
-  return read_text_column(as_text(content_of("t.csv", text)), request, options, notes);
+  return read_text_column(as_text(content_of("t.csv", text), options.encoding), request, options, notes);
 }
 
 inline Doubles doubles(const std::string& text, const std::optional<std::string>& column = {},

@@ -1,11 +1,12 @@
 """Files that NumPy writes go in, and what comes out goes back to NumPy."""
 
 import io
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from program import failure, output
+from program import PROGRAM, failure, output
 
 TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
 COPY = ["select", "--where", "true"]
@@ -98,3 +99,16 @@ def test_failures_leave_the_old_output():
     failure(2, "scan", "out.csv:a", "-o", "./out.csv")
     assert Path("out.csv").read_text() == "a,b\n1,2\n"
     assert [path.name for path in Path().iterdir()] == ["out.csv"]
+
+
+def test_output_never_replaces_an_input(tmp_path):
+    data, link = tmp_path / "data.txt", tmp_path / "link.txt"
+    data.write_text("1\n2\n")
+    link.symlink_to(data)
+    for command in (["sum", data], ["scan", link], ["bincount", "-", "--weights", data]):
+        assert "being read" in failure(2, *command, "-o", data, stdin="0\n0\n")
+    with data.open() as redirected:
+        done = subprocess.run(
+            [PROGRAM, "sum", "-", "-o", data], stdin=redirected, capture_output=True, check=False
+        )
+    assert (done.returncode, data.read_text()) == (2, "1\n2\n")

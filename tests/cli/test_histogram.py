@@ -108,3 +108,14 @@ def test_a_terminal_gets_no_chart_of_very_many_bins_or_with_an_output_file(tmp_p
     assert on_terminal("-", "--bins", 1001, stdin="0.5\n1.5\n") == ["1", *["0"] * 999, "1"]
     assert on_terminal("-", "--bins", 2, "-o", tmp_path / "out.txt", stdin="0.5\n1.5\n") == []
     assert (tmp_path / "out.txt").read_text() == "1\n1\n"
+
+
+def test_edges_have_the_samples_type_and_integers_stay_integers(tmp_path):
+    x = np.float32(np.arange(100) / 100)
+    np.save(tmp_path / "x.npy", x)
+    for options, span in (([], None), (["--range", 0, 1], (0, 1))):
+        printed = output("histogram", tmp_path / "x.npy", "--bins", 100, *options)
+        assert list(map(int, printed)) == np.histogram(x, 100, span)[0].tolist()
+    start = 1_700_000_000_000_000_000
+    (tmp_path / "edges.txt").write_text(column(range(start, start + 401, 100)))
+    assert histogram("--edges", tmp_path / "edges.txt", values=range(start, start + 400, 10)) == [10] * 4

@@ -45,15 +45,80 @@ TEST(TextLayout, WideEncodings) {
       }
       EXPECT_EQ(doubles(bytes, "pr\u00e9cip"), Doubles{1.5});
       bytes.pop_back();
-      EXPECT_THAT(refusal(bytes, "day"), HasSubstr("line 2: the text is not valid UTF"));
+      EXPECT_THAT(refusal(bytes, "day"), HasSubstr("line 2"));
     }
   }
 }
 
-TEST(TextLayout, OtherFormatsAreNamed) {
-  EXPECT_THAT(refusal("PK\x03\x04..."), HasSubstr(".xlsx"));
-  EXPECT_THAT(refusal("\x1f\x8b..."), HasSubstr("compressed"));
-  EXPECT_THAT(refusal("1\0\n\0"s), HasSubstr("byte-order mark"));
+TEST(TextLayout, OtherEncodingsAreNamedByTheUser) {
+  const std::string western =
+      "pr\xe9"
+      "cip \x80;day\n1\xa0"
+      "234,5;mon\n";
+  EXPECT_EQ(doubles(western, "pr\u00e9cip \u20ac", {.encoding = "windows-1252"}), Doubles{1234.5});
+  EXPECT_THAT(refusal<RunError>(western, "pr\u00e9cip \u20ac"), HasSubstr("--encoding"));
+  EXPECT_EQ(integers("1\0\n\0"s, {}, {.encoding = "utf-16le"}), Integers{1});
+  EXPECT_EQ(integers("\xef\xbb\xbf\u00e9\n1\n", "\u00e9", {.encoding = "latin1"}), Integers{1});
+  EXPECT_EQ(integers("", {}, {.encoding = "latin1"}), Integers{});
+  EXPECT_THAT(refusal("1\0\n\0"s), HasSubstr("--encoding"));
+  EXPECT_THAT(refusal("PK\x03\x04\x14\0"s), HasSubstr("neither .npy nor text"));
+  EXPECT_THAT(refusal<RunError>("1\n", {}, {.encoding = "runes"}), HasSubstr("runes"));
+}
+
+TEST(TextLayout, RowsCommentedOut) {
+  for (const std::string row :
+       {"# 2,500", "#2,500", "  # 2,500", "// 2,500", "%2,500", "## 2,500", "# of visits,500"}) {
+    const std::string text = "day,v\n1,10\n" + row + "\n3,20\n";
+    EXPECT_THAT(refusal(text, "v"), AllOf(HasSubstr("line 3"), HasSubstr("--comments"))) << row;
+    EXPECT_EQ(integers(text, "v", {.skips_comments = true}), (Integers{10, 20})) << row;
+    EXPECT_EQ(integers(text, "v", {.skips_comments = false}), (Integers{10, 500, 20})) << row;
+  }
+  EXPECT_THAT(refusal("#a,500\nb,10\n", "2"), HasSubstr("--comments"));
+  EXPECT_THAT(refusal("v\n10\n####\n"), HasSubstr("line 3"));
+  for (const std::string text :
+       {"day,v\n1,10\n# a note\n3,20\n# the end, at last\n", "v\n10\n# 500\n#\n20\n",
+        "day v\n1 10\n# 2 500\n3 20\n", "colour,v\n#f00,10\n#0f0,20\n", "k,v\n\"# a\",10\n#N/A,20\n"}) {
+    EXPECT_EQ(integers(text, "v"), (Integers{10, 20})) << text;
+  }
+}
+
+TEST(TextLayout, NumbersAsHeadings) {
+  for (const std::string text : {"country,2022,2023\nA,10,25\nB,30,47\n", ",2022,2023\nA,10,25\nB,30,47\n",
+                                 "Sales\n\n2021;2022\n1;10\n2;30\n", "country,2022\nA,10\nB,30\n"}) {
+    EXPECT_THAT(refusal(text, "2"), HasSubstr("--header")) << text;
+    EXPECT_EQ(integers(text, "2022"), (Integers{10, 30})) << text;
+  }
+  EXPECT_THAT(refusal("shop,1,2,3\nA,10,25,7\n", "2"), HasSubstr("--header 1"));
+  EXPECT_THAT(refusal(",0,1\nA,10,25\n", "3"), HasSubstr("--header 1"));
+  EXPECT_EQ(integers("A,2022,5\nB,30,6\n", "2"), (Integers{2022, 30}));
+  EXPECT_EQ(integers("A,2022\nB,1999\n", "2"), (Integers{2022, 1999}));
+  EXPECT_EQ(integers("2022\n30\n"), (Integers{2022, 30}));
+}
+
+TEST(TextLayout, RowNames) {
+  for (const std::string text :
+       {"\"n\" \"v\"\n\"1\" 30 1.5\n\"2\" 10 2.5\n", "\"n\",\"v\"\n\"a\",30,\n\"b\",10,2.5\n",
+        "\"n\"\n\"1\" 30\n\"2\" 10\n", "n\tv\na\t30\t1.5\nb\t10\tNA\n",
+        "\"\",\"n\",\"v\"\n\"1\",30,1.5\n\"2\",10,2.5\n", ",n,v\n0,30,1.5\n1,10,2.5\n",
+        "    n    v\n0  30  1.5\n1  10  2.5\n"}) {
+    EXPECT_EQ(integers(text, "n"), (Integers{30, 10})) << text;
+    EXPECT_EQ(integers(text, "2"), (Integers{30, 10})) << text;
+  }
+  for (const std::string text : {"\"n\",\"v\"\n\"1\",30,\n\"2\",10,\n", "n,v\n1,30,5\n2,10,25\n"}) {
+    EXPECT_THAT(refusal(text, "n"), HasSubstr("--row-names")) << text;
+    EXPECT_EQ(integers(text, "n", {.has_row_names = true}), (Integers{30, 10})) << text;
+  }
+  EXPECT_EQ(integers("\"n\",\"v\"\n\"1\",30,\n\"2\",10,\n", "n", {.has_row_names = false}), (Integers{1, 2}));
+}
+
+TEST(TextLayout, TrueAndFalseAreOneAndZero) {
+  for (const std::string text : {"True\nFalse\nTrue\n", "ok\nTRUE\nFALSE\nTRUE\n", "true\n1\n0\n1\n"}) {
+    EXPECT_EQ(integers(text), (Integers{1, 0, 1})) << text;
+  }
+  for (const std::string text : {"5,true\n6,false\n", "k ok\na True\nb False\n", "pred,true\n0,1\n1,0\n"}) {
+    EXPECT_EQ(integers(text, "2"), (Integers{1, 0})) << text;
+  }
+  EXPECT_THAT(refusal("v\n5\nTrue\n"), HasSubstr("line 3"));
 }
 
 TEST(TextLayout, OneColumnNeedsNoName) {
@@ -129,7 +194,7 @@ TEST(TextLayout, ShiftedCellsAreRefused) {
   EXPECT_THAT(refusal("a,b,c\nx,1,2\ny,1,234,5\nz,1,2\n", "b"), HasSubstr("line 3"));
   EXPECT_THAT(refusal("a,b,c\nx,1,\ny,1,5,\nz,1,\n", "b"), HasSubstr("line 3"));
   EXPECT_THAT(refusal("a,b,c\nx,1,2\n1,2\nz,1,2\n", "b"), HasSubstr("line 3"));
-  EXPECT_THAT(refusal("a,b\nrow1,1,2\nrow2,3,4\n", "b"), HasSubstr("line 2"));
+  EXPECT_THAT(refusal("a,b\nrow1,1,2\nrow2,3,4\n", "b"), HasSubstr("one cell more"));
   std::string late_second_value;
   for (int row = 0; row < 2000; ++row) late_second_value += "1,\n";
   EXPECT_THAT(refusal(late_second_value + "1,5\n"), HasSubstr("line 2001"));

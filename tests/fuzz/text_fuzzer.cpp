@@ -54,7 +54,8 @@ void check(std::string_view choices, const FileContent& file) {
       .header_line = choose(choices[3], std::array<std::uint64_t, 4>{0, 1, 2, UINT64_MAX}),
       .skip_empty = (choices[4] & 4) != 0};
   std::vector<std::string> notes;
-  auto array = unless_refused([&] { return read_text_column(as_text(file), request, options, notes); });
+  auto array = unless_refused(
+      [&] { return read_text_column(as_text(file, options.encoding), request, options, notes); });
   for (const std::string& note : notes) require_printable(note);
   if (!array) return;
 

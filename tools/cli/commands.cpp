@@ -110,6 +110,16 @@ void add_text_options(CLI::App& command, TextOptions& text) {
       ->group(group);
   add_count(command, "--header", "LINE", "The line with the column names; 0 for none", text.header_line)
       ->group(group);
+  add_choice<bool>(command, "--comments", "skip|data", "What rows that start with #, % or // are",
+                   {{"skip", true}, {"data", false}}, text.skips_comments)
+      ->group(group);
+  add_choice<bool>(command, "--row-names", "yes|no",
+                   "Whether rows start with a cell that the header does not name",
+                   {{"yes", true}, {"no", false}}, text.has_row_names)
+      ->group(group);
+  command.add_option("--encoding", text.encoding, "Such as windows-1252; UTF-8 by default")
+      ->type_name("NAME")
+      ->group(group);
 }
 
 void add_device_options(CLI::App& command, QueueOptions& queue) {
@@ -193,8 +203,7 @@ void add_histogram(CLI::App& app, Request& request) {
            [&request](const std::string& weights) { request.weights = weights; });
   CLI::Option* bins = add_count(histogram, "--bins", "N", "How many even bins; 10 by default", request.bins);
   const auto store_range = [&request](const std::pair<std::string, std::string>& ends) {
-    request.range = {number_for("--range", ends.first).as<double>(),
-                     number_for("--range", ends.second).as<double>()};
+    request.range = {number_for("--range", ends.first), number_for("--range", ends.second)};
   };
   CLI::Option* range =
       histogram

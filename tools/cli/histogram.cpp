@@ -24,29 +24,29 @@ Value element_at(Type type, const void* elements, std::uint64_t position) {
 }
 
 Edges given_edges(const HostArray& array) {
-  std::vector<double> edges(array.size);
-  for (std::uint64_t i = 0; i < array.size; ++i)
-    edges[i] = element_at(array.scalar, array.data, i).as<double>();
   try {
-    return Edges(std::move(edges));
+    return Edges::of(array.scalar, array.data, array.size);
   } catch (const UsageError& error) {
     throw DataError(fmt::format("{}: {}", array.places.file(), error.what()));
   }
 }
 
-Edges choose_edges(Session& session) {
-  const Request& request = session.request();
-  if (request.edges) return given_edges(session.edges());
-  const std::uint64_t bins = request.bins.value_or(default_bins);
-  if (request.range) return Edges::even(bins, request.range->first, request.range->second);
+SampleRange range_of_values(Session& session) {
   try {
-    return edges_spanning(session.queue(), session.values(), bins);
+    return sample_range(session.queue(), session.values());
   } catch (const UsageError& error) {
     if (!std::string_view(error.what()).starts_with("values:")) throw;
     throw DataError(
         fmt::format("{} holds a NaN or an infinity, so it has no finite range; give --range or --edges",
                     session.positioned().places.file()));
   }
+}
+
+Edges choose_edges(Session& session) {
+  const Request& request = session.request();
+  if (request.edges) return given_edges(session.edges());
+  return Edges::for_samples(session.values().type(), request.bins.value_or(default_bins),
+                            request.range ? *request.range : range_of_values(session));
 }
 
 void draw(const Edges& edges, const AnyArray& result) {
@@ -57,7 +57,7 @@ void draw(const Edges& edges, const AnyArray& result) {
   for (std::uint64_t bin = 0; bin < result.size(); ++bin)
     totals.push_back(element_at(result.type(), bytes.data(), bin));
   OutputFile output("-");
-  output.write(bar_chart(edges.values(), totals, Terminal::current()));
+  output.write(bar_chart(edges, totals, Terminal::current()));
   output.commit();
 }
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 
+#include "cltally/histogram.hpp"
 #include "cltally/input.hpp"
 #include "cltally/queue.hpp"
 #include "cltally/total.hpp"
@@ -27,7 +27,7 @@ struct Request {
   bool exclusive = false;
   std::optional<Value> initial;
   std::optional<std::uint64_t> bins;
-  std::optional<std::pair<double, double>> range;
+  std::optional<SampleRange> range;
   std::string where;
   std::optional<std::uint64_t> capacity;
 

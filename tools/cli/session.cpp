@@ -13,13 +13,14 @@
 namespace cltally::cli {
 namespace {
 
-/// A result has one column, so it would wipe out the table's others.
-void refuse_overwriting_table(const std::optional<std::string>& argument, const std::string& output) {
-  if (!argument) return;
-  const ArrayArgument input = split_argument(*argument);
+void refuse_overwriting(const std::optional<std::string>& argument, const std::string& output) {
+  if (!argument || output == "-") return;
+  const std::string input = split_argument(*argument).path;
   std::error_code ignored;
-  if (input.column && std::filesystem::equivalent(input.path, output, ignored)) {
-    throw RunError(fmt::format("-o {} would replace the table that is being read", printable(output)));
+  if (std::filesystem::is_regular_file(output, ignored) &&
+      std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, ignored)) {
+    throw RunError(fmt::format("-o {} would replace a file that is being read; write to another name",
+                               printable(output)));
   }
 }
 
@@ -30,7 +31,7 @@ void remove_empty_rows(HostArray& array) { array.remove_rows(std::vector(array.e
 Session::Session(const Request& request, bool array_is_index) : request_(request), writer_(request.output) {
   for (const auto& argument :
        {std::optional(request.array), request.through, request.weights, request.edges}) {
-    refuse_overwriting_table(argument, request.output);
+    refuse_overwriting(argument, request.output);
   }
   ArrayLoader loader(request.text);
   if (request.weights) {

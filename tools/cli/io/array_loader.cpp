@@ -49,7 +49,7 @@ HostArray ArrayLoader::load(const std::string& argument, ColumnRequest request, 
   auto found = files_.find(path);
   if (found == files_.end()) {
     const FileContent file = load_file(path);
-    found = files_.emplace(path, is_npy(path, file) ? file : as_text(file)).first;
+    found = files_.emplace(path, is_npy(path, file) ? file : as_text(file, options.encoding)).first;
   }
   const FileContent& file = found->second;
   if (is_npy(path, file)) {

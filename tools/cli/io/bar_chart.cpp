@@ -39,11 +39,17 @@ std::vector<std::string> edge_labels(const std::vector<double>& edges) {
   }
 }
 
-std::string total_label(const Value& total) {
+std::string label_of(const Value& total) {
   std::string line;
   append_lines(line, total.type().scalar(), total.data(), 1);
   line.pop_back();
   return line;
+}
+
+std::vector<std::string> integer_labels(const Edges& edges) {
+  std::vector<std::string> labels;
+  for (std::uint64_t k = 0; k <= edges.bins(); ++k) labels.push_back(label_of(edges.at(k)));
+  return labels;
 }
 
 std::size_t widest(const std::vector<std::string>& labels) {
@@ -71,11 +77,11 @@ Terminal Terminal::current() {
   return terminal;
 }
 
-std::string bar_chart(const std::vector<double>& edges, const std::vector<Value>& totals,
-                      const Terminal& terminal) {
-  const std::vector<std::string> ends = edge_labels(edges);
+std::string bar_chart(const Edges& edges, const std::vector<Value>& totals, const Terminal& terminal) {
+  const std::vector<std::string> ends =
+      edges.type().is_float() ? edge_labels(edges.values()) : integer_labels(edges);
   std::vector<std::string> figures(totals.size());
-  std::ranges::transform(totals, figures.begin(), total_label);
+  std::ranges::transform(totals, figures.begin(), label_of);
   const std::size_t end_width = widest(ends);
   const std::size_t figure_width = widest(figures);
   const std::size_t label_width = 2 * end_width + figure_width + std::string_view("[, )   ").size();

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cltally/type.hpp"
+#include "cltally/histogram.hpp"
 
 namespace cltally::cli {
 
@@ -18,7 +18,7 @@ struct Terminal {
 };
 
 /// A line for each total, with its interval and a bar. There is one more edge than there are totals.
-[[nodiscard]] std::string bar_chart(const std::vector<double>& edges, const std::vector<Value>& totals,
+[[nodiscard]] std::string bar_chart(const Edges& edges, const std::vector<Value>& totals,
                                     const Terminal& terminal);
 
 }  // namespace cltally::cli

@@ -1,6 +1,7 @@
 // Finds the row of column names among the titles and notes that may precede a table.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,12 @@ namespace cltally::cli {
 [[nodiscard]] std::optional<std::size_t> header_above(const TableSample& sample, std::size_t column,
                                                       std::size_t value);
 
-/// True if a record has a word where the next has a number, as in "id,2023,2024".
+/// True if a record that holds numbers may be headings, as "id,2023,2024" and pandas' ",0,1" may.
 [[nodiscard]] bool may_be_header(const TableSample& sample, std::size_t record);
+
+enum class RowNames : std::uint8_t { absent, present, unclear };
+
+/// Whether each row starts with a name of its own that the header has no cell for, as R writes tables.
+[[nodiscard]] RowNames row_names_below(const TableSample& sample, std::size_t header);
 
 }  // namespace cltally::cli

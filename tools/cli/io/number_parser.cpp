@@ -108,6 +108,8 @@ bool is_number(std::string_view text) {
   return parse_number(text, '.').is_number() || parse_number(text, ',').is_number();
 }
 
+bool is_truth(std::string_view text) { return is_one_of(text, {"true", "false"}); }
+
 bool is_missing(std::string_view text) {
   return text.empty() || is_one_of(text, {"NA", "N/A", "#N/A", "<NA>", "null", "None", "\\N"});
 }

@@ -36,6 +36,9 @@ struct ParsedNumber {
 /// With either decimal mark.
 [[nodiscard]] bool is_number(std::string_view text);
 
+/// True or False, in any case.
+[[nodiscard]] bool is_truth(std::string_view text);
+
 /// Empty, or a word such as NA that programs write for "no value". NaN is a value.
 [[nodiscard]] bool is_missing(std::string_view text);
 

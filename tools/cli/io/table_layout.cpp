@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
+#include <span>
 
 #include "io/ascii.hpp"
 #include "io/errors.hpp"
@@ -22,7 +23,7 @@ class LayoutFinder {
   TableLayout only_column() {
     std::vector<bool> filled(sample_.width);
     for (const Record& record : sample_.records) {
-      if (record.cells.size() != sample_.width || is_comment(record)) continue;
+      if (record.cells.size() != sample_.width || sample_.is_comment(record)) continue;
       for (std::size_t i = 0; i < sample_.width; ++i) filled[i] = filled[i] || !record.cells[i].text.empty();
     }
     if (std::count(filled.begin(), filled.end(), true) > 1) fail_several_columns();
@@ -40,7 +41,7 @@ class LayoutFinder {
     // A first row of data may well hold a "2", so only a declared header can give that meaning to a name.
     std::optional<std::size_t> header = declared_header();
     if (!options_.header_line && !is_position) header = header_holding(sample_, choice);
-    if (header && !options_.header_line && is_number(choice) && header != likeliest_header(sample_)) {
+    if (header && !options_.header_line && is_number(choice) && !has_numeric_headings(*header)) {
       header.reset();
     }
     if (header) {
@@ -57,8 +58,9 @@ class LayoutFinder {
     if (std::all_of(sample_.records.begin(), sample_.records.end(), std::mem_fn(&Record::is_blank))) {
       throw DataError(fmt::format("{} is empty, so it has no column {}", file_.name, in_quotes(choice)));
     }
-    throw RunError(
-        fmt::format("{} has no column {}; it has {}", file_.name, in_quotes(choice), column_list()));
+    const bool is_ascii = std::ranges::all_of(choice, [](unsigned char byte) { return byte < 0x80; });
+    throw RunError(fmt::format("{} has no column {}; it has {}{}", file_.name, in_quotes(choice),
+                               column_list(), is_ascii ? "" : ". If the file is not UTF-8, give --encoding"));
   }
 
  private:
@@ -66,13 +68,37 @@ class LayoutFinder {
     return options_.header_line.value_or(0) > 0 ? std::optional<std::size_t>(0) : std::nullopt;
   }
 
-  /// Between spaces, the "#" of a header written as a comment would count as a column.
+  [[nodiscard]] bool has_numeric_headings(std::size_t record) const {
+    const auto is_data = [&](const Record& row) {
+      return row.cells.size() == sample_.width && holds_a_number(row);
+    };
+    const auto above = std::span(sample_.records).first(record);
+    return record == likeliest_header(sample_) ||
+           (std::ranges::none_of(above, is_data) && may_be_header(sample_, record));
+  }
+
+  /// The header, with its cells brought in line with those of the rows.
   const Record& header_record(std::size_t header) {
     auto& cells = sample_.records[header].cells;
+    // Between spaces, the "#" of a header written as a comment would count as a column.
     if (sample_.separator == ' ' && cells.size() == sample_.width + 1 && cells.front().text == "#") {
       cells.erase(cells.begin());
     }
+    if (cells.size() + 1 == sample_.width && has_row_names(header)) cells.insert(cells.begin(), Cell{});
     return sample_.records[header];
+  }
+
+  [[nodiscard]] bool has_row_names(std::size_t header) const {
+    if (options_.has_row_names) return *options_.has_row_names;
+    const RowNames found = row_names_below(sample_, header);
+    if (found != RowNames::unclear) return found == RowNames::present;
+    throw DataError(
+        fmt::format("{}: the rows have one cell more than this header; use --row-names yes if each starts "
+                    "with a name, or "
+                    "--row-names no if each ends in a separator. {}",
+                    line_place(file_.name, sample_.records[header].start.line),
+                    sample_.width == 2 ? "If a comma is part of a number, use --decimal"
+                                       : "A cell that holds a comma needs quotes"));
   }
 
   TableLayout numbered(std::size_t column) {
@@ -93,7 +119,7 @@ class LayoutFinder {
     for (std::size_t i = 0; i < sample_.records.size(); ++i) {
       const Record& record = sample_.records[i];
       const bool is_title = !options_.header_line && i < first_value && record.cells.size() != sample_.width;
-      if (record.is_blank() || is_comment(record) || is_title) continue;
+      if (record.is_blank() || sample_.is_comment(record) || is_title) continue;
       layout.data_start = record.start;
       break;
     }
@@ -137,9 +163,10 @@ class LayoutFinder {
     }
     constexpr std::size_t most_listed = 30;
     const auto& names = sample_.records[*header].cells;
+    const std::size_t first = row_names_below(sample_, *header) == RowNames::present ? 2 : 1;
     std::string list;
     for (std::size_t i = 0; i < std::min(names.size(), most_listed); ++i) {
-      list += fmt::format("{}{} {}", i == 0 ? "" : ", ", i + 1, in_quotes(names[i].text));
+      list += fmt::format("{}{} {}", i == 0 ? "" : ", ", i + first, in_quotes(names[i].text));
     }
     return names.size() > most_listed ? fmt::format("{} and {} more", list, names.size() - most_listed)
                                       : list;

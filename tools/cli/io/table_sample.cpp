@@ -24,11 +24,12 @@ struct Trial {
   std::exception_ptr fault;
 };
 
-Trial split(const FileContent& file, char separator, TextPosition start) {
+Trial split(const FileContent& file, const TextOptions& options, char separator, TextPosition start) {
   Trial trial;
   TableSample& sample = trial.sample;
   sample.separator = separator;
   sample.end = start;
+  sample.skips_comments = options.skips_comments;
   RecordReader reader(file, separator, start);
   try {
     Record record;
@@ -52,7 +53,7 @@ void measure(Trial& trial, const FileContent& file, std::optional<char> mark_of_
   std::size_t rows = 0;
   std::size_t last_width = 0;
   for (const Record& record : sample.records) {
-    if (record.is_blank() || is_comment(record)) continue;
+    if (record.is_blank() || sample.is_comment(record)) continue;
     last_width = record.cells.size();
     if (mark_of_whole_lines) {
       const Cell& last = record.cells.back();
@@ -74,21 +75,25 @@ void measure(Trial& trial, const FileContent& file, std::optional<char> mark_of_
   if (2 * split_rows <= rows && (last_width == 1 || split_rows < 2)) trial.agreeing = 0;
 }
 
-Trial best_split(const FileContent& file, TextPosition start, std::optional<char> mark_of_whole_lines) {
+Trial best_split(const FileContent& file, const TextOptions& options, TextPosition start,
+                 std::optional<char> mark_of_whole_lines) {
   Trial best;
   // The comma comes last, to lose a tie: it also occurs in numbers and in prose.
   for (const char separator : {'\t', ';', '|', ','}) {
-    Trial trial = split(file, separator, start);
+    Trial trial = split(file, options, separator, start);
     measure(trial, file, mark_of_whole_lines);
     if (trial.agreeing > best.agreeing) best = std::move(trial);
   }
   if (best.agreeing > 0) return best;
 
-  Trial spaced = split(file, ' ', start);
+  Trial spaced = split(file, options, ' ', start);
   measure(spaced, file, std::nullopt);
   const auto& records = spaced.sample.records;
-  if (spaced.agreeing > 0 && std::any_of(records.begin(), records.end(), holds_a_number)) return spaced;
-  return split(file, no_separator, start);
+  const auto holds_a_value = [](const Record& record) {
+    return holds_a_number(record) || is_truth(record.cells.back().text);
+  };
+  if (spaced.agreeing > 0 && std::any_of(records.begin(), records.end(), holds_a_value)) return spaced;
+  return split(file, options, no_separator, start);
 }
 
 }  // namespace
@@ -110,8 +115,9 @@ TableSample sample_table(const FileContent& file, const TextOptions& options, bo
     }
   }
 
-  Trial trial = separator ? split(file, *separator, start)
-                          : best_split(file, start, commas_in_numbers ? options.decimal_mark : std::nullopt);
+  Trial trial =
+      separator ? split(file, options, *separator, start)
+                : best_split(file, options, start, commas_in_numbers ? options.decimal_mark : std::nullopt);
   if (trial.fault) std::rethrow_exception(trial.fault);
   if (separator) measure(trial, file, std::nullopt);
   if (trial.agreeing == 0) trial.sample.width = 1;
@@ -123,9 +129,21 @@ bool holds_a_number(const Record& record) {
                      [](const Cell& cell) { return is_number(cell.text); });
 }
 
-bool is_comment(const Record& record) {
+bool has_comment_mark(const Record& record) {
+  const auto& [text, quoted] = record.cells.front();
+  if (quoted || !(text.starts_with('#') || text.starts_with('%') || text.starts_with("//"))) return false;
+  const bool is_spreadsheet_error =
+      is_missing(text) || is_one_of(text, {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"});
+  return !is_spreadsheet_error;
+}
+
+bool reads_as_comment(const Record& record) {
   const Cell& first = record.cells.front();
   return !first.quoted && (first.text == "#" || first.text.starts_with("# ") || first.text.starts_with("##"));
+}
+
+bool TableSample::is_comment(const Record& record) const {
+  return skips_comments ? *skips_comments && has_comment_mark(record) : reads_as_comment(record);
 }
 
 }  // namespace cltally::cli

@@ -17,6 +17,11 @@ struct TableSample {
   std::vector<Record> records;
   /// Just after the last of them.
   TextPosition end;
+  /// As in TextOptions.
+  std::optional<bool> skips_comments;
+
+  /// Whether a record above the table is a comment.
+  [[nodiscard]] bool is_comment(const Record& record) const;
 
   /// Where the text goes on after a record.
   [[nodiscard]] TextPosition after(std::size_t record) const {
@@ -31,7 +36,11 @@ struct TableSample {
 
 [[nodiscard]] bool holds_a_number(const Record& record);
 
-/// A line such as "# made by ...". "#N/A" is not one.
-[[nodiscard]] bool is_comment(const Record& record);
+/// Whether it starts with #, % or //, as "#2,500" does, but also "#ff0000,3" and "% change,5". "#N/A" does
+/// not.
+[[nodiscard]] bool has_comment_mark(const Record& record);
+
+/// Whether the mark is set apart, as in "# made by ...".
+[[nodiscard]] bool reads_as_comment(const Record& record);
 
 }  // namespace cltally::cli

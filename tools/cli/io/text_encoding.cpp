@@ -1,10 +1,9 @@
 #include "io/text_encoding.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
+#include <unicode/ucnv.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
 #include "io/errors.hpp"
@@ -12,60 +11,40 @@
 namespace cltally::cli {
 namespace {
 
-using namespace std::string_view_literals;
+/// ICU counts in 32 bits.
+std::int32_t capped(std::size_t bytes) {
+  return static_cast<std::int32_t>(std::min<std::size_t>(bytes, INT32_MAX - 1));
+}
 
-struct Signature {
-  std::string_view start;
-  const char* name;
-};
-
-// UTF-32 comes first because its little-endian mark starts with that of UTF-16.
-constexpr std::array<Signature, 4> wide_encodings{{{"\xff\xfe\0\0"sv, "UTF-32LE"},
-                                                   {"\0\0\xfe\xff"sv, "UTF-32BE"},
-                                                   {"\xff\xfe"sv, "UTF-16LE"},
-                                                   {"\xfe\xff"sv, "UTF-16BE"}}};
-
-constexpr std::array<Signature, 4> other_formats{
-    {{"PK\x03\x04"sv, "a zip archive, such as .xlsx or .npz; save the data as CSV or .npy"},
-     {"\xd0\xcf\x11\xe0"sv, "an Office document; save the sheet as CSV"},
-     {"\x1f\x8b"sv, "compressed; pipe it through zcat"},
-     {"PAR1\x15"sv, "a Parquet file; save the data as CSV or .npy"}}};
-
-FileContent to_utf8(const FileContent& file, const Signature& encoding) {
-  const std::string_view source = file.bytes.substr(encoding.start.size());
-  std::string text(source.size() / 2 * 3, '\0');  // Two bytes become at most three.
-  char* in = const_cast<char*>(source.data());
-  char* out = text.data();
-  std::size_t in_left = source.size();
-  std::size_t out_left = text.size();
-
-  iconv_t converter = iconv_open("UTF-8", encoding.name);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) fail_with_errno("decode", file.name);
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-
-  text.resize(text.size() - out_left);
-  if (in_left != 0) {
-    const auto line = static_cast<std::uint64_t>(std::count(text.begin(), text.end(), '\n')) + 1;
-    throw DataError(fmt::format("{}: the text is not valid {}", line_place(file.name, line), encoding.name));
-  }
+/// Invalid bytes become a replacement character, which no number holds.
+FileContent to_utf8(const FileContent& file, const char* encoding) {
+  std::string text(capped(3 * file.bytes.size()), '\0');
+  UErrorCode status = U_ZERO_ERROR;
+  const std::int32_t size = ucnv_convert("UTF-8", encoding, text.data(), capped(text.size()),
+                                         file.bytes.data(), capped(file.bytes.size()), &status);
+  if (status == U_FILE_ACCESS_ERROR)
+    throw RunError(fmt::format("--encoding: {} is not a name such as windows-1252", in_quotes(encoding)));
+  if (status > U_ZERO_ERROR || file.bytes.size() >= INT32_MAX)
+    throw RunError(fmt::format("{} is too long to decode from {}; save it as UTF-8", file.name, encoding));
+  text.resize(size);
   return content_of(file.name, std::move(text));
 }
 
 }  // namespace
 
-FileContent as_text(FileContent file) {
-  for (const Signature& encoding : wide_encodings) {
-    if (file.bytes.starts_with(encoding.start)) return to_utf8(file, encoding);
-  }
-  for (const Signature& format : other_formats) {
-    if (file.bytes.starts_with(format.start)) throw DataError(file.name + " is " + format.name);
-  }
-  if (file.bytes.starts_with("\xef\xbb\xbf")) file.bytes.remove_prefix(3);
+FileContent as_text(FileContent file, const std::string& encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  std::int32_t mark = 0;
+  const char* marked =
+      ucnv_detectUnicodeSignature(file.bytes.data(), capped(file.bytes.size()), &mark, &status);
+  const char* name = marked != nullptr ? marked : encoding.c_str();
+  file.bytes.remove_prefix(mark);
+  if (ucnv_compareNames(name, "UTF-8") != 0) file = to_utf8(file, name);
 
-  const std::string_view opening = file.bytes.substr(0, 4096);
-  if (opening.find('\0') < opening.find_first_of("\r\n")) {
-    throw DataError(file.name + " is neither .npy nor text (UTF-16 needs its byte-order mark)");
+  if (file.bytes.substr(0, 4096).find('\0') < file.bytes.substr(0, 4096).find_first_of("\r\n")) {
+    throw DataError(file.name +
+                    " is neither .npy nor text; save a workbook or an archive as CSV, or give --encoding for "
+                    "UTF-16 without a byte-order mark");
   }
   return file;
 }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <string>
+
 #include "io/file_content.hpp"
 
 namespace cltally::cli {
 
-/// Drops a byte-order mark, converting UTF-16 and UTF-32 to UTF-8. Throws DataError if the file is not text.
-[[nodiscard]] FileContent as_text(FileContent file);
+/// The text as UTF-8, with no byte-order mark. Such a mark overrules `encoding`. Throws DataError if the file
+/// is not text, and RunError for an unknown encoding.
+[[nodiscard]] FileContent as_text(FileContent file, const std::string& encoding);
 
 }  // namespace cltally::cli

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace cltally::cli {
 
@@ -13,6 +14,11 @@ struct TextOptions {
   /// The line with the column names; 0 if there is none.
   std::optional<std::uint64_t> header_line{};
   bool skip_empty = false;
+  /// Whether rows that start with a comment's mark are comments, or else data.
+  std::optional<bool> skips_comments{};
+  /// Whether a header that is one name short lacks the first.
+  std::optional<bool> has_row_names{};
+  std::string encoding = "UTF-8";
 };
 
 }  // namespace cltally::cli

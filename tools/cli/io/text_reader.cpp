@@ -11,6 +11,7 @@
 #include "io/errors.hpp"
 #include "io/progress.hpp"
 #include "io/table_layout.hpp"
+#include "io/table_sample.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -47,12 +48,14 @@ class ColumnReading {
         ++blank_rows;
         continue;
       }
+      if (is_commented_out(record)) continue;
       if (blank_rows > 0) pass_blank_rows(record.start.line, std::exchange(blank_rows, 0));
       add_row(record);
       last_row = record.start;
       if (builder_.size() % rows_per_progress_update == 0) progress.update(record.start.offset);
       if (builder_.size() == rows_per_progress_update) reserve_for_rest(record.start.offset);
     }
+    if (marked_row_ && has_plain_row_) fail_comment_or_data(*marked_row_);
     if (builder_.size() > 1) refuse_totals_row(last_row);
   }
 
@@ -62,6 +65,34 @@ class ColumnReading {
   [[nodiscard]] HostArray finish() && { return std::move(builder_).finish(); }
 
  private:
+  /// A row with a comment's mark is data if all rows have one, as colours and ranks do. Otherwise it is a
+  /// comment only if it could not be data.
+  bool is_commented_out(const Record& record) {
+    if (!has_comment_mark(record)) {
+      has_plain_row_ = true;
+      return false;
+    }
+    if (options_.skips_comments) return *options_.skips_comments;
+    const std::size_t cells = record.cells.size();
+    if (cells == layout_.width || cells == layout_.row_width) {
+      const std::string_view text = record.cells[layout_.column].text;
+      // A spreadsheet shows "####" for a number that is too wide.
+      const bool is_value =
+          is_number(text) || is_truth(text) || text.find_first_not_of('#') == std::string_view::npos;
+      if (reads_as_comment(record) && (!is_value || text.empty() || text == "#")) return true;
+      if (reads_as_comment(record) || !(is_value || is_missing(text))) fail_comment_or_data(record.start);
+      if (!marked_row_) marked_row_ = record.start;
+      return false;
+    }
+    if (!reads_as_comment(record)) fail_comment_or_data(record.start);
+    return true;
+  }
+
+  [[noreturn]] void fail_comment_or_data(TextPosition row) const {
+    throw DataError(fmt::format("{}: {} may be a comment or data; use --comments skip or --comments data",
+                                places_.describe_line(row.line), in_quotes(line_at(row))));
+  }
+
   void add_row(const Record& record) {
     const std::uint64_t line = record.start.line;
     if (record.cells.size() != layout_.width || (layout_.sole_column && layout_.width > 1))
@@ -72,9 +103,21 @@ class ColumnReading {
     const ParsedNumber number = judge_.parse(cell.text, line);
     if (!number.is_number()) {
       if (is_missing(cell.text)) return add_empty(cell.text, line);
+      if (is_truth(cell.text))
+        return add_value({equal_ignoring_case(cell.text, "true") ? 1U : 0U, ParsedNumber::Kind::integer},
+                         true, cell.text, line);
       if (builder_.size() == 0 && may_belong_to_header(cell.text)) fail_first_row(cell.text, line);
     }
-    builder_.add(number, cell.text, line);
+    add_value(number, false, cell.text, line);
+  }
+
+  void add_value(const ParsedNumber& number, bool is_boolean, std::string_view text, std::uint64_t line) {
+    builder_.add(number, text, line);
+    if (holds_booleans_.value_or(is_boolean) != is_boolean) {
+      throw DataError(fmt::format("{}: with {}, the column mixes numbers with True and False",
+                                  places_.describe_line(line), in_quotes(text)));
+    }
+    holds_booleans_ = is_boolean;
   }
 
   void add_empty(std::string_view text, std::uint64_t line) {
@@ -101,7 +144,7 @@ class ColumnReading {
                            : layout_.width == 1 ? "; if the comma is part of a number, use --decimal"
                                                 : "; a cell that holds a comma needs quotes";
       throw DataError(fmt::format("{}: the row {} has {} cell{}, but the table has {}{}",
-                                  places_.describe_line(record.start.line), in_quotes(first_line_of(record)),
+                                  places_.describe_line(record.start.line), in_quotes(line_at(record.start)),
                                   cells, cells == 1 ? "" : "s", layout_.width, advice));
     }
     if (layout_.sole_column &&
@@ -149,8 +192,8 @@ class ColumnReading {
     builder_.reserve(batches * rows_per_progress_update / 8 * 9);
   }
 
-  [[nodiscard]] std::string_view first_line_of(const Record& record) const {
-    const std::string_view rest = file_.bytes.substr(record.start.offset);
+  [[nodiscard]] std::string_view line_at(TextPosition start) const {
+    const std::string_view rest = file_.bytes.substr(start.offset);
     return rest.substr(0, rest.find_first_of("\r\n"));
   }
 
@@ -161,6 +204,10 @@ class ColumnReading {
   RowPlaces places_;
   DecimalMarkJudge judge_;
   ColumnBuilder builder_;
+  std::optional<bool> holds_booleans_;
+  /// The first row with a comment's mark that was read as data.
+  std::optional<TextPosition> marked_row_;
+  bool has_plain_row_ = false;
 };
 
 }  // namespace
