@@ -5,7 +5,7 @@ set(package_destination "${CMAKE_INSTALL_LIBDIR}/cmake/cltally")
 install(TARGETS cltally_shared EXPORT cltally-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT cltally-targets NAMESPACE cltally:: DESTINATION "${package_destination}")
 install(DIRECTORY include/cltally TYPE INCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 if(TARGET cltally_cli)

@@ -12,6 +12,7 @@
 #include "cltally/extreme.hpp"
 #include "cltally/from_host.hpp"
 #include "cltally/histogram.hpp"
+#include "cltally/interrupt.hpp"
 #include "cltally/kernel_header.hpp"
 #include "cltally/operator.hpp"
 #include "cltally/partition.hpp"

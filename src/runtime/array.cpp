@@ -5,6 +5,7 @@
 
 #include "runtime/access.hpp"
 #include "runtime/fault.hpp"
+#include "runtime/interrupt.hpp"
 #include "runtime/types.hpp"
 
 namespace cltally {
@@ -48,6 +49,9 @@ void read_bytes(const Queue& queue, const Memory& memory, const Event& after, st
   // The call may have run on another queue than the one that the array was made with.
   const bool is_foreign = state && state->queue.lock() != Access::state(queue);
   cl_event event = is_foreign ? after.native() : (state ? state->handle.get() : nullptr);
+  // On a queue that keeps its order, the read also waits for whatever was enqueued since.
+  if (Access::state(queue)->in_order) detail::watch(queue.native());
+  detail::watch(event);
   const cl_int status = clEnqueueReadBuffer(queue.native(), memory.native(), CL_TRUE, first, bytes,
                                             destination, state ? 1 : 0, state ? &event : nullptr, nullptr);
   // Even after an error, the caller may take the call for over and free what it borrowed.

@@ -1,5 +1,6 @@
 #include "cltally/event.hpp"
 
+#include "runtime/interrupt.hpp"
 #include "runtime/queue_state.hpp"
 
 namespace cltally {
@@ -24,6 +25,7 @@ cl_event Event::native() const {
 void Event::wait() const {
   if (!state_) return;
   cl_event event = state_->handle.get();
+  detail::watch(event);
   const cl_int status = clWaitForEvents(1, &event);
   if (const auto queue = state_->queue.lock()) queue->check_work(status, "clWaitForEvents");
   detail::check(status, "clWaitForEvents");

@@ -1,5 +1,6 @@
 #include "cltally/queue.hpp"
 
+#include "runtime/interrupt.hpp"
 #include "runtime/queue_state.hpp"
 #include "runtime/support.hpp"
 
@@ -78,7 +79,10 @@ QueueUsage Queue::usage() const {
           .programs_compiled = state_->context->programs_compiled()};
 }
 
-void Queue::finish() const { state_->check_work(clFinish(native()), "clFinish"); }
+void Queue::finish() const {
+  detail::watch(native());
+  state_->check_work(clFinish(native()), "clFinish");
+}
 
 void Queue::trim() const {
   const std::scoped_lock lock(state_->mutex);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstring>
 
+#include "runtime/interrupt.hpp"
 #include "runtime/support.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
@@ -30,7 +32,10 @@ struct Progress {
   EventHandle transfer;
 
   void wait_for_copies() {
-    for (std::future<void>& copy : std::exchange(copies, {})) copy.get();
+    for (std::future<void>& copy : std::exchange(copies, {})) {
+      while (copy.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) check_interrupt();
+      copy.get();
+    }
   }
 
   void wait_for_transfer() {
@@ -75,6 +80,7 @@ class Pipeline {
     for (std::uint64_t k = 0; k < std::min<std::uint64_t>(in_slots - 1, chunks); ++k) fill(k);
     upload(0);
     for (std::uint64_t k = 0; k < chunks; ++k) {
+      check_interrupt();
       if (k + in_slots - 1 < chunks) fill(k + in_slots - 1);
       if (k + 1 < chunks) upload(k + 1);
       const DeviceChunk chunk = arrived(k);

@@ -1,7 +1,8 @@
 """Fails if a part of the public interface differs from its record in this folder.
 
-What has been released stays for ever. After a change that only adds, such as a function or a last option with
-a default, run this with --record and commit the difference.
+The record makes each change deliberate: run this with --record and commit the difference. A change that
+breaks a program which follows the manual must gain users something, and needs its upgrade step in
+CHANGELOG.md. Keep no old form beside the new one.
 """
 
 import argparse

@@ -14,9 +14,10 @@ from ._array import Shape
 from ._bins import row_shape
 from ._call import Call, Data, Result
 from ._checks import require_integers, require_parallel
+from ._conversion import list_as
 from ._dtypes import INT64, DType, native, optional_value, scalar_of, total_dtype, type_of
 from ._errors import UsageError, choice
-from ._histograms import edge_values, fixed_edges
+from ._histograms import edge_values, listed_edges
 from ._host import host_array, index_data
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
 from ._queue import QueueLike, queue_of
@@ -107,7 +108,7 @@ class _BinsAccumulator(Accumulator):
     def _weights(self, call: Call, weights: Data, index: Shape) -> Any:
         if weights is None:
             return None
-        chunk, shape, _ = call.chunk(_typed(weights, self._terms), "weights")
+        chunk, shape, _ = call.chunk(_typed(weights, self._terms, "weights"), "weights")
         if len(shape) > 1 and math.prod(row_shape(index, shape, "weights")) != self._columns:
             raise UsageError(f"weights: its shape {shape} does not give each index a row of {self._columns}")
         return chunk
@@ -160,7 +161,7 @@ class HistogramAccumulator(_BinsAccumulator):
         queue: QueueLike = None,
     ) -> None:
         super().__init__(weights, columns, dtype, queue)
-        self._edges = [found for each in edges if (found := fixed_edges(each, None)) is not None]
+        self._edges = [found for each in edges if (found := listed_edges(each)) is not None]
         if len(self._edges) != len(edges):
             raise UsageError("edges: give the edges themselves, such as np.linspace(low, high, bins + 1)")
         self._bins = tuple(each.bins for each in self._edges)
@@ -169,7 +170,7 @@ class HistogramAccumulator(_BinsAccumulator):
         )
 
     @property
-    def edges(self) -> list[NDArray[np.float64]]:
+    def edges(self) -> list[NDArray[Any]]:
         return [edge_values(each) for each in self._edges]
 
     def add(self, *coordinates: Data, weights: Data = None) -> None:
@@ -220,10 +221,5 @@ class ScanAccumulator(Accumulator):
         self._core.merge(other._core)
 
 
-def _typed(x: Data, dtype: DType) -> Data:
-    """A list has no dtype of its own, so it takes the accumulator's if that holds its kind of number."""
-    if not isinstance(x, list | tuple):
-        return x
-    found = np.asarray(x)
-    fits = found.size == 0 or dtype.kind == "f" or (found.dtype.kind in "iub" and dtype.kind in "iu")
-    return np.asarray(x, dtype) if fits else found
+def _typed(x: Data, dtype: DType, argument: str = "x") -> Data:
+    return list_as(x, dtype, argument) if isinstance(x, list | tuple) else x

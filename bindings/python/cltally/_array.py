@@ -19,17 +19,21 @@ if TYPE_CHECKING:
     import pyopencl.array
 
 Shape: TypeAlias = tuple[int, ...]
+#: By `cl_mem`, PyOpenCL's objects whose end frees memory that a reference to the buffer does not keep: a
+#: pool's block, or a buffer over a host array.
+Owners: TypeAlias = dict[int, Any]
 
 
 class Writes:
     """What the views of one buffer share, so that each waits for what was written through another."""
 
-    __slots__ = ("latest", "pyopencl_events")
+    __slots__ = ("latest", "owners", "pyopencl_events")
 
     def __init__(self) -> None:
         self.latest: _core.Event | None = None
         # The very list that a PyOpenCL array over the buffer has as `events`.
         self.pyopencl_events: list[Any] | None = None
+        self.owners: Owners = {}
 
     def events(self) -> list[Any]:
         if self.pyopencl_events is not None:

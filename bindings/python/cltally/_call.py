@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._array import Array, Shape, Small
+from ._array import Array, Owners, Shape, Small
 from ._checks import require_integers, require_positions, require_writable
 from ._dtypes import DType, native, type_of
 from ._errors import VALUES_ARE_X, Names, UsageError, respell
@@ -71,7 +71,8 @@ class Call:
     """
 
     __slots__ = (
-        "_borrowed", "_names", "_pyopencl_queue", "after", "core", "home", "is_fused", "may_fail", "queue",
+        "_borrowed", "_host_out", "_names", "_new_out", "_pyopencl_queue", "after", "core", "home",
+        "is_fused", "may_fail", "owners", "queue",
     )  # fmt: skip
 
     def __init__(self, *operands: Data, queue: Queue | None = None, names: Names = VALUES_ARE_X) -> None:
@@ -82,6 +83,9 @@ class Call:
         #: Whether the device might find a bad index.
         self.may_fail = False
         self.after: list[Any] = []
+        self.owners: Owners = {}
+        self._host_out: Data = None
+        self._new_out: Data = None
         self._borrowed: list[NDArray[Any]] = []
         self._pyopencl_queue: Any = None
         found = self._survey(operands)
@@ -94,13 +98,18 @@ class Call:
         return self
 
     def __exit__(self, raised: object, error: object, traceback: object) -> None:
+        if self.owners:
+            _core.hold(self.core, self.owners)
         if raised is None:
             return
         if isinstance(error, UsageError):
             respell(error, self._names)
         # Kernels may still be using host memory that is about to be freed.
         if self._borrowed:
-            self.core.finish()
+            _core.hold(self.core, self._borrowed)
+            # Ctrl-C waits only for work that would go on to change the caller's array.
+            if raised is not KeyboardInterrupt or self._host_out is not self._new_out:
+                self.core.finish()
 
     @property
     def is_on_host(self) -> bool:
@@ -145,7 +154,7 @@ class Call:
                 self.may_fail |= operand._may_fail
                 return self._own(own), operand.shape, operand.dtype
             _bridge.add_waits(self.after, operand.events, self.queue)
-            core = _bridge.whole(self.core, operand, argument)
+            core = _bridge.whole(self.core, operand, argument, self.owners)
             return self._strided(operand, argument) if core is None else core, operand.shape, operand.dtype
         if kind == COMPOSITE:
             built: Operand = operand._build(self, argument)
@@ -189,6 +198,7 @@ class Call:
     def _own(self, array: Array) -> _core.Array:
         writes = array._writes
         if writes is not None:
+            self.owners |= writes.owners
             if writes.pyopencl_events is None:
                 self.after += writes.events()
             else:
@@ -216,7 +226,7 @@ class Call:
         if kind == OWN:
             core = self._own(out)
         elif kind == PYOPENCL:
-            core = _bridge.whole(self.core, out, "out")
+            core = _bridge.whole(self.core, out, "out", self.owners)
             if core is None:
                 raise UsageError("out: a device array must be contiguous, in C order")
             _bridge.add_waits(self.after, out.events, self.queue)
@@ -231,6 +241,7 @@ class Call:
         element = type_of(native(out.dtype), "out")
         if is_plain(out) and not any(np.may_share_memory(out, other) for other in self._borrowed):
             self._borrowed.append(out)
+            self._host_out = out
             return _core.Array.output_over(self.core, element, out, add)
         if add:
             return _core.Array.copy(self.core, element, np.asarray(out, native(out.dtype), order="C"))
@@ -238,7 +249,9 @@ class Call:
 
     def new_output(self, out: Data, shape: Shape, dtype: DType) -> Data:
         """`out`, or for host data a new NumPy array, which a CPU device then fills with no copy."""
-        return np.empty(shape, dtype) if out is None and self.home == HOST else out
+        if out is None and self.home == HOST:
+            out = self._new_out = np.empty(shape, dtype)
+        return out
 
     def result(self, core: _core.Array, shape: Shape, dtype: DType, out: Data = None) -> Result:
         if out is None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._array import Shape
+from ._conversion import require_unmasked
 from ._dtypes import DType, native
 from ._errors import UsageError
 
@@ -42,6 +43,7 @@ def require_writable(out: Any) -> None:
         raise TypeError(f"out: it must be an array, not a {type(out).__name__}")
     if not out.flags.writeable:
         raise UsageError("out: it is read-only")
+    require_unmasked(out, "out")
 
 
 def require_host_output(out: Any, total: DType) -> None:

@@ -10,9 +10,9 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Array
 from ._call import HOST, OWN, PYOPENCL, Call, Data, kind_of
+from ._conversion import array_as
 from ._dtypes import native, type_of
 from ._errors import UsageError
-from ._host import host_array
 from ._options import Lengths, lengths_of
 from ._queue import QueueLike, queue_of
 
@@ -25,7 +25,7 @@ def asarray(x: Data, dtype: DTypeLike | None = None, *, queue: QueueLike = None)
     """
     kind = kind_of(x)
     if kind == HOST and dtype is not None:
-        x = np.asarray(host_array(x, "x") if isinstance(x, np.ndarray) else x, dtype)
+        x = array_as(x, np.dtype(dtype), "x")
     elif dtype is not None and np.dtype(dtype) != x.dtype:
         raise TypeError(f"dtype: x holds {x.dtype}; transform() converts data on the device")
     if isinstance(x, Array) and queue is None:
@@ -40,6 +40,7 @@ def asarray(x: Data, dtype: DTypeLike | None = None, *, queue: QueueLike = None)
             array._writes = x._shared()
         elif kind == PYOPENCL:
             array._shared().pyopencl_events = x.events
+            array._shared().owners = call.owners
         return array
 
 

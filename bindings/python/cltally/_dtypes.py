@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
+from ._conversion import array_as, host_array
 from ._errors import UsageError
 
 DType: TypeAlias = np.dtype[Any]
@@ -59,6 +60,10 @@ def type_of(dtype: DType, argument: str = "dtype") -> _core.Type:
         raise TypeError(f"{argument}: a device cannot use the byte order of {dtype}")
     if dtype in _SCALARS:
         found = _core.Type.number(_SCALARS.index(dtype), 1)
+    elif dtype.kind == "O":
+        raise TypeError(
+            f"{argument}: it holds objects, such as None or integers beyond 64 bits; make numbers of them"
+        )
     elif dtype.names is None:
         raise TypeError(f"{argument}: {dtype} is not a boolean, integer, float16/32/64 or structured dtype")
     else:
@@ -98,9 +103,16 @@ def native(dtype: DType) -> DType:
 
 def value_of(value: Any, argument: str, like: DType | None = None) -> _core.Value:
     """One element. A number keeps its own type, and the core converts it; a tuple takes the dtype `like`."""
-    is_record = like is not None and like.names is not None and isinstance(value, tuple | list)
-    array = np.asarray(tuple(value), like) if is_record else np.asarray(value)
+    if like is not None and like.names is not None and isinstance(value, tuple | list):
+        array = array_as(tuple(value), like, argument)
+        _require_same_integer_fields(value, array, argument)
+    else:
+        array = np.asarray(value) if isinstance(value, int | float) else host_array(value, argument)
     if array.dtype == object and isinstance(value, int):
+        if float(value) != value and (like is None or like.kind != "f"):
+            raise UsageError(
+                f"{argument}: {value} does not fit in 64 bits; give a float if it may be rounded"
+            )
         array = np.asarray(float(value))
     if array.ndim != 0:
         raise UsageError(f"{argument}: it must be one element, not an array of shape {array.shape}")
@@ -114,6 +126,16 @@ def optional_value(value: Any, argument: str, like: DType) -> _core.Value | None
 
 def scalar_of(value: _core.Value, dtype: DType) -> Any:
     return np.frombuffer(value.raw, dtype)[0]
+
+
+def _require_same_integer_fields(given: Any, record: Any, argument: str) -> None:
+    for field, each in zip(record.dtype.names, given, strict=True):
+        if record[field].dtype.names is not None and isinstance(each, tuple):
+            _require_same_integer_fields(each, record[field], argument)
+        elif record[field].dtype.kind in "iu" and np.any(record[field] != each):
+            raise UsageError(
+                f"{argument}: the field {field} is {record[field].dtype}, which cannot hold {each}"
+            )
 
 
 def _vector_type(dtype: DType) -> _core.Type | None:

@@ -14,7 +14,7 @@ from . import _core
 from ._bins import row_shape
 from ._call import HOST, Call, Data, Result, kind_of
 from ._checks import require_host_output, require_last_axes, require_parallel
-from ._dtypes import FLOAT64, INT64, total_dtype, type_of
+from ._dtypes import FLOAT64, INT64, DType, dtype_of, native, scalar_of, total_dtype, type_of, value_of
 from ._errors import UsageError
 from ._host import host_array, host_input
 from ._options import count_of
@@ -34,10 +34,11 @@ def histogram(
     out: Data = None,
     add: bool = False,
 ) -> tuple[Result, Result]:
-    """Counts, or exact sums of weights, and the float64 edges, as NumPy's `histogram` gives them.
+    """Counts, or exact sums of weights, and the edges, as NumPy's `histogram` gives them.
 
-    Bin b takes `edges[b] <= x < edges[b + 1]`, and the last bin its upper edge too; the comparison is
-    exact. NaN and samples beyond the edges are left out. Even bins span `range`, by default that of `x`.
+    Bin b takes `edges[b] <= x < edges[b + 1]`, and the last bin its upper edge too. NaN and samples
+    beyond the edges are left out. Even bins span `range`, by default that of `x`, and for floats their edges
+    have the dtype of `x`. Edges that you give keep their dtype, and integers are compared as integers.
     The other arguments are those of `bincount`.
     """
     counts, edges = _histogram("x", [x], [bins], [range], weights, dtype, out, add)
@@ -74,45 +75,71 @@ def histogramdd(
     return _histogram("sample", sample, each_bins, ranges, weights, dtype, out, add)
 
 
-def fixed_edges(bins: Bins, span: Range) -> _core.Edges | None:
-    """None if they depend on the data. Recent ones are kept, because they hold a table on the device."""
-    if not _is_count(bins):
-        edges = np.asarray(bins.get() if kind_of(bins) != HOST else bins, FLOAT64)  # type: ignore[union-attr]
-        if edges.ndim != 1:
-            raise UsageError("bins: edges must have one dimension")
-        return _listed_edges(edges.tobytes())
-    if span is None:
+def listed_edges(bins: Bins) -> _core.Edges | None:
+    """None for a number of bins."""
+    if _is_count(bins):
         return None
-    low, high = span
-    return _even_edges(_bin_count(bins), float(low), float(high))
+    edges = host_array(bins.get() if kind_of(bins) != HOST else bins, "bins")  # type: ignore[union-attr]
+    if edges.ndim != 1:
+        raise UsageError("bins: edges must have one dimension")
+    dtype = native(edges.dtype)
+    return _listed_edges(dtype, edges.astype(np.uint8 if dtype.kind == "b" else dtype, copy=False).tobytes())
 
 
-def edge_values(edges: _core.Edges) -> NDArray[np.float64]:
-    return np.frombuffer(edges.raw, FLOAT64).copy()
+def edge_values(edges: _core.Edges) -> NDArray[Any]:
+    return np.frombuffer(edges.raw, dtype_of(edges.type)).copy()
 
 
+# Recent edges are kept, because they hold a table on the device.
 @lru_cache(maxsize=8)
-def _listed_edges(values: bytes) -> _core.Edges:
-    return _core.Edges(np.frombuffer(values, FLOAT64).tolist())
+def _listed_edges(dtype: DType, values: bytes) -> _core.Edges:
+    return _core.Edges.of(type_of(_as_number(dtype), "bins"), values)
 
 
-@lru_cache(maxsize=8)
-def _even_edges(bins: int, low: float, high: float) -> _core.Edges:
-    return _core.Edges.even(bins, low, high)
+@lru_cache(maxsize=8, typed=True)
+def _even_edges(samples: DType | None, bins: int, low: Any, high: Any) -> _core.Edges:
+    """NumPy's dtypes, in which Python's numbers yield to the others. `samples` is None for `histogramdd`."""
+    are_integers = isinstance(low, int | np.integer) and isinstance(high, int | np.integer)
+    ends = None if are_integers else np.result_type(low, high, 0.0)
+    element = None if samples is None else type_of(_as_number(np.result_type(low, high, samples)))
+    return _core.Edges.even(
+        element,
+        bins,
+        *(value_of(each if ends is None else ends.type(each), "range", FLOAT64) for each in (low, high)),
+    )
+
+
+def _as_number(dtype: DType) -> DType:
+    return np.dtype(np.uint8) if dtype.kind == "b" else dtype
+
+
+def _end(given: Any) -> Any:
+    """One end of a range, as a number of Python's or NumPy's."""
+    if isinstance(given, int | float | np.generic):
+        return given
+    end = host_array(given.get() if kind_of(given) != HOST else given, "range")
+    return end[()] if end.dtype.kind in "iuf" and end.ndim == 0 else float(given)
+
+
+def _span_of(call: Call, values: Any, size: int, dtype: DType) -> list[Any]:
+    """The least and the greatest sample, as `dtype`."""
+    if size == 0:
+        return [0, 1]
+    if isinstance(values, _core.HostInput):
+        ends = _core.host_sample_range(call.core, values)
+    else:
+        ends = _core.sample_range(call.core, values, call.after)
+    return [_as_number(dtype).type(scalar_of(end, dtype_of(end.type))) for end in ends]
 
 
 def _is_count(bins: object) -> bool:
     return isinstance(bins, int | float | str) or getattr(bins, "shape", None) == ()
 
 
-def _bin_count(bins: Any) -> int:
-    return count_of(bins, "bins")
-
-
 def _histogram(
     name: str,
     sample: Sequence[Data],
-    bins: Sequence[Bins],
+    bins: Sequence[Any],
     ranges: Sequence[Range],
     weights: Data,
     dtype: DTypeLike | None,
@@ -122,15 +149,19 @@ def _histogram(
     with Call(*sample, weights, out, names={"values": name}) as call:
         is_streamed = call.is_on_host and not add
         convert: Any = host_input if is_streamed else call.input
-        axes, shapes, _ = zip(*(convert(each, name) for each in sample), strict=True)
+        axes, shapes, dtypes = zip(*(convert(each, name) for each in sample), strict=True)
         shape = max(shapes, key=len)
         edges = []
         for axis, values in enumerate(axes):
             require_parallel(shapes[axis], name, shape, "another coordinate")
-            found = fixed_edges(bins[axis], ranges[axis])
-            if found is None and is_streamed:
-                found = _core.host_edges_spanning(call.core, values, _bin_count(bins[axis]))
-            edges.append(found or _core.Edges.spanning(call.core, values, _bin_count(bins[axis]), call.after))
+            found = listed_edges(bins[axis])
+            if found is None:
+                count, span, common = count_of(bins[axis], "bins"), ranges[axis], np.result_type(*dtypes)
+                low, high = (
+                    _span_of(call, values, math.prod(shape), common) if span is None else map(_end, span)
+                )
+                found = _even_edges(common if name == "x" else None, count, low, high)
+            edges.append(found)
         terms, layout, element = (None, shape, INT64) if weights is None else convert(weights, "weights")
         row, total = row_shape(shape, layout, "weights"), total_dtype(element, dtype, out)
         result_shape = (*(each.bins for each in edges), *row)
@@ -150,4 +181,4 @@ def _histogram(
 
 
 def _returned_edges(call: Call, edges: _core.Edges) -> Result:
-    return call.small(lambda: edge_values(edges), (edges.bins + 1,), FLOAT64)
+    return call.small(lambda: edge_values(edges), (edges.bins + 1,), dtype_of(edges.type))

@@ -9,19 +9,12 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._array import Shape
+from ._conversion import host_array as host_array
 from ._dtypes import INT64, DType, native, type_of
 
 # A larger array that is strided or byte-swapped is converted a chunk at a time.
 _MAX_COPY_BYTES = 1 << 24
 _SEQUENCES = (list, tuple)
-
-
-def host_array(data: Any, argument: str) -> NDArray[Any]:
-    if type(data) is np.ndarray:
-        return data
-    if isinstance(data, np.ndarray) and hasattr(data, "mask"):
-        raise TypeError(f"{argument}: its mask would be ignored; use its filled() or compressed()")
-    return np.asarray(data)
 
 
 def host_input(data: Any, argument: str) -> tuple[_core.HostInput, Shape, DType]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
+from ._array import Owners
 from ._call import HOST, OWN, Call, Data, Result, kind_of
 from ._dtypes import total_dtype, type_of
 from ._options import OutOfRange, count_of, optional_count, out_of_range_of
@@ -35,6 +36,7 @@ class _OnQueue:
     def __init__(self, queue: QueueLike) -> None:
         self._queue = queue_of(queue)
         self._pyopencl_queue = None if queue is None or isinstance(queue, Queue) else queue
+        self._owners: Owners = {}
 
     def _call(self, *operands: Data, wait_for: Sequence[Any] | None = None) -> Call:
         call = Call(*operands, queue=self._queue)
@@ -42,13 +44,13 @@ class _OnQueue:
         if self._pyopencl_queue is not None:
             call.deliver_to_pyopencl(self._pyopencl_queue)
         call.after += wait_for or ()
+        call.owners |= self._owners
         return call
 
+    def _buffer_at(self, handle: int) -> pyopencl.MemoryObjectHolder:
+        from ._pyopencl import buffer_at
 
-def _buffer_at(handle: int) -> pyopencl.MemoryObjectHolder:
-    from ._pyopencl import buffer_at
-
-    return buffer_at(handle)
+        return buffer_at(handle, self._owners)
 
 
 class AppendList(_OnQueue):
@@ -73,6 +75,7 @@ class AppendList(_OnQueue):
         with self._call() as call:
             targets = [target for array in arrays if (target := call.output(array)) is not None]
             call.wait_for_operands()
+            self._owners = call.owners
             self._dtypes = [array.dtype for array in arrays]
             self._core = _core.AppendList(self._queue._core, targets)
 
@@ -83,12 +86,12 @@ class AppendList(_OnQueue):
     @property
     def counter(self) -> pyopencl.MemoryObjectHolder:
         """For the kernel's `global cltally_list*` parameter."""
-        return _buffer_at(self._core.counter)
+        return self._buffer_at(self._core.counter)
 
     @property
     def buffers(self) -> list[pyopencl.MemoryObjectHolder]:
         """The columns' buffers, for the kernel's parameters. Growing replaces them."""
-        return [_buffer_at(self._core.column(column).int_ptr) for column in range(len(self._dtypes))]
+        return [self._buffer_at(self._core.column(column).int_ptr) for column in range(len(self._dtypes))]
 
     def run(
         self,
@@ -103,9 +106,9 @@ class AppendList(_OnQueue):
         With `grow`, it waits; if the records did not fit, the arrays grow, up to `max_capacity`, and
         `launch` is called again. It must then ask for `buffers` each time.
         """
-        call = self._call(wait_for=wait_for)
         limit = optional_count(max_capacity, "max_capacity")
-        return self._selection(call, self._core.run(launch, grow, limit, call.after))
+        with self._call(wait_for=wait_for) as call:
+            return self._selection(call, self._core.run(launch, grow, limit, call.after))
 
     def reset(self, wait_for: Sequence[pyopencl.Event] | None = None) -> None:
         """Empties the list; a new one is empty. Finish `queue` before kernels on another one append."""
@@ -117,8 +120,8 @@ class AppendList(_OnQueue):
 
     def result(self, wait_for: Sequence[pyopencl.Event] | None = None) -> Selection:
         """What the kernels enqueued so far have appended, in no fixed order. It views the arrays."""
-        call = self._call(wait_for=wait_for)
-        return self._selection(call, self._core.result(call.after))
+        with self._call(wait_for=wait_for) as call:
+            return self._selection(call, self._core.result(call.after))
 
     def _selection(self, call: Call, core: _core.Selection) -> Selection:
         return Selection(call, core, self._dtypes, [None] * len(self._dtypes))
@@ -142,7 +145,7 @@ class ExactBins(_OnQueue):
     @property
     def buffer(self) -> pyopencl.MemoryObjectHolder:
         """For the kernel's `global cltally_bins*` parameter."""
-        return _buffer_at(self._core.int_ptr)
+        return self._buffer_at(self._core.int_ptr)
 
     def clear(self, wait_for: Sequence[pyopencl.Event] | None = None) -> None:
         """Sets the sums to zero. Finish `queue` before kernels on another one add to them."""

@@ -10,7 +10,7 @@ import pyopencl.array as cl_array
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._array import Array, event_of
+from ._array import Array, Owners, event_of
 from ._dtypes import known_types, type_of
 from ._errors import UsageError
 from ._queue import Queue
@@ -127,15 +127,15 @@ def _remember(queue: Queue, event: cl.Event, ours: _core.Event | None) -> None:
     queue._known_events[id(event)] = event, ours
 
 
-def buffer_at(handle: int) -> cl.MemoryObjectHolder:
-    buffer = cl.Buffer.from_int_ptr(handle)
+def buffer_at(handle: int, owners: Owners) -> cl.MemoryObjectHolder:
+    buffer = owners[handle] if handle in owners else cl.Buffer.from_int_ptr(handle)
     assert isinstance(buffer, cl.MemoryObjectHolder)
     return buffer
 
 
 def plain_view(own: Array, queue: cl.CommandQueue) -> cl_array.Array:
     core = own._core
-    buffer = buffer_at(core.int_ptr) if core.size else None
+    buffer = buffer_at(core.int_ptr, own._shared().owners) if core.size else None
     offset = core.offset * own.dtype.itemsize if core.size else 0
     return cl_array.Array(queue, own.shape, own.dtype, data=buffer, offset=offset, events=shared_events(own))
 
@@ -149,9 +149,13 @@ def _is_contiguous(array: cl_array.Array) -> bool:
     return True
 
 
-def whole(queue: _core.Queue, array: cl_array.Array, argument: str) -> _core.Array | None:
-    """None unless the array is contiguous, in C order."""
+def whole(queue: _core.Queue, array: cl_array.Array, argument: str, owners: Owners) -> _core.Array | None:
+    """None unless the array is contiguous, in C order. Adds to `owners` either way."""
     memory, dtype = array.base_data, array.dtype
+    if isinstance(memory, cl.MemoryObjectHolder) and (
+        type(memory) is not _Buffer or memory.hostbuf is not None
+    ):
+        owners[memory.int_ptr] = memory
     is_flat = array.strides == (dtype.itemsize,)
     # The usual case is kept short, because every small call pays for it.
     if is_flat and type(memory) is _Buffer and not array.offset:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import atexit
+import os
+import sys
 import threading
+import weakref
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -50,7 +53,7 @@ class Queue:
     to use. Within `with queue:`, host data goes to this queue instead of the default one.
     """
 
-    __slots__ = ("_core", "_known_events")
+    __slots__ = ("__weakref__", "_core", "_known_events")
 
     def __init__(
         self, device: Device | str | int | pyopencl.CommandQueue = "", path: Path | None = None
@@ -61,6 +64,7 @@ class Queue:
             device = devices().index(device)
         if isinstance(device, str | int):
             self._core = _core.Queue.open(str(device), path)
+            _opened[id(self)] = self
         elif any(base.__name__ == "CommandQueue" for base in type(device).__mro__):
             self._core = _core.Queue.borrow(device.int_ptr, path)
             # PyOpenCL's arrays on that queue run on this one from now on.
@@ -121,6 +125,8 @@ QueueLike: TypeAlias = "Queue | pyopencl.CommandQueue | None"
 _entered: ContextVar[tuple[Queue, ...]] = ContextVar("cltally queues", default=())
 _default: Queue | None = None
 _opening = threading.Lock()
+# The queues of our own making. Closing one waits for its work.
+_opened: weakref.WeakValueDictionary[int, Queue] = weakref.WeakValueDictionary()
 
 
 def devices() -> list[Device]:
@@ -155,6 +161,28 @@ def _open_default() -> Queue:
     with _opening:
         if _default is None:
             _default = Queue()
-            # A driver that is still at work may crash when the process ends.
-            atexit.register(_default.finish)
         return _default
+
+
+def _leave_open(finish_at_exit: bool) -> None:
+    for reference in _opened.valuerefs():
+        if (queue := reference()) is not None:
+            _core.never_close(queue._core, finish_at_exit)
+
+
+@atexit.register
+def _at_exit() -> None:
+    # After an uncaught Ctrl-C, Python ends by that signal, which no driver's clean-up precedes.
+    is_interrupted = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt) and not hasattr(
+        sys, "ps1"
+    )
+    _leave_open(finish_at_exit=not is_interrupted)
+
+
+def _after_fork() -> None:
+    global _opening
+    _opening = threading.Lock()
+    _leave_open(finish_at_exit=False)
+
+
+os.register_at_fork(after_in_child=_after_fork)

@@ -14,9 +14,9 @@ from ._call import HOST, Call, Data, Result, kind_of
 from ._dtypes import INT64, optional_value, scalar_of, total_dtype, type_of
 from ._errors import UsageError
 from ._host import host_array, host_input
-from ._inputs import transform
 from ._operators import Combiner, Operator, combined_type, combiner_of
 from ._options import Precision, precision_of
+from ._promotion import promoted
 from ._results import Summary, extremum_of, no_extreme, now_or_later, present
 from ._strided import counted, with_numbers
 
@@ -108,14 +108,17 @@ def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
     a, b = (host_array(x, name) if kind_of(x) == HOST else x for x, name in ((a, "a"), (b, "b")))
     if len(a.shape) != 1 or len(b.shape) != 1:
         raise UsageError(f"a, b: each must have one dimension, but their shapes are {a.shape} and {b.shape}")
-    if a.dtype != b.dtype:
-        common = np.result_type(a.dtype, b.dtype)
-        a, b = (x if x.dtype == common else transform(x, "x", common) for x in (a, b))
     with Call(a, b) as call:
+        (a, b), check = promoted(call, a=a, b=b)
         left, _, terms = call.input(a, "a")
         total = total_dtype(terms, dtype)
         future = _core.dot(call.core, left, call.input(b, "b")[0], type_of(total), call.after)
-        return call.small(lambda: scalar_of(future.get(), total), (), total, future)
+
+        def fetch() -> Any:
+            check()
+            return scalar_of(future.get(), total)
+
+        return call.small(fetch, (), total, future)
 
 
 def summarize(x: Data, dtype: DTypeLike | None = None) -> Result:

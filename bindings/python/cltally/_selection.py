@@ -64,6 +64,7 @@ class Selection:
 
         def make(call: Call) -> _core.Input:
             call.may_fail |= self._call.may_fail
+            call.owners |= self._call.owners
             return core
 
         # The column tells a call where to run, and does not wait for that.
@@ -105,6 +106,7 @@ def kept_column(
         kept._writes = out._shared()
     elif out is not None:
         kept._shared().pyopencl_events = out.events
+    kept._shared().owners |= call.owners
     return call.wrapped(kept)
 
 

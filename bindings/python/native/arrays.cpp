@@ -26,7 +26,7 @@ AnyArray output_over(const Queue& queue, Type type, const HostMemory& memory, bo
 template <auto make>
 AnyArray from_host(const Queue& queue, Type type, nb::handle array) {
   const HostMemory memory(array, type, Access::read);
-  const nb::gil_scoped_release release;
+  const GilRelease release;
   return make(queue, type, memory.data, memory.size);
 }
 
@@ -52,6 +52,7 @@ void bind_types(nb::module_& module) {
                     if (bytes.size() != type.size()) throw UsageError("value: it is not one " + type.name());
                     return Value(type, bytes.data());
                   })
+      .def_prop_ro("type", &Value::type)
       .def_prop_ro("raw", [](const Value& value) { return nb::bytes(value.data(), value.type().size()); });
 }
 
@@ -69,7 +70,7 @@ void bind_array(nb::module_& module) {
       .def_static("output_over",
                   [](const Queue& queue, Type type, nb::handle array, Flag keep_contents) {
                     const HostMemory memory(array, type, Access::write);
-                    const nb::gil_scoped_release release;
+                    const GilRelease release;
                     return output_over(queue, type, memory, keep_contents);
                   })
       .def_prop_ro("type", &AnyArray::type)
@@ -85,7 +86,7 @@ void bind_array(nb::module_& module) {
           throw UsageError("out: it has " + std::to_string(memory.size) + " elements, but the result has " +
                            std::to_string(array.size()));
         }
-        const nb::gil_scoped_release release;
+        const GilRelease release;
         array.read(memory.data);
       });
 }

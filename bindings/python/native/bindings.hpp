@@ -13,12 +13,13 @@
 #include <optional>
 
 #include "cltally/input.hpp"
+#include "interpreter.hpp"
 
 namespace cltally::python {
 
 namespace nb = nanobind;
 
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+using WithoutGil = nb::call_guard<GilRelease>;
 using MaybeArray = std::optional<AnyArray>;
 using MaybeInput = std::optional<AnyInput>;
 using MaybeSize = std::optional<std::uint64_t>;

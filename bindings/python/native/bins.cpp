@@ -64,13 +64,32 @@ void bind_indexed(nb::module_& module) {
 
 void bind_histogram(nb::module_& module) {
   nb::class_<Edges>(module, "Edges")
-      .def(nb::init<std::vector<double>>(), WithoutGil())
-      .def_static("even", Edges::even, WithoutGil())
-      .def_static("spanning", Edges::spanning, WithoutGil())
+      .def_static("of",
+                  [](Type type, const nb::bytes& values) {
+                    return Edges::of(type, values.data(), values.size() / type.size());
+                  })
+      .def_static(
+          "even",
+          [](const MaybeType& samples, std::uint64_t bins, const Value& low, const Value& high) {
+            return samples ? Edges::for_samples(*samples, bins, {low, high})
+                           : Edges::linspace(bins, {low, high});
+          },
+          WithoutGil())
       .def_prop_ro("bins", &Edges::bins)
+      .def_prop_ro("type", &Edges::type)
       .def_prop_ro("raw", [](const Edges& edges) {
-        return nb::bytes(edges.values().data(), edges.values().size() * sizeof(double));
+        std::string bytes;
+        for (std::uint64_t k = 0; k <= edges.bins(); ++k)
+          bytes.append(static_cast<const char*>(edges.at(k).data()), edges.type().size());
+        return nb::bytes(bytes.data(), bytes.size());
       });
+  module.def(
+      "sample_range",
+      [](const Queue& queue, const AnyInput& values, const WaitList& after) {
+        const SampleRange range = sample_range(queue, values, after);
+        return std::tuple(range.low, range.high);
+      },
+      WithoutGil());
   module.def(
       "histogram",
       [](const Queue& queue, const std::vector<AnyInput>& values, const std::vector<Edges>& edges,

@@ -9,12 +9,8 @@ namespace cltally::python {
 namespace {
 
 Selection run(AppendList& list, nb::handle launch, Flag grow, MaybeSize max_capacity, const WaitList& after) {
-  const nb::gil_scoped_release release;
-  const auto call_python = [launch] {
-    const nb::gil_scoped_acquire acquire;
-    launch();
-  };
-  return list.run(call_python, {grow, max_capacity, after});
+  const GilRelease release;
+  return list.run([launch] { call_back(launch); }, {grow, max_capacity, after});
 }
 
 }  // namespace

@@ -99,6 +99,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   module.attr("version") = CLTALLY_PYTHON_VERSION;
+  bind_interpreter(module);
   bind_runtime(module);
   bind_arrays(module);
   bind_totals(module);

@@ -8,12 +8,6 @@ namespace {
 using MaybeChunk = std::optional<Chunk>;
 using MaybeHostInput = std::optional<HostInput>;
 
-/// Only for the length of a call into Python.
-nb::object lend(void* data, std::size_t bytes) {
-  return nb::steal(
-      PyMemoryView_FromMemory(static_cast<char*>(data), static_cast<Py_ssize_t>(bytes), PyBUF_WRITE));
-}
-
 HostOutput host_output(nb::handle array, Type type) {
   const HostMemory memory(array, type, Access::write);
   return {type, memory.data, memory.size};
@@ -22,23 +16,28 @@ HostOutput host_output(nb::handle array, Type type) {
 /// Forwards the collectives to a Python object's methods of the same names, which take a memoryview.
 class PythonRanks : public Ranks {
  public:
-  PythonRanks(int rank, nb::object collectives) : rank_(rank), collectives_(std::move(collectives)) {}
+  PythonRanks(int rank, nb::handle collectives)
+      : rank_(rank),
+        sum_(collectives.attr("sum")),
+        least_(collectives.attr("least")),
+        sum_before_(collectives.attr("sum_before")) {}
 
   [[nodiscard]] int rank() const override { return rank_; }
-  void sum(std::span<std::uint64_t> words) override { forward("sum", words.data(), words.size_bytes()); }
-  void least(std::span<std::int64_t> words) override { forward("least", words.data(), words.size_bytes()); }
+  void sum(std::span<std::uint64_t> words) override { forward(sum_, words.data(), words.size_bytes()); }
+  void least(std::span<std::int64_t> words) override { forward(least_, words.data(), words.size_bytes()); }
   void sum_before(std::span<std::uint64_t> words) override {
-    forward("sum_before", words.data(), words.size_bytes());
+    forward(sum_before_, words.data(), words.size_bytes());
   }
 
  private:
-  void forward(const char* method, void* words, std::size_t bytes) {
-    const nb::gil_scoped_acquire acquire;
-    collectives_.attr(method)(lend(words, bytes));
+  static void forward(nb::handle method, void* words, std::size_t bytes) {
+    call_back(method, {}, std::span(static_cast<std::byte*>(words), bytes));
   }
 
   int rank_;
-  nb::object collectives_;
+  nb::object sum_;
+  nb::object least_;
+  nb::object sum_before_;
 };
 
 void bind_host_input(nb::module_& module) {
@@ -54,8 +53,7 @@ void bind_host_input(nb::module_& module) {
           "fetched",
           [](Type type, nb::handle fetch, std::uint64_t size) {
             const auto read = [fetch, type](std::uint64_t first, std::uint64_t count, void* destination) {
-              const nb::gil_scoped_acquire acquire;
-              fetch(first, lend(destination, count * type.size()));
+              call_back(fetch, first, std::span(static_cast<std::byte*>(destination), count * type.size()));
             };
             return HostInput(type, read, size);
           },
@@ -79,7 +77,7 @@ void bind_from_host(nb::module_& module) {
   module.def("host_scan", [](const Queue& queue, const HostInput& values, nb::handle out, Flag exclusive,
                              const MaybeValue& initial, Type type, Precision precision) {
     const HostOutput output = host_output(out, type);
-    const nb::gil_scoped_release release;
+    const GilRelease release;
     scan_into(queue, values, output, {exclusive, initial, type, precision});
   });
   module.def(
@@ -97,16 +95,19 @@ void bind_from_host(nb::module_& module) {
         return histogram(queue, values, edges, {weights, columns, type});
       },
       WithoutGil());
-  module.def("host_edges_spanning", edges_spanning, WithoutGil());
+  module.def(
+      "host_sample_range",
+      [](const Queue& queue, const HostInput& values) {
+        const SampleRange range = sample_range(queue, values);
+        return std::tuple(range.low, range.high);
+      },
+      WithoutGil());
 }
 
 void bind_across(nb::module_& module) {
   module.def("together", [](Ranks& ranks, nb::handle work) {
-    const nb::gil_scoped_release release;
-    together(ranks, [work] {
-      const nb::gil_scoped_acquire acquire;
-      work();
-    });
+    const GilRelease release;
+    together(ranks, [work] { call_back(work); });
   });
   module.def(
       "across_sum",
@@ -133,7 +134,7 @@ void bind_across(nb::module_& module) {
   module.def("across_scan_host", [](Ranks& ranks, const Queue& queue, const HostInput& values, nb::handle out,
                                     Flag exclusive, const MaybeValue& initial, Type type) {
     const HostOutput output = host_output(out, type);
-    const nb::gil_scoped_release release;
+    const GilRelease release;
     scan_into(ranks, queue, values, output, {exclusive, initial, type});
   });
 }
@@ -190,7 +191,7 @@ void bind_accumulators(nb::module_& module) {
       .def("add_host",
            [](ScanAccumulator& self, const HostInput& values, nb::handle out) {
              const HostOutput output = host_output(out, self.type());
-             const nb::gil_scoped_release release;
+             const GilRelease release;
              self.add_into(values, output);
            })
       .def("merge", &ScanAccumulator::merge, WithoutGil())
@@ -200,8 +201,8 @@ void bind_accumulators(nb::module_& module) {
 }  // namespace
 
 void bind_streams(nb::module_& module) {
-  nb::class_<Ranks>(module, "Ranks").def_static("of", [](int rank, nb::object collectives) -> Ranks* {
-    return new PythonRanks(rank, std::move(collectives));
+  nb::class_<Ranks>(module, "Ranks").def_static("of", [](int rank, nb::handle collectives) -> Ranks* {
+    return new PythonRanks(rank, collectives);
   });
   bind_host_input(module);
   bind_accumulators(module);
