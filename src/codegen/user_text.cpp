@@ -90,8 +90,8 @@ void require_valid(const Expression& expression, const std::vector<std::string>&
 void require_valid(const Operator& op) {
   if (tokens_of(op.text).empty()) throw UsageError("op: its text is empty");
   if (tokens_of(op.identity).empty()) throw UsageError("op: its identity is empty");
-  if ((op.text + op.identity + op.definitions).find('\0') != std::string::npos) {
-    throw UsageError("op: it holds a NUL character");
+  for (const std::string* part : {&op.text, &op.identity, &op.definitions}) {
+    if (part->find('\0') != std::string::npos) throw UsageError("op: it holds a NUL character");
   }
 }
 

@@ -61,9 +61,7 @@ def type_of(dtype: DType, argument: str = "dtype") -> _core.Type:
     if dtype in _SCALARS:
         found = _core.Type.number(_SCALARS.index(dtype), 1)
     elif dtype.kind == "O":
-        raise TypeError(
-            f"{argument}: it holds objects, such as None or integers beyond 64 bits; make numbers of them"
-        )
+        raise TypeError(f"{argument}: object is no number dtype; look for None, or integers beyond 64 bits")
     elif dtype.names is None:
         raise TypeError(f"{argument}: {dtype} is not a boolean, integer, float16/32/64 or structured dtype")
     else:
