@@ -31,9 +31,12 @@ def describe_package(folder):
     # Importing the real one would start MPI.
     sys.modules["mpi4py"] = mock.Mock()
     package = importlib.import_module("cltally")
-    assert {name for name in vars(package) if name[0] != "_"} == set(package.__all__)
-    for module in (package, importlib.import_module("cltally.mpi")):
-        for name in sorted(module.__all__):
+    names = {name for name in vars(package) if name[0] != "_"}
+    # `import *` must not hide the built-in exception.
+    assert names == {*package.__all__, "OverflowError"}
+    mpi = importlib.import_module("cltally.mpi")
+    for module, public_names in ((package, names), (mpi, mpi.__all__)):
+        for name in sorted(public_names):
             public = getattr(module, name)
             if inspect.isclass(public):
                 yield from describe_class(public)
