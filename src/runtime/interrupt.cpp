@@ -31,12 +31,14 @@ bool is_pending(cl_event event) {
 
 }  // namespace
 
+bool has_interrupt_check() { return interrupt_check.load() != nullptr; }
+
 void check_interrupt() {
   if (const auto check = interrupt_check.load()) check();
 }
 
 void watch(cl_event event) {
-  if (interrupt_check.load() == nullptr || event == nullptr || !is_pending(event)) return;
+  if (!has_interrupt_check() || event == nullptr || !is_pending(event)) return;
   cl_command_queue queue = nullptr;
   clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), static_cast<void*>(&queue),
                  nullptr);
@@ -55,7 +57,7 @@ void watch(cl_event event) {
 
 void watch(cl_command_queue queue) {
   cl_event marker = nullptr;
-  if (interrupt_check.load() == nullptr) return;
+  if (!has_interrupt_check()) return;
   if (clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker) != CL_SUCCESS) return;
   watch(EventHandle(marker).get());
 }

@@ -6,6 +6,7 @@
 
 namespace cltally::detail {
 
+bool has_interrupt_check();
 void check_interrupt();
 
 /// Returns once the event has ended, or cannot be watched. The wait that follows reports any failure.

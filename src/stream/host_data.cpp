@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "ops/call.hpp"
+#include "runtime/interrupt.hpp"
 #include "runtime/types.hpp"
 
 namespace cltally {
@@ -81,7 +82,9 @@ std::uint64_t stream_threads(const Queue& queue) {
 }
 
 bool suits_one_call(const Queue& queue, const std::vector<HostInput>& inputs) {
-  const std::uint64_t most_in_place = Access::state(queue)->context->facts().max_allocation;
+  std::uint64_t most_in_place = Access::state(queue)->context->facts().max_allocation;
+  // A kernel cannot be interrupted, so none may run for long.
+  if (has_interrupt_check()) most_in_place = std::min(most_in_place, std::uint64_t{512} << 20U);
   const std::uint64_t most_copied = stream_bytes(queue);
   return std::ranges::all_of(inputs, [&](const HostInput& input) {
     const bool in_place = is_usable_in_place(queue, input.type(), HostAccess::data(input));

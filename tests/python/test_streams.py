@@ -1,6 +1,7 @@
 """Accumulators, and host data that is larger than the device's largest buffer."""
 
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import cltally
 import exact
@@ -101,3 +102,10 @@ def test_a_memory_map_is_scanned_in_place_without_a_copy(small_device, tmp_path)
 def test_a_large_strided_array_is_converted_in_chunks(small_device):
     x = np.arange(5 * 1001 * 1003, dtype=">i4").reshape(5, 1001, 1003).transpose(1, 0, 2)[:, :, ::-1]
     assert np.array_equal(cltally.scan(x), x.cumsum())
+
+
+def test_threads_that_share_an_accumulator_lose_no_chunk():
+    counts = cltally.BincountAccumulator(2)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(counts.add, [np.ones(100, i8)] * 100))
+    same(counts.result(), [0, 10_000])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Sequence
 from typing import Any, Literal, SupportsIndex
 
@@ -28,7 +29,7 @@ _EXTREMES = dict(_core.Extreme.__members__)
 
 
 class Accumulator:
-    """What the accumulators share. One is for one thread at a time.
+    """What the accumulators share. Threads that share one take turns.
 
     A chunk is host data of any size, a device array or a fused input. `add` is done with it on return.
     After a `BadIndexError`, whose position counts from the first chunk, the accumulator is unchanged.
@@ -38,6 +39,8 @@ class Accumulator:
 
     def __init__(self, queue: QueueLike) -> None:
         self._queue = queue_of(queue)
+        # The core's accumulators are for one thread at a time, and calls release the GIL.
+        self._lock = threading.RLock()
 
     @property
     def size(self) -> int:
@@ -48,10 +51,16 @@ class Accumulator:
         """Appends what another accumulator of this kind has taken, which may be on another device."""
         if not isinstance(other, Accumulator) or type(other._core) is not type(self._core):
             raise TypeError(f"other: it must be a {type(self).__name__}, not a {type(other).__name__}")
-        self._core.merge(other._core)
+        self._merge(other)
+
+    def _merge(self, other: Accumulator) -> None:
+        # A fixed order lets two threads merge a pair in opposite directions.
+        first, second = sorted((self._lock, other._lock), key=id)
+        with first, second:
+            self._core.merge(other._core)
 
     def _add(self, x: Data, dtype: DType) -> None:
-        with Call(x, queue=self._queue) as call:
+        with self._lock, Call(x, queue=self._queue) as call:
             self._core.add(call.chunk(_typed(x, dtype), "x")[0])
 
 
@@ -70,7 +79,8 @@ class SumAccumulator(Accumulator):
 
     def result(self) -> Any:
         """The sum so far, as a NumPy scalar. More may be added afterwards."""
-        return scalar_of(self._core.result(), self._total)
+        with self._lock:
+            return scalar_of(self._core.result(), self._total)
 
 
 class ExtremeAccumulator(Accumulator):
@@ -90,7 +100,8 @@ class ExtremeAccumulator(Accumulator):
 
     def result(self) -> Extremum:
         """The position counts from the first chunk. Raises ValueError if there has been no element."""
-        return extremum_of(self._core.result(), self._dtype)
+        with self._lock:
+            return extremum_of(self._core.result(), self._dtype)
 
 
 class _BinsAccumulator(Accumulator):
@@ -116,7 +127,8 @@ class _BinsAccumulator(Accumulator):
     def result(self) -> NDArray[Any]:
         """The bins so far, as a NumPy array. More may be added afterwards."""
         totals = np.empty(self._bins if self._columns == 1 else (*self._bins, self._columns), self._total)
-        self._core.result().read(totals)
+        with self._lock:
+            self._core.result().read(totals)
         return totals
 
 
@@ -143,7 +155,7 @@ class BincountAccumulator(_BinsAccumulator):
 
     def add(self, index: Data, weights: Data = None) -> None:
         """Takes the next chunk."""
-        with Call(index, weights, queue=self._queue) as call:
+        with self._lock, Call(index, weights, queue=self._queue) as call:
             indices, shape, kind = call.chunk(index_data(index), "index")
             require_integers(kind, "index")
             self._core.add(indices, self._weights(call, weights, shape))
@@ -175,7 +187,10 @@ class HistogramAccumulator(_BinsAccumulator):
 
     def add(self, *coordinates: Data, weights: Data = None) -> None:
         """Takes the next chunk, with values for each axis."""
-        with Call(*coordinates, weights, queue=self._queue, names={"values": "coordinates"}) as call:
+        with (
+            self._lock,
+            Call(*coordinates, weights, queue=self._queue, names={"values": "coordinates"}) as call,
+        ):
             chunks = [call.chunk(each, "coordinates") for each in coordinates]
             widest = max((shape for _, shape, _ in chunks), key=len, default=())
             for _, shape, _ in chunks:
@@ -206,7 +221,7 @@ class ScanAccumulator(Accumulator):
     def add(self, x: Data, out: Data = None) -> Result:
         """The chunk's prefixes, flat, in the kind of array that it is."""
         x = _typed(x, self._terms)
-        with Call(x, out, queue=self._queue) as call:
+        with self._lock, Call(x, out, queue=self._queue) as call:
             if call.is_on_host:
                 return scan_on_host(host_array(x, "x"), out, self._total, self._core.add_host)
             values, shape, _ = call.input(x, "x")
@@ -218,7 +233,7 @@ class ScanAccumulator(Accumulator):
         """Carries on as if the terms that a `SumAccumulator` has taken had been scanned too."""
         if not isinstance(other, SumAccumulator):
             raise TypeError(f"other: it must be a SumAccumulator, not a {type(other).__name__}")
-        self._core.merge(other._core)
+        self._merge(other)
 
 
 def _typed(x: Data, dtype: DType, argument: str = "x") -> Data:

@@ -142,7 +142,8 @@ def all_reduce(accumulator: Accumulator, *, comm: MPI.Intracomm | None = None) -
             raise TypeError(f"accumulator: a {type(accumulator).__name__} cannot be merged across ranks")
 
     _together(ranks, check)
-    accumulator._core.all_reduce(ranks)
+    with accumulator._lock:
+        accumulator._core.all_reduce(ranks)
 
 
 class _Collectives:
