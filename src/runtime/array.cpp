@@ -49,11 +49,8 @@ void read_bytes(const Queue& queue, const Memory& memory, const Event& after, st
   // The call may have run on another queue than the one that the array was made with.
   const bool is_foreign = state && state->queue.lock() != Access::state(queue);
   cl_event event = is_foreign ? after.native() : (state ? state->handle.get() : nullptr);
-  // On a queue that keeps its order, the read also waits for whatever was enqueued since.
-  if (Access::state(queue)->in_order) detail::watch(queue.native());
-  detail::watch(event);
-  const cl_int status = clEnqueueReadBuffer(queue.native(), memory.native(), CL_TRUE, first, bytes,
-                                            destination, state ? 1 : 0, state ? &event : nullptr, nullptr);
+  const cl_int status =
+      detail::read_buffer(*Access::state(queue), memory.native(), first, bytes, destination, event);
   // Even after an error, the caller may take the call for over and free what it borrowed.
   if (status != CL_SUCCESS) after.wait();
   Access::state(queue)->check_work(status, "clEnqueueReadBuffer");
