@@ -23,6 +23,7 @@ struct BincountOptions {
   /// Adds to what `out` holds, with one rounding. After an IndexError `out` is unchanged.
   bool add = false;
   /// The result's type; total_type() of the weights by default, int64 for counts, or that of `out`.
+  /// Totals wrap in an integer type that is named here. Otherwise one beyond 64 bits is an OverflowError.
   std::optional<Type> type{};
   WaitList after{};
 };
@@ -49,7 +50,7 @@ Array<Result> bincount(const Queue& queue, const Index& index, BincountOptions o
 template <class Result = void, TypedInput In, class R = detail::Total<Result, typename In::value_type>>
 Array<R> bincount(const Queue& queue, const AnyInput& index, const In& weights,
                   BincountOptions options = {}) {
-  detail::settle_type(options.type, type_of<R>());
+  if (!std::is_void_v<Result> || options.type) detail::settle_type(options.type, type_of<R>());
   return Array<R>(bincount(queue, index, AnyInput(weights), options));
 }
 

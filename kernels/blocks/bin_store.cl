@@ -1,7 +1,7 @@
 #pragma once
 // Where the groups of a bincount meet: 64-bit words in global memory, one plane of them for each limb.
 // It is all zeros before and after a call, and only the planes that were added to are ever touched.
-// Counts and integer sums, which wrap, have a single plane.
+// Integer sums that may wrap, or cannot, have a single plane.
 #include "blocks/bin_numbers.cl"
 #include "platform/atomics.cl"
 #if EXACT

@@ -5,6 +5,8 @@
 #include "blocks/fixed_point.cl"
 #include "blocks/rounder.cl"
 #include "blocks/sizes.cl"
+#else
+#include "blocks/integer_total.cl"
 #endif
 
 #if LONG_INPUT
@@ -75,7 +77,7 @@ INLINE result_t sum_by_limbs(const Operands* op, const Pixel* pixel, result_t ex
 }
 #endif
 
-INLINE result_t pixel_sum(const Operands* op, const Pixel* pixel, result_t existing) {
+INLINE result_t pixel_sum(const Operands* op, const Pixel* pixel, result_t existing, global Fault* overflow) {
 #if KEEPS_TERMS
   term_t kept[OFFSETS];
   FOR_EACH_OFFSET(k) kept[k] = term_at(op, pixel, k);
@@ -102,14 +104,21 @@ INLINE result_t pixel_sum(const Operands* op, const Pixel* pixel, result_t exist
   return round_fixed(sum, base);
 #endif
 #else
-  ulong sum = existing;
-  FOR_EACH_OFFSET(k) sum += TERM(k);
-  return (result_t)sum;
+  // A window has at most 2^30 offsets, so neither half of the terms can overflow.
+  long lower = 0;
+  long upper = 0;
+  FOR_EACH_OFFSET(k) {
+    const term_t x = TERM(k);
+    lower += TERM_SIZE == 8 ? (long)(uint)x : (long)x;
+    upper += TERM_SIZE == 8 ? x >> 32 : 0;
+  }
+  const IntegerTotal sum = add_totals(INTEGER_TOTAL(lower), total_of_limb(UNIT_PLACE / 32 + 1, upper));
+  return narrowed(add_totals(sum, INTEGER_TOTAL(existing)), overflow);
 #endif
 }
 
 KERNEL col2im(OPERAND_PARAMETERS, ulong pixels, ulong chunk, ulong depth, ulong height, ulong width,
-              ulong count_z, ulong count_y, ulong count_x, uint add, const global Fault* fault) {
+              ulong count_z, ulong count_y, ulong count_x, uint add, global Fault* overflow, const global Fault* fault) {
   const Operands op = OPERANDS;
   const Position sizes[3] = {AXES > 2 ? depth : 1, AXES > 1 ? height : 1, width};
   Pixel pixel = {0, {0, 0, 0}, {AXES > 2 ? count_z : 1, AXES > 1 ? count_y : 1, count_x}};
@@ -121,6 +130,6 @@ KERNEL col2im(OPERAND_PARAMETERS, ulong pixels, ulong chunk, ulong depth, ulong 
       pixel.image /= sizes[axis];
     }
     global result_t* out = result_at(&op, p);
-    *out = pixel_sum(&op, &pixel, add ? *out : 0);
+    *out = pixel_sum(&op, &pixel, add ? *out : 0, overflow);
   }
 }

@@ -25,7 +25,8 @@ KERNEL carry_bins(OPERAND_PARAMETERS, ulong plane_size, ulong chunk, global long
 
 KERNEL finish_bins(OPERAND_PARAMETERS, ulong n, ulong bins, uint base, ulong first_bin, ulong plane_size,
                    ulong chunk, uint add, uint was_carried, global long* words, global Status* statuses,
-                   uint turn, uint fault_kind, const global Fault* earlier, global Fault* fault) {
+                   uint turn, global Fault* overflow, uint fault_kind, const global Fault* earlier,
+                   global Fault* fault) {
   const Operands op = OPERANDS;
   const Store store = open_store(words, plane_size);
   Status status = statuses[turn];
@@ -38,7 +39,7 @@ KERNEL finish_bins(OPERAND_PARAMETERS, ulong n, ulong bins, uint base, ulong fir
   const ulong end = chunk_end(group_id(), chunk, plane_size);
   for (ulong bin = group_id() * chunk + local_id(); bin < end; bin += GROUP) {
     global result_t* out = result_at(&op, first_bin + bin);
-    const result_t total = take_bin(&op, &store, first_bin, bin, status, add ? *out : 0);
+    const result_t total = take_bin(&op, &store, first_bin, bin, status, add ? *out : 0, overflow);
     if (!leave_output) *out = total;
   }
 

@@ -1,11 +1,14 @@
 // From an accumulator's planes to its result. See src/stream/planes.hpp.
+#include "blocks/fault.cl"
 #include "blocks/flag_counts.cl"
 #if RESULT_IS_FLOAT
 #include "blocks/rounder.cl"
+#else
+#include "blocks/integer_total.cl"
 #endif
 
 KERNEL round_planes(OPERAND_PARAMETERS, ulong cells, ulong chunk, const global long* words, uint first,
-                    uint end) {
+                    uint end, global Fault* overflow) {
   const Operands op = OPERANDS;
   const ulong end_cell = chunk_end(group_id(), chunk, cells);
   for (ulong cell = group_id() * chunk + local_id(); cell < end_cell; cell += GROUP) {
@@ -15,7 +18,11 @@ KERNEL round_planes(OPERAND_PARAMETERS, ulong cells, ulong chunk, const global l
     for (uint limb = first; limb < end; ++limb) feed(&rounder, limb, words[(1 + limb - first) * cells + cell]);
     *result_at(&op, cell) = head != 0 ? result_from_nonfinite(flags_of(head)) : rounded(rounder, end);
 #else
-    *result_at(&op, cell) = (result_t)head;
+    IntegerTotal total = INTEGER_TOTAL(head);
+    for (uint limb = first; limb < end; ++limb) {
+      total = add_totals(total, total_of_limb(limb, words[(1 + limb - first) * cells + cell]));
+    }
+    *result_at(&op, cell) = narrowed(total, overflow);
 #endif
   }
 }

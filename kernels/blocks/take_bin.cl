@@ -2,7 +2,7 @@
 // From a bin of the store to its value in the output. `existing` is what the output held, if it is added to.
 #include "blocks/bin_store.cl"
 
-#if EXACT
+#if RESULT_IS_FLOAT
 #include "blocks/rounder.cl"
 
 // `bin` counts from the start of the output.
@@ -18,7 +18,7 @@ INLINE result_t bin_value(const Operands* op, Bin bin, Rounder rounder, uint end
 }
 
 INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, Bin bin, Status status,
-                         result_t existing) {
+                         result_t existing, global Fault* overflow) {
   uint nonfinite = result_nonfinite(existing);
   if (status.nonfinite != 0) {
     nonfinite |= *store_flags(store, bin);
@@ -49,10 +49,21 @@ INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, 
   return bin_value(op, first_bin + bin, rounder, limb, nonfinite);
 }
 #else
+#include "blocks/integer_total.cl"
+
 INLINE result_t take_bin(const Operands* op, const Store* store, Bin first_bin, Bin bin, Status status,
-                         result_t existing) {
-  const ulong sum = store->words[bin];
+                         result_t existing, global Fault* overflow) {
+  IntegerTotal total = INTEGER_TOTAL(existing);
+#if EXACT
+  UNROLLED for (uint limb = FIRST_LIMB; limb < FIRST_LIMB + LIMBS; ++limb) {
+    if (limb >= status.end_limb) continue;
+    total = add_totals(total, total_of_limb(limb, *store_word(store, limb, bin)));
+    *store_word(store, limb, bin) = 0;
+  }
+#else
+  total = add_totals(total, INTEGER_TOTAL(store->words[bin]));
   store->words[bin] = 0;
-  return (result_t)(sum + existing);
+#endif
+  return narrowed(total, overflow);
 }
 #endif

@@ -8,7 +8,7 @@
 #include "cpu/eight_floats.cl"
 
 // A wide significand is added in two parts.
-#define PARTS (TERM_DIGITS > 32 ? 2 : 1)
+#define PARTS (RESULT_IS_FLOAT && TERM_DIGITS > 32 ? 2 : 1)
 #define PART_BITS ((TERM_DIGITS + PARTS - 1) / PARTS)
 
 // Part `part` of the term, times 2^shift. Its unit has place term_place(x) - shift + part * PART_BITS.
@@ -74,7 +74,7 @@ INLINE bool load_any_tile(const Operands* op, ulong start, const PrivateBins* bi
     const Bin own = number - first_bin;
     bool fits = indexed & (own < bins->count);
     unusual |= indexed & (number >= all_bins);
-#if EXACT
+#if RESULT_IS_FLOAT
     const uint offset = term_place(x) - bins->windows.base;
     fits &= offset < bins->windows.span;
     unusual |= (offset >= bins->windows.span) & (term_magnitude(x) != 0);
@@ -83,6 +83,10 @@ INLINE bool load_any_tile(const Operands* op, ulong start, const PrivateBins* bi
       tile->values[part][k] = fixed_part(x, part, offset % 32);
     }
 #else
+    // A private bin is signed.
+    const bool is_too_large = EXACT && !TERM_IS_SIGNED && (long)x < 0;
+    fits &= !is_too_large;
+    unusual |= is_too_large;
     tile->slots[k] = fits ? (uint)own : bins->spare_slot;
     tile->values[0][k] = x;
 #endif

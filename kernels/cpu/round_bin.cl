@@ -1,7 +1,7 @@
 // A short cut for blocks/take_bin.cl, since a CPU with many bins spends as long rounding as adding.
 // It must come ahead of that file.
 #include "blocks/bin_store.cl"
-#if EXACT && !MEAN
+#if RESULT_IS_FLOAT && !MEAN
 #include "blocks/fixed_point.cl"
 #define ROUNDS_NARROW_BINS 1
 

@@ -44,7 +44,7 @@ INLINE TopChange add_to_slot(local BinSpace* space, uint slot, Addend addend) {
 #if WORDS == 3
   top = (int)(addend.upper >> 32) + add_word(&space->words[word_index(slot, 1)], (uint)addend.upper);
 #endif
-  if (WORDS > 1 && !EXACT && top == 0) return (TopChange){0, 0};
+  if (WORDS > 1 && !RESULT_IS_FLOAT && top == 0) return (TopChange){0, 0};
   const uint shift = HALVES ? half_shift(slot) : 0;
   return (TopChange){atomic_add(&space->words[word_index(slot, WORDS - 1)], (uint)top << shift), top};
 }
@@ -79,11 +79,16 @@ INLINE void store_wrap(const LocalBins* bins, uint own, uint window, TopChange c
   store_top(bins, own + 1, window, sign * (wraps_too ? 0xffff : -1), store);
 }
 
+// Whether a term is below 2^bits, if it is one that could overflow an addend's upper part.
+INLINE bool is_below(term_t x, uint bits) {
+  return WORDS == 3 || TERM_SIZE < 8 || (ulong)x + ((ulong)TERM_IS_SIGNED << bits) < 1ul << (bits + TERM_IS_SIGNED);
+}
+
 INLINE void add_any_item(const LocalBins* bins, uint own, term_t x, Store* store) {
   if (x == 0) return;
 #if EXACT
   const uint offset = term_place(x) - bins->windows.base;
-  bool has_slot = offset < bins->windows.span;
+  bool has_slot = offset < bins->windows.span && is_below(x, 62);
 #else
   const uint offset = 0;
   bool has_slot = true;
@@ -120,9 +125,13 @@ INLINE bool has_usual_terms(const LocalBins* bins) {
 
 INLINE bool are_usual(const LocalBins* bins, const term_t* x, uint count) {
   Sizes sizes = no_sizes();
-  UNROLLED for (uint k = 0; k < count; ++k) include_size(&sizes, x[k]);
+  bool can_merge = true;
+  UNROLLED for (uint k = 0; k < count; ++k) {
+    include_size(&sizes, x[k]);
+    can_merge &= is_below(x[k], 57);
+  }
   const uint base = main_base(bins);
-  return has_usual_terms(bins) && place_of_size(sizes.smallest) >= base &&
+  return has_usual_terms(bins) && can_merge && place_of_size(sizes.smallest) >= base &&
          place_of_size(sizes.largest) <= min(base + WINDOW_PLACES - 1, (uint)TERM_HIGHEST);
 }
 

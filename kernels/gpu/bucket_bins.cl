@@ -3,7 +3,7 @@
 #include "blocks/take_bin.cl"
 #include "gpu/add_to_local_bins.cl"
 #include "gpu/bucket_runs.cl"
-#if EXACT
+#if RESULT_IS_FLOAT
 #include "blocks/fixed_point.cl"
 #endif
 
@@ -31,9 +31,10 @@ INLINE void add_packets(const Operands* op, const LocalBins* bins, const local R
   }
 }
 
-#if EXACT
+#if RESULT_IS_FLOAT
 // For a slot that holds all of its bin's terms.
-INLINE result_t slot_value(const Operands* op, const LocalBins* bins, uint slot, Bin bin, result_t existing) {
+INLINE result_t slot_value(const Operands* op, const LocalBins* bins, uint slot, Bin bin, result_t existing,
+                           global Fault* overflow) {
   const uint base = bins->windows.base;
   if (!MEAN && existing == 0 && can_round(base, base + 32 * WORDS)) {
     const ulong low = upsample((uint)word_of(bins->space, slot, 1), (uint)word_of(bins->space, slot, 0));
@@ -54,15 +55,17 @@ INLINE result_t slot_value(const Operands* op, const LocalBins* bins, uint slot,
   return bin_value(op, bin, rounder, range.end, result_nonfinite(existing));
 }
 #else
-INLINE result_t slot_value(const Operands* op, const LocalBins* bins, uint slot, Bin bin, result_t existing) {
-  return (result_t)(read_slot(bins->space, slot) + existing);
+INLINE result_t slot_value(const Operands* op, const LocalBins* bins, uint slot, Bin bin, result_t existing,
+                           global Fault* overflow) {
+  const long sum = integer_in(bins->space, slot);
+  return narrowed(add_totals(INTEGER_TOTAL(sum), INTEGER_TOTAL(existing)), overflow);
 }
 #endif
 
 // `statuses` has two turns of a Status for each bucket.
 KERNEL add_buckets(OPERAND_PARAMETERS, ulong n, uint base, uint buckets, ulong first_bin, ulong plane_size,
                    uint add, const global ushort* table, const global Tasks* tasks, global long* words,
-                   global Status* statuses, uint turn, const global Fault* fault) {
+                   global Status* statuses, uint turn, global Fault* overflow, const global Fault* fault) {
   const Operands op = OPERANDS;
   local BinSpace space;
   local RunSpace runs;
@@ -108,9 +111,10 @@ KERNEL add_buckets(OPERAND_PARAMETERS, ulong n, uint base, uint buckets, ulong f
   for (uint slot = local_id(); slot < bins.count; slot += GROUP) {
     global result_t* out = result_at(&op, first_own + slot);
     const result_t existing = add ? *out : 0;
-    const result_t total = UNLIKELY(may_have_strays(&space, slot))
-                               ? take_bin(&op, &store, first_bin, first_stored + slot, space.status, existing)
-                               : slot_value(&op, &bins, slot, first_own + slot, existing);
+    const result_t total =
+        UNLIKELY(may_have_strays(&space, slot))
+            ? take_bin(&op, &store, first_bin, first_stored + slot, space.status, existing, overflow)
+            : slot_value(&op, &bins, slot, first_own + slot, existing, overflow);
     if (!leave_output) *out = total;
   }
 }
@@ -118,7 +122,7 @@ KERNEL add_buckets(OPERAND_PARAMETERS, ulong n, uint base, uint buckets, ulong f
 // The groups take turns with pieces of the shared buckets.
 KERNEL finish_buckets(OPERAND_PARAMETERS, ulong first_bin, ulong plane_size, uint add,
                       const global Tasks* tasks, global long* words, global Status* statuses, uint turn,
-                      const global Fault* fault) {
+                      global Fault* overflow, const global Fault* fault) {
   const Operands op = OPERANDS;
   for (uint bucket = get_global_id(0); bucket < MAX_BUCKETS; bucket += get_global_size(0)) {
     statuses[(turn ^ 1) * MAX_BUCKETS + bucket] = (Status){0, 0, 0, 0};
@@ -133,7 +137,7 @@ KERNEL finish_buckets(OPERAND_PARAMETERS, ulong first_bin, ulong plane_size, uin
     if (own >= BUCKET_BINS || bin >= plane_size) continue;
     global result_t* out = result_at(&op, first_bin + bin);
     const Status status = statuses[turn * MAX_BUCKETS + bucket];
-    const result_t total = take_bin(&op, &store, first_bin, bin, status, add ? *out : 0);
+    const result_t total = take_bin(&op, &store, first_bin, bin, status, add ? *out : 0, overflow);
     if (!leave_output) *out = total;
   }
 }

@@ -113,6 +113,10 @@ INLINE LocalBins open_bins(local BinSpace* space, uint first, uint count, const 
   return bins;
 }
 
+INLINE long integer_in(const local BinSpace* space, uint slot) {
+  return upsample(WORDS == 1 ? 0 : word_of(space, slot, WORDS - 1), (uint)word_of(space, slot, 0));
+}
+
 #if EXACT
 // A slot's words, shifted into line with the limbs. Balanced digits leave zeros above a negative sum.
 INLINE void read_slot(const local BinSpace* space, uint slot, uint place, long* digits) {
@@ -142,12 +146,8 @@ INLINE void empty_slot(const LocalBins* bins, uint slot, Store* store, uint bin)
   }
 }
 #else
-INLINE ulong read_slot(const local BinSpace* space, uint slot) {
-  return upsample(WORDS == 1 ? 0u : (uint)word_of(space, slot, WORDS - 1), (uint)word_of(space, slot, 0));
-}
-
 INLINE void empty_slot(const LocalBins* bins, uint slot, Store* store, uint bin) {
-  store_sum(store, bin, read_slot(bins->space, slot));
+  store_sum(store, bin, integer_in(bins->space, slot));
 }
 #endif
 

@@ -10,6 +10,7 @@ AnyArray detail::run_bincount(const Queue& queue, const Node& index, const Node&
   require_indices(index->type, options.base, "index");
   const Binning binning =
       make_binning({index, weights, "weights", options.columns, options.rows, index_name});
+  const std::optional<Type> named = options.type;
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = result_type(weights ? weights->type : Type(Scalar::i64), options.type);
   const std::uint64_t bins = count_bins(queue, binning, options.bins, options.base, out, type, options.after);
@@ -17,7 +18,9 @@ AnyArray detail::run_bincount(const Queue& queue, const Node& index, const Node&
   Call call(queue, options.after);
   const AnyArray result = begin_binning(call, binning, out, options.add, type, bins);
   const IndexRange range = {bins, static_cast<std::uint32_t>(options.base)};
-  run_tally(call, tally_of(binning, range, options.out_of_range, result, options.add));
+  Tally tally = tally_of(binning, range, options.out_of_range, result, options.add);
+  tally.must_fit = must_fit(weights ? weights->type : Type(Scalar::u8), type, named);
+  run_tally(call, tally);
   return call.finish(result);
 }
 

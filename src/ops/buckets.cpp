@@ -103,15 +103,16 @@ void add_buckets(Call& call, const Tally& tally, const Partition& partition) {
 
   const Buffer store = call.scratch(8 * store_planes(tally) * round_bins, Contents::zeros);
   const Buffer statuses = call.scratch(2 * status_size * max_buckets(call), Contents::alternating);
+  const Buffer overflow = flat.overflow_record(call);
   for (std::uint64_t first_bin = 0; first_bin < bins; first_bin += round_bins) {
     const std::uint32_t turn = (first_bin == 0 ? statuses->uses() : Call::use_again(statuses)) % 2;
     const std::uint64_t count = std::min(round_bins, bins - first_bin);
     call.launch(program, "add_buckets", partition.max_tasks, tally.index->size, flat.range.base,
                 static_cast<std::uint32_t>(buckets), first_bin, count, tally.add,
                 Access::memory(partition.table), Access::memory(partition.tasks), store, statuses, turn,
-                call.fault());
+                overflow, call.fault());
     call.launch(program, "finish_buckets", group_limit(call, call.tuning().bincount), first_bin, count,
-                tally.add, Access::memory(partition.tasks), store, statuses, turn, call.fault());
+                tally.add, Access::memory(partition.tasks), store, statuses, turn, overflow, call.fault());
   }
 }
 

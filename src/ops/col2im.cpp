@@ -85,6 +85,7 @@ AnyArray run_col2im(const Queue& queue, const AnyInput& values, const std::vecto
   multiply(pixels, values.size() / geometry.values, max_size, "pixels");
   if (out == nullptr && options.add) throw UsageError("add: there is no output to add to; use col2im_into");
   if (out != nullptr) require_same_size("out", out->size(), "the result", pixels);
+  const std::optional<Type> named = options.type;
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = result_type(values.type(), options.type);
 
@@ -108,9 +109,12 @@ AnyArray run_col2im(const Queue& queue, const AnyInput& values, const std::vecto
   program.define("LONG_INPUT", is_padded_far || std::max(pixels, values.size()) > INT32_MAX)
       .file("blocks/col2im.cl");
   const Chunks chunks = split(call, pixels, program.shape(), tuning);
+  const bool may_overflow =
+      must_fit(values.type(), type, named) && (options.add || values.type().size() == 8);
+  const Buffer overflow = may_overflow ? call.overflow_record() : nullptr;
   call.launch(program, "col2im", chunks.count, pixels, chunks.length, geometry.axes[0].image,
               geometry.axes[1].image, geometry.axes[2].image, geometry.counts[0], geometry.counts[1],
-              geometry.counts[2], options.add, call.fault());
+              geometry.counts[2], options.add, overflow, call.fault());
   return call.finish(result);
 }
 

@@ -81,13 +81,15 @@ class PlanState {
     Binning binning =
         make_binning({node_of(index_), node_of(weights), "weights", options.columns, std::nullopt});
     if (coefficients_) binning.values = scaled(binning, *coefficients_);
+    const std::optional<Type> named = options.type;
     if (out != nullptr) settle_type(options.type, out->type());
     const Type type = result_type(weights.type(), options.type);
     count_bins(queue_, binning, bins_, 0, out, type, {});
 
     Call call(queue_, options.after);
     const AnyArray result = begin_binning(call, binning, out, options.add, type, bins_);
-    const Tally tally = tally_of(binning, {bins_, 0}, OutOfRange::drop, result, options.add);
+    Tally tally = tally_of(binning, {bins_, 0}, OutOfRange::drop, result, options.add);
+    tally.must_fit = must_fit(weights.type(), type, named);
     if ((clustered_ || has_long_rows(tally)) && suits_buckets(call, tally))
       return apply_in_buckets(call, tally, Payload::positions, tally.columns, result);
     const Tally flat = flattened(call, tally);

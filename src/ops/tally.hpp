@@ -35,6 +35,8 @@ struct Tally {
   /// Scalars, `columns` for each row of bins.
   AnyArray result;
   bool add = false;
+  /// Whether an integer total that does not fit is the call's fault.
+  bool must_fit = false;
   std::optional<Mean> mean{};
   /// For tally_directly: exact totals are added here, unrounded, and not written to `result`.
   std::optional<KeptBins> kept{};
@@ -45,9 +47,21 @@ struct Tally {
   bool has_rows = columns > 1;
 
   /// Whether sums need limbs, rather than wrap in one word.
-  [[nodiscard]] bool is_exact() const { return result.type().is_float(); }
+  [[nodiscard]] bool is_exact() const {
+    return result.type().is_float() || kept || (must_fit && has_wide_sums());
+  }
+  /// Whether integer terms might add up to more than a signed word holds.
+  [[nodiscard]] bool has_wide_sums() const {
+    return terms && (terms->type.size() == 8 || index->size >> (63 - 8 * terms->type.size()) != 0);
+  }
+  /// Null if the totals wrap, or cannot overflow.
+  [[nodiscard]] Buffer overflow_record(Call& call) const {
+    return must_fit && (add || has_wide_sums()) ? call.overflow_record() : nullptr;
+  }
   [[nodiscard]] Node terms_or_ones() const { return terms ? terms : ones_node(index->size * columns); }
-  [[nodiscard]] bool has_wide_terms() const { return is_exact() && terms && terms->type.size() == 8; }
+  [[nodiscard]] bool has_wide_terms() const {
+    return result.type().is_float() && terms && terms->type.size() == 8;
+  }
 };
 
 /// Chooses a strategy and launches it.

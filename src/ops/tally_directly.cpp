@@ -143,8 +143,10 @@ class DirectTally {
                    turn(), kept->words, kept->first_limb, kept->end_limb, call_.report(kind));
       return;
     }
+    const Buffer overflow = tally_.overflow_record(call_);
     call_.launch(program, "finish_bins", parts.count, n_, bins_, tally_.range.base, first_bin, bins,
-                 parts.length, tally_.add, is_carried, store_, statuses_, turn(), call_.report(kind));
+                 parts.length, tally_.add, is_carried, store_, statuses_, turn(), overflow,
+                 call_.report(kind));
   }
 
   Call& call_;

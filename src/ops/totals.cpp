@@ -15,6 +15,11 @@ Type result_type(Type terms, const std::optional<Type>& wanted) {
   return result;
 }
 
+bool must_fit(Type terms, Type result, const std::optional<Type>& named) {
+  if (named || result.is_float()) return false;
+  return result == total_type(terms) || (result.scalar() == Scalar::i64 && Type(terms.scalar()).size() < 8);
+}
+
 Value converted(const Value& value, Type type, const char* argument) {
   try {
     return value.to(type);

@@ -32,7 +32,10 @@ TotalsState no_bins(const Queue& queue, std::uint64_t bins, const BincountAccumu
   const Type type = result_type(options.weights.value_or(Scalar::i64), options.type);
   const std::uint64_t cells =
       count_bins(queue, binning, bins, options.base, nullptr, type, {}) * binning.columns;
-  return {job_of(bins, options, edges, type), type, {queue, cells, type.is_float()}};
+  const bool is_checked = options.weights && must_fit(*options.weights, type, options.type);
+  return {job_of(bins, options, edges, type) + (is_checked ? ", which must fit" : ""),
+          type,
+          {queue, cells, type.is_float() || is_checked}};
 }
 
 /// `inputs` are the keys and then any weights. Throws UsageError if they do not go together.
@@ -89,7 +92,8 @@ void BinsState::add(std::vector<Chunk> keys, const std::optional<Chunk>& weights
   for (const Chunk& chunk : keys) stand_ins.push_back(stand_in(chunk));
   binning_of(*this, stand_ins);
 
-  PlaneTally tally(totals.planes, {bins, static_cast<std::uint32_t>(options.base)}, options.out_of_range);
+  PlaneTally tally(totals.planes, totals.type.scalar(), {bins, static_cast<std::uint32_t>(options.base)},
+                   options.out_of_range);
   // Each chunk costs a pass over the bins.
   const std::uint64_t worthwhile_rows = 4 * bins;
   from_position(totals.size, [&] {

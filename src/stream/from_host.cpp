@@ -58,7 +58,7 @@ AnyArray bincount_of(const Queue& queue, const std::vector<HostInput>& inputs,
   const std::uint64_t bins = options.bins ? *options.bins : bins_to_hold(max(queue, index), options.base);
   BinsState state(queue, bins, own);
   state.add({index}, weights);
-  return state.result();
+  return awaited(state.result());
 }
 
 }  // namespace
@@ -138,7 +138,7 @@ AnyArray histogram(const Queue& queue, const std::vector<HostInput>& values, con
   const auto weight_type = options.weights ? std::optional(options.weights->type()) : std::nullopt;
   BinsState state(queue, edges, {weight_type, options.columns, options.type});
   state.add({values.begin(), values.end()}, options.weights);
-  return state.result();
+  return awaited(state.result());
 }
 
 SampleRange sample_range(const Queue& queue, const HostInput& values) {

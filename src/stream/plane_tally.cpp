@@ -36,21 +36,30 @@ LimbSpan limbs_needed(const Queue& queue, const Node& terms) {
 void PlaneTally::add(const Binning& binning) {
   const Queue queue = planes_.queue;
   const LimbSpan needed = planes_.is_exact ? limbs_needed(queue, binning.values) : LimbSpan{};
-  if (!owns_words_ || planes_.limbs.with(needed) != planes_.limbs) planes_ = widened(planes_, needed);
+  // So many integers of up to 32 bits can be added straight to the lowest limb.
+  constexpr std::uint64_t max_uncarried = 1U << 29U;
+  const std::uint64_t n = binning.index->size;
+  uncarried_ += n;
+  if (!owns_words_ || planes_.limbs.with(needed) != planes_.limbs || uncarried_ > max_uncarried) {
+    planes_ = widened(planes_, needed);
+    uncarried_ = n;
+  }
   owns_words_ = true;
   {
     Call call(queue, {});
     const AnyArray words = planes_.words.value();
     begin_binning(call, binning, &words, true, words.type(), range_.count);
-    if (planes_.is_exact) {
-      // A float result is what makes a tally exact. Nothing is written to it.
-      const Type type = binning.values && binning.values->type == Scalar::f64 ? Scalar::f64 : Scalar::f32;
-      const auto unused = Access::make<AnyArray>(queue, Access::memory(words), type, planes_.cells);
+    if (!planes_.is_exact) {
+      run_tally(call, tally_of(binning, range_, out_of_range_, words, true));
+    } else if (!result_.is_float() && binning.values->type.size() < 8 && n <= max_uncarried) {
+      run_tally(call,
+                tally_of(binning, range_, out_of_range_, words.slice(planes_.cells, planes_.cells), true));
+    } else {
+      // The result says what kind of total this is. Nothing is written to it.
+      const auto unused = Access::make<AnyArray>(queue, Access::memory(words), result_, planes_.cells);
       Tally tally = tally_of(binning, range_, out_of_range_, unused, false);
       tally.kept = KeptBins{Access::memory(words), planes_.limbs.first, planes_.limbs.end};
       tally_directly(call, flattened(call, tally));
-    } else {
-      run_tally(call, tally_of(binning, range_, out_of_range_, words, true));
     }
     planes_.words = call.finish(words);
   }

@@ -10,8 +10,8 @@ namespace cltally::detail {
 class PlaneTally {
  public:
   /// `start` is never changed.
-  PlaneTally(Planes start, IndexRange range, OutOfRange out_of_range)
-      : planes_(std::move(start)), range_(range), out_of_range_(out_of_range) {}
+  PlaneTally(Planes start, Type result, IndexRange range, OutOfRange out_of_range)
+      : planes_(std::move(start)), result_(result), range_(range), out_of_range_(out_of_range) {}
 
   /// Waits for the device. After an exception the planes are of no use.
   void add(const Binning& binning);
@@ -19,9 +19,12 @@ class PlaneTally {
 
  private:
   Planes planes_;
+  Type result_;
   IndexRange range_;
   OutOfRange out_of_range_;
   bool owns_words_ = false;
+  /// The terms since the planes' carries were last passed up.
+  std::uint64_t uncarried_ = 0;
 };
 
 }  // namespace cltally::detail

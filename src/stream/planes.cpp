@@ -139,8 +139,8 @@ AnyArray rounded(const Planes& planes, Type type) {
   program.input("term", ones_node(0)).output("result", {flat_array(result)}).file("blocks/round_planes.cl");
   const Chunks parts = split_cells(call, planes.cells);
   const LimbSpan limbs = words ? planes.limbs : LimbSpan{};
-  call.launch(program, "round_planes", parts.count, planes.cells, parts.length, words, limbs.first,
-              limbs.end);
+  call.launch(program, "round_planes", parts.count, planes.cells, parts.length, words, limbs.first, limbs.end,
+              planes.is_exact && !type.is_float() ? call.overflow_record() : nullptr);
   return call.finish(result);
 }
 

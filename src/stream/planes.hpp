@@ -2,8 +2,8 @@
 //
 // They are planes of 64-bit words, with a word for each cell: a lane of a sum, or a column of a bin. For a
 // float result, plane 0 counts nonfinite terms (kernels/blocks/flag_counts.cl) and the others are
-// neighbouring limbs (kernels/blocks/limbs.cl), the last of them for carries alone. For an integer result
-// there is just plane 0, the wrapping sum. Either way, totals merge by adding words.
+// neighbouring limbs (kernels/blocks/limbs.cl), the last of them for carries alone. So it is for an integer
+// result that must fit. One that wraps has just plane 0, the sum. Either way, totals merge by adding words.
 #pragma once
 
 #include <cstdint>
@@ -56,7 +56,7 @@ Planes merged(const Planes& planes, const Planes& other);
 /// Waits for the words, and throws IndexError if they come from a bad index.
 Planes completed(Planes planes);
 
-/// A new array of `type`, whose lanes are the cells.
+/// A new array of `type`, whose lanes are the cells. An exact integer total that does not fit is its fault.
 AnyArray rounded(const Planes& planes, Type type);
 
 enum class Over : std::uint8_t { all_ranks, lower_ranks };

@@ -72,9 +72,9 @@ TEST(Col2im, OtherTypesAndAddingToTheOutput) {
     for (const Spread spread : spreads) {
       const HostArray values = sample(pair.terms, index.size(), spread);
       const HostArray before = sample(pair.total, 101 * 20, spread, 5);
-      EXPECT_TRUE(same(
-          col2im_into(queue(), upload_at(3, values), three_by_three, upload_at(1, before), {.add = true}),
-          exact_bincount(index, values, before)))
+      EXPECT_TRUE(same(col2im_into(queue(), upload_at(3, values), three_by_three, upload_at(1, before),
+                                   {.add = true, .type = pair.total}),
+                       exact_bincount(index, values, before)))
           << describe(pair) << ", " << describe(spread);
     }
   }

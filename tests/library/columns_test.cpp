@@ -13,7 +13,7 @@ void expect_exact_rows(Scalar type, std::uint64_t columns) {
     const HostArray zeros(default_total(type), work.bins * columns);
     const GuardedOutput out(zeros.type(), zeros.size(), 16, work.queue);
     bincount_into(work.queue, work.upload(work.index), work.upload(weights), out.view(),
-                  {.columns = columns});
+                  {.columns = columns, .type = zeros.type()});
     EXPECT_TRUE(out.holds_only(exact_rows(work.index, weights, columns, zeros))) << Type(type).name();
   });
 }

@@ -29,7 +29,9 @@ TEST(Plan, GivesTheBitsOfBincountForEachArrayOfWeights) {
     EXPECT_TRUE(same(plan(work.upload(first)), exact_bincount(work.index, first, HostArray(f32, work.bins))));
     for (const Scalar type : some_of(number_types, {f64, f32})) {
       const AnyArray weights = work.upload(sample(type, index.size(), Spread::outliers, 7));
-      EXPECT_TRUE(same(plan(weights), download(bincount(work.queue, index, weights, {.bins = work.bins}))));
+      const Type total = default_total(type);
+      EXPECT_TRUE(same(plan(weights, {.type = total}),
+                       download(bincount(work.queue, index, weights, {.bins = work.bins, .type = total}))));
     }
   });
 }

@@ -92,8 +92,10 @@ void every_bin_is_exact() {
   const HostArray weights = any_values(type, any_size());
   const std::uint64_t bins = any_size();
   const Skew skew = skews.at(below(skews.size()));
-  const BincountOptions options{
-      .base = coin() ? 1 : 0, .out_of_range = coin() ? OutOfRange::drop : OutOfRange::error, .add = coin()};
+  const BincountOptions options{.base = coin() ? 1 : 0,
+                                .out_of_range = coin() ? OutOfRange::drop : OutOfRange::error,
+                                .add = coin(),
+                                .type = default_total(type)};
   HostArray index = sample_indices(i32, weights.size(), bins, skew, options.base, below(1'000'000));
   if (options.out_of_range == OutOfRange::drop) index.set(below(index.size()), -1);
   const HostArray before = sample(default_total(type), bins, Spread::wide);

@@ -15,8 +15,9 @@ TEST(Strategies, AllCountAndSumExactly) {
                      exact_counts(work.index, HostArray(i64, work.bins))));
     for (const Scalar type : some_of(number_types, {f32, f64})) {
       const HostArray weights = sample(type, index.size(), work.spread);
-      EXPECT_TRUE(same(bincount(work.queue, index, work.upload(weights), {.bins = work.bins}),
-                       exact_bincount(work.index, weights, HostArray(default_total(type), work.bins))));
+      const Type total = default_total(type);
+      EXPECT_TRUE(same(bincount(work.queue, index, work.upload(weights), {.bins = work.bins, .type = total}),
+                       exact_bincount(work.index, weights, HostArray(total, work.bins))));
     }
   });
 }

@@ -16,7 +16,7 @@ from ._bins import row_shape
 from ._call import Call, Data, Result
 from ._checks import require_integers, require_parallel
 from ._conversion import list_as
-from ._dtypes import INT64, DType, native, optional_value, scalar_of, total_dtype, type_of
+from ._dtypes import INT64, DType, named_total, native, optional_value, scalar_of, total_dtype, type_of
 from ._errors import UsageError, choice
 from ._histograms import edge_values, listed_edges
 from ._host import host_array, index_data
@@ -115,6 +115,7 @@ class _BinsAccumulator(Accumulator):
         self._weights_type = None if weights is None else type_of(self._terms, "weights")
         self._columns = count_of(columns, "columns")
         self._total = total_dtype(self._terms, dtype)
+        self._named = named_total(self._terms, self._total, dtype)
 
     def _weights(self, call: Call, weights: Data, index: Shape) -> Any:
         if weights is None:
@@ -150,7 +151,7 @@ class BincountAccumulator(_BinsAccumulator):
         self._bins = (count_of(bins, "bins"),)
         self._core = _core.BincountAccumulator.of(
             self._queue._core, self._bins[0], self._weights_type, self._columns, base_of(base),
-            out_of_range_of(out_of_range), type_of(self._total),
+            out_of_range_of(out_of_range), self._named,
         )  # fmt: skip
 
     def add(self, index: Data, weights: Data = None) -> None:
@@ -178,7 +179,7 @@ class HistogramAccumulator(_BinsAccumulator):
             raise UsageError("edges: give the edges themselves, such as np.linspace(low, high, bins + 1)")
         self._bins = tuple(each.bins for each in self._edges)
         self._core = _core.HistogramAccumulator.of(
-            self._queue._core, self._edges, self._weights_type, self._columns, type_of(self._total)
+            self._queue._core, self._edges, self._weights_type, self._columns, self._named
         )
 
     @property

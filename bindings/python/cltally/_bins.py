@@ -12,7 +12,7 @@ from . import _core
 from ._array import Shape
 from ._call import Call, Data, Result
 from ._checks import require_host_output, require_integers, require_last_axes, require_parallel
-from ._dtypes import INT64, DType, dtype_of, optional_value, total_dtype, type_of
+from ._dtypes import INT64, DType, dtype_of, named_total, optional_value, total_dtype, type_of
 from ._errors import UsageError, choice
 from ._host import host_input, index_data
 from ._options import Lengths, OutOfRange, base_of, lengths_of, optional_count, out_of_range_of
@@ -37,6 +37,16 @@ def row_shape(index: Shape, values: Shape, argument: str, out: Data = None) -> S
     return row
 
 
+def result_type(
+    call: Call, terms: DType, total: DType, dtype: DTypeLike | None, out: Data
+) -> _core.Type | None:
+    """The type to name to the core, which takes an output's by itself."""
+    if dtype is not None:
+        return type_of(total)
+    call.may_fail |= total.kind != "f"
+    return named_total(terms, total, None) if out is None else None
+
+
 def binned(call: Call, bins: _core.Array, row: Shape, dtype: DType, out: Data) -> Result:
     return call.result(bins, (bins.size // math.prod(row), *row) if row else (bins.size,), dtype, out)
 
@@ -57,7 +67,8 @@ def bincount(
 
     `index` has any shape. `weights` has that shape or is flat; with further dimensions, such as `(n, k)`,
     each bin gets a row. `bins` is by default what `out` holds, or else just enough for the largest index.
-    Totals have the dtype that `sum` gives, and counts are int64. `add` adds to what `out` holds, with one
+    Totals have the dtype that `sum` gives, and counts are int64. A total beyond 64 bits raises
+    `OverflowError`, unless `dtype` names an integer type to wrap in. `add` adds to what `out` holds, with one
     rounding. A bad index raises `BadIndexError`, unless `out_of_range` is "drop". `rows` lists the
     positions in `index` that take part.
     """
@@ -71,9 +82,8 @@ def bincount(
             if out is not None:
                 require_host_output(out, total)
                 count = out.size // (math.prod(row) or 1) if count is None else count
-            totals = _core.host_bincount(
-                call.core, places, host, count, math.prod(row), first, policy, type_of(total)
-            )
+            named = named_total(terms, total, dtype)
+            totals = _core.host_bincount(call.core, places, host, count, math.prod(row), first, policy, named)
             return binned(call, totals, row, total, out)
 
         indices, shape, _ = call.index(index, "index")
@@ -83,7 +93,7 @@ def bincount(
         call.may_fail |= out_of_range == "error"
         totals = _core.bincount(
             call.core, indices, values, call.output(out, add=add), count, math.prod(row), chosen, first,
-            policy, add, type_of(total), call.after,
+            policy, add, result_type(call, terms, total, dtype, out), call.after,
         )  # fmt: skip
         return binned(call, totals, row, total, out)
 
@@ -189,7 +199,8 @@ class Plan:
             values, layout, terms = call.input(weights, "weights")
             row, total = row_shape(self._shape, layout, "weights", out), total_dtype(terms, dtype, out)
             target = call.output(out, add=add)
-            totals = self._core.apply(values, target, math.prod(row), add, type_of(total), call.after)
+            named = result_type(call, terms, total, dtype, out)
+            totals = self._core.apply(values, target, math.prod(row), add, named, call.after)
             return binned(call, totals, row, total, out)
 
 
@@ -222,7 +233,7 @@ def col2im(
         total = total_dtype(terms, dtype, out)
         images = _core.col2im(
             call.core, values, axes, call.output(out, add=add), choice(_LAYOUTS, layout, "layout"), add,
-            type_of(total), call.after,
+            result_type(call, terms, total, dtype, out), call.after,
         )  # fmt: skip
         return call.result(images, (images.size // (math.prod(lengths) or 1), *lengths), total, out)
 

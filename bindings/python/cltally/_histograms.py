@@ -11,10 +11,21 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._bins import row_shape
+from ._bins import result_type, row_shape
 from ._call import HOST, Call, Data, Result, kind_of
 from ._checks import require_host_output, require_last_axes, require_parallel
-from ._dtypes import FLOAT64, INT64, DType, dtype_of, native, scalar_of, total_dtype, type_of, value_of
+from ._dtypes import (
+    FLOAT64,
+    INT64,
+    DType,
+    dtype_of,
+    named_total,
+    native,
+    scalar_of,
+    total_dtype,
+    type_of,
+    value_of,
+)
 from ._errors import UsageError
 from ._host import host_array, host_input
 from ._options import count_of
@@ -170,11 +181,13 @@ def _histogram(
         if is_streamed:
             if out is not None:
                 require_host_output(out, total)
-            counts = _core.host_histogram(call.core, axes, edges, terms, math.prod(row), type_of(total))
+            named = named_total(element, total, dtype)
+            counts = _core.host_histogram(call.core, axes, edges, terms, math.prod(row), named)
         else:
             target = call.output(out, add=add)
+            named = result_type(call, element, total, dtype, out)
             counts = _core.histogram(
-                call.core, axes, edges, terms, target, math.prod(row), add, type_of(total), call.after
+                call.core, axes, edges, terms, target, math.prod(row), add, named, call.after
             )
         result = call.result(counts, result_shape, total, out)
         return result, [_returned_edges(call, each) for each in edges]

@@ -21,7 +21,7 @@ from ._accumulators import Accumulator, ScanAccumulator
 from ._bins import binned, row_shape
 from ._call import Call, Data, Result
 from ._checks import require_integers
-from ._dtypes import INT64, DType, optional_value, scalar_of, total_dtype, type_of
+from ._dtypes import INT64, DType, named_total, optional_value, scalar_of, total_dtype, type_of
 from ._host import index_data
 from ._options import OutOfRange, base_of, optional_count, out_of_range_of
 from ._results import Extremum, extremum_of, present
@@ -102,7 +102,7 @@ def bincount(
                 base_of(base),
                 out_of_range_of(out_of_range),
             )
-            return (indices, values, *options, type_of(total)), row, total
+            return (indices, values, *options, named_total(terms, total, dtype)), row, total
 
         arguments, row, total = _together(ranks, prepare)
         return binned(call, _core.across_bincount(ranks, call.core, *arguments), row, total, None)

@@ -163,7 +163,7 @@ void bind_accumulators(nb::module_& module) {
       .def_static(
           "of",
           [](const Queue& queue, std::uint64_t bins, const MaybeType& weights, std::uint64_t columns,
-             int base, OutOfRange out_of_range, Type type) {
+             int base, OutOfRange out_of_range, const MaybeType& type) {
             return BincountAccumulator(queue, bins, {weights, columns, base, out_of_range, type});
           },
           WithoutGil());
@@ -171,7 +171,7 @@ void bind_accumulators(nb::module_& module) {
       .def_static(
           "of",
           [](const Queue& queue, const std::vector<Edges>& edges, const MaybeType& weights,
-             std::uint64_t columns, Type type) {
+             std::uint64_t columns, const MaybeType& type) {
             return HistogramAccumulator(queue, edges, {weights, columns, type});
           },
           WithoutGil());
