@@ -1,8 +1,8 @@
 #include "arguments.hpp"
+#include "backend/opencl/handle.hpp"
 #include "cltally/append.hpp"
 #include "cltally/exact_bins.hpp"
 #include "cltally/kernel_header.hpp"
-#include "runtime/handle.hpp"
 
 using namespace cltally;
 using namespace cltally::detail::c_api;

@@ -1,7 +1,7 @@
 #pragma once
 // How a bad index gets from the work-item that meets it to the host.
 
-// src/runtime/fault.hpp has the same layout. A kind of 0 means that all is well.
+// src/core/fault.hpp has the same layout. A kind of 0 means that all is well.
 typedef struct {
   uint kind;
   uint is_signed;

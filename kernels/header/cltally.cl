@@ -1,5 +1,5 @@
 // The header for users' kernels; docs/kernels.md describes it. Every name in it starts with cltally_ or
-// CLTALLY_, and those that end in _ are private. src/codegen/kernel_header.cpp adds header/exact.cl.
+// CLTALLY_, and those that end in _ are private. src/launch/codegen/kernel_header.cpp adds header/exact.cl.
 #define CLTALLY_NVIDIA_ ${nvidia}
 #define CLTALLY_RAKES_ ${rakes}
 #define CLTALLY_INT64_ATOMICS_ ${int64_atomics}

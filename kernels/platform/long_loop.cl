@@ -1,4 +1,4 @@
-// A loop that no compiler can fold, with as many rounds as the word says. See src/codegen/driver_checks.cpp.
+// A loop that no compiler can fold, with as many rounds as the word says. See src/launch/driver_checks.cpp.
 kernel void long_loop(global uint* word) {
   const uint rounds = *word;
   uint mixed = 0;

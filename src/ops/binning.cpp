@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "cltally/extreme.hpp"
+#include "core/types.hpp"
 #include "ops/work.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally::detail {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/support.hpp"
 #include "ops/buckets.hpp"
 #include "ops/local_bins.hpp"
-#include "runtime/support.hpp"
 
 namespace cltally::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support.hpp"
 #include "ops/local_bins.hpp"
-#include "runtime/support.hpp"
 
 namespace cltally::detail {
 namespace {

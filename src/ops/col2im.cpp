@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/types.hpp"
 #include "ops/totals.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {

@@ -1,8 +1,8 @@
 #include "cltally/dot.hpp"
 
 #include "cltally/sum.hpp"
+#include "core/types.hpp"
 #include "ops/totals.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {

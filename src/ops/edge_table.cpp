@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/types.hpp"
 #include "ops/edges.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally::detail {
 namespace {

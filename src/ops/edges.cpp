@@ -5,8 +5,8 @@
 
 #include "cltally/error.hpp"
 #include "cltally/extreme.hpp"
-#include "runtime/support.hpp"
-#include "runtime/types.hpp"
+#include "core/support.hpp"
+#include "core/types.hpp"
 
 namespace cltally {
 namespace detail {

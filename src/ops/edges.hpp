@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "cltally/histogram.hpp"
-#include "codegen/input_node.hpp"
+#include "core/input_node.hpp"
 
 namespace cltally::detail {
 

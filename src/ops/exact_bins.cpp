@@ -1,8 +1,8 @@
 #include "cltally/exact_bins.hpp"
 
+#include "core/support.hpp"
 #include "ops/totals.hpp"
 #include "ops/user_kernels.hpp"
-#include "runtime/support.hpp"
 
 namespace cltally {
 namespace {

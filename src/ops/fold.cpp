@@ -1,8 +1,8 @@
 #include "ops/fold.hpp"
 
+#include "core/types.hpp"
 #include "ops/one_pass.hpp"
 #include "ops/totals.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally::detail {
 

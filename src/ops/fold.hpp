@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cltally/segments.hpp"
-#include "ops/call.hpp"
+#include "launch/call.hpp"
 
 namespace cltally::detail {
 

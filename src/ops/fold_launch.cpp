@@ -3,9 +3,9 @@
 #include <bit>
 #include <cmath>
 
+#include "core/support.hpp"
 #include "ops/fold_program.hpp"
 #include "ops/work.hpp"
-#include "runtime/support.hpp"
 #include "tuning/fold_tuning.hpp"
 
 namespace cltally::detail {

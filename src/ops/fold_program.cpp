@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/support.hpp"
+#include "core/types.hpp"
 #include "ops/totals.hpp"
-#include "runtime/support.hpp"
-#include "runtime/types.hpp"
 #include "tuning/fold_tuning.hpp"
 
 namespace cltally::detail {

@@ -1,8 +1,8 @@
 #include "ops/histogram.hpp"
 
+#include "core/types.hpp"
 #include "ops/binning.hpp"
 #include "ops/edges.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cltally/histogram.hpp"
-#include "codegen/input_node.hpp"
+#include "core/input_node.hpp"
 
 namespace cltally::detail {
 

@@ -1,7 +1,7 @@
 #include "ops/local_bins.hpp"
 
-#include "codegen/driver_checks.hpp"
-#include "runtime/support.hpp"
+#include "core/support.hpp"
+#include "launch/driver_checks.hpp"
 #include "tuning/large_bins.hpp"
 
 namespace cltally::detail {

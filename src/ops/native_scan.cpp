@@ -1,7 +1,7 @@
+#include "core/support.hpp"
 #include "ops/lane_scan.hpp"
 #include "ops/one_pass.hpp"
 #include "ops/totals.hpp"
-#include "runtime/support.hpp"
 
 namespace cltally::detail {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/support.hpp"
 #include "ops/work.hpp"
-#include "runtime/support.hpp"
 
 namespace cltally::detail {
 

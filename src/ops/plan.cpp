@@ -4,9 +4,9 @@
 #include <tuple>
 
 #include "cltally/sum.hpp"
+#include "core/types.hpp"
 #include "ops/binning.hpp"
 #include "ops/buckets.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {

@@ -1,8 +1,8 @@
 #include "ops/scan.hpp"
 
+#include "core/types.hpp"
 #include "ops/lane_scan.hpp"
 #include "ops/totals.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {

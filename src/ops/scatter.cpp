@@ -4,9 +4,9 @@
 #include <bit>
 #include <limits>
 
+#include "core/types.hpp"
 #include "ops/binning.hpp"
 #include "ops/tally.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/types.hpp"
 #include "ops/fold.hpp"
 #include "ops/selecting.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally {
 namespace detail {

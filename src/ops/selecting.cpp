@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "core/types.hpp"
 #include "ops/extreme.hpp"
-#include "runtime/types.hpp"
 
 namespace cltally::detail {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/support.hpp"
+#include "core/types.hpp"
 #include "ops/extreme.hpp"
 #include "ops/work.hpp"
-#include "runtime/support.hpp"
-#include "runtime/types.hpp"
 #include "tuning/rearranging.hpp"
 
 namespace cltally {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/support.hpp"
 #include "ops/local_bins.hpp"
-#include "runtime/support.hpp"
 
 namespace cltally::detail {
 namespace {

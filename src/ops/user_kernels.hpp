@@ -1,7 +1,7 @@
 // Keeping our launches in order with the user's own.
 #pragma once
 
-#include "runtime/access.hpp"
+#include "core/access.hpp"
 
 namespace cltally::detail {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/fault.hpp"
-#include "runtime/support.hpp"
+#include "core/fault.hpp"
+#include "core/support.hpp"
 
 namespace cltally::detail {
 

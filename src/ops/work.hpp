@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "ops/call.hpp"
-#include "runtime/fault.hpp"
+#include "core/fault.hpp"
+#include "launch/call.hpp"
 
 namespace cltally::detail {
 

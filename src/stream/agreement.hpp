@@ -7,7 +7,7 @@
 
 #include "cltally/error.hpp"
 #include "cltally/ranks.hpp"
-#include "runtime/support.hpp"
+#include "core/support.hpp"
 
 namespace cltally::detail {
 

@@ -1,7 +1,7 @@
 // Bincounts, and histograms, whose index is computed from their edges.
+#include "core/types.hpp"
 #include "ops/edges.hpp"
 #include "ops/histogram.hpp"
-#include "runtime/types.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"

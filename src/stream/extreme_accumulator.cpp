@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/types.hpp"
 #include "ops/extreme.hpp"
-#include "runtime/types.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"

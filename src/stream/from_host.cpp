@@ -1,9 +1,9 @@
 #include "cltally/from_host.hpp"
 
+#include "core/types.hpp"
 #include "ops/binning.hpp"
 #include "ops/edges.hpp"
 #include "ops/scan.hpp"
-#include "runtime/types.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"
 #include "stream/states.hpp"

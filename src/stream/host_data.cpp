@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <thread>
 
-#include "ops/call.hpp"
-#include "runtime/interrupt.hpp"
-#include "runtime/types.hpp"
+#include "core/types.hpp"
+#include "launch/call.hpp"
+#include "launch/interrupt.hpp"
 
 namespace cltally {
 namespace {

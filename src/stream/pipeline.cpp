@@ -5,8 +5,8 @@
 #include <chrono>
 #include <cstring>
 
-#include "runtime/interrupt.hpp"
-#include "runtime/support.hpp"
+#include "core/support.hpp"
+#include "launch/interrupt.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
 #include "stream/staging.hpp"

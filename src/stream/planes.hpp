@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "codegen/input_node.hpp"
+#include "core/input_node.hpp"
 
 namespace cltally {
 class Ranks;

@@ -8,7 +8,7 @@
 #include <deque>
 #include <memory>
 
-#include "runtime/access.hpp"
+#include "core/access.hpp"
 
 namespace cltally::detail {
 

@@ -1,8 +1,8 @@
 // Sums, and scans, whose carry is a sum.
+#include "core/types.hpp"
 #include "ops/scan.hpp"
 #include "ops/sum.hpp"
 #include "ops/totals.hpp"
-#include "runtime/types.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"

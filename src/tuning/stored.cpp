@@ -4,9 +4,9 @@
 #include <cctype>
 
 #include "cltally/error.hpp"
-#include "runtime/private_file.hpp"
-#include "runtime/settings.hpp"
-#include "runtime/support.hpp"
+#include "core/private_file.hpp"
+#include "core/settings.hpp"
+#include "core/support.hpp"
 
 namespace cltally::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/device_facts.hpp"
+#include "backend/device_facts.hpp"
 
 namespace cltally::detail {
 

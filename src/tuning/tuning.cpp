@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/settings.hpp"
+#include "core/settings.hpp"
 #include "tuning/names.hpp"
 #include "tuning/stored.hpp"
 

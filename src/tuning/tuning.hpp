@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "codegen/program.hpp"
+#include "launch/codegen/program.hpp"
 
 namespace cltally::detail {
 

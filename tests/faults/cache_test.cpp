@@ -13,8 +13,8 @@
 #include <iterator>
 
 #include "injection.hpp"
+#include "launch/disk_cache.hpp"
 #include "resource_cap.hpp"
-#include "runtime/disk_cache.hpp"
 #include "support/child.hpp"
 
 namespace cltally::test {

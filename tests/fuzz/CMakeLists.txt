@@ -10,7 +10,7 @@ if(CLTALLY_FUZZ)
   find_package(ICU REQUIRED COMPONENTS uc)
   get_target_property(io_sources cltally_cli_io SOURCES)
   list(FILTER io_sources EXCLUDE REGEX "bar_chart|output_file|result_writer")
-  set(library_sources ../../src/runtime/type.cpp ../../src/runtime/value.cpp ../../src/stream/host_data.cpp)
+  set(library_sources ../../src/core/type.cpp ../../src/core/value.cpp ../../src/stream/host_data.cpp)
   add_library(cltally_fuzzed_io STATIC ${io_sources} ${library_sources})
   # The linker drops the functions that need a device, unless the sanitizers' tables refer to them.
   set_source_files_properties(${library_sources} PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-ffunction-sections")

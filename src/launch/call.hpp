@@ -1,0 +1,139 @@
+// One call in progress. It checks the arguments, gathers what to wait for, lends scratch memory and
+// launches kernels in order. The queue is locked meanwhile, so only a call that fails may wait for the
+// device.
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/access.hpp"
+#include "core/fault.hpp"
+#include "launch/codegen/program.hpp"
+#include "tuning/tuning.hpp"
+
+namespace cltally::detail {
+
+using Buffer = std::shared_ptr<Memory>;
+
+enum class Use : std::uint8_t {
+  overwrite,
+  /// Its old values are read too.
+  update,
+  /// It may be the very array that the input reads element by element.
+  in_place,
+};
+
+/// A launch takes this as three arguments: `uint kind, const global Fault* earlier, global Fault* fault`.
+struct FaultReport {
+  FaultKind kind;
+  Buffer earlier;
+  /// Null if the kind is none.
+  Buffer record;
+};
+
+/// Where a view's first element lies.
+Location start_of(const AnyArray& array);
+
+class Call {
+ public:
+  Call(const Queue& queue, const WaitList& after);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
+  [[nodiscard]] Path path() const noexcept { return queue_.path; }
+  [[nodiscard]] Context& context() const noexcept { return *queue_.context; }
+  [[nodiscard]] const DeviceFacts& facts() const noexcept { return queue_.context->facts(); }
+  [[nodiscard]] const Tuning& tuning() const noexcept { return *queue_.tuning; }
+
+  /// Declare all inputs, then all outputs, before any launch. Each throws UsageError naming `argument`.
+  void reads(const Node& input, const char* argument);
+  void writes(const AnyArray& output, const char* argument, Use use = Use::overwrite);
+  /// The gathers among the inputs whose ids must be in range.
+  [[nodiscard]] const std::vector<const InputNode*>& gathers() const noexcept { return gathers_; }
+
+  AnyArray new_result(Type type, std::uint64_t size);
+  /// Lasts until the call ends. Its uses() count this one.
+  Buffer scratch(std::uint64_t bytes, Contents contents = Contents::anything);
+  AnyArray scratch_array(Type type, std::uint64_t size, Contents contents = Contents::anything);
+  /// Says that the kernels start on scratch memory again, as a later call would. Returns uses().
+  static std::uint32_t use_again(const Buffer& scratch) { return scratch->next_use(); }
+
+  /// The record of any bad index met so far, by this call or one that led to its inputs. May be null.
+  const Buffer& fault();
+  /// For the next launch, which fills a record that replaces it. With no kind, the launch only reads it.
+  FaultReport report(FaultKind kind);
+  /// A kernel's `global Fault*` for report_overflow and has_overflowed. It is clear when the call's kernels
+  /// start, and the same throughout the call. Ask after new_result(), so that one read fetches it with a
+  /// small result. It is no part of fault().
+  Buffer overflow_record();
+
+  template <class... Arguments>
+  void launch(const Program& program, const char* kernel_name, std::uint64_t groups,
+              const Arguments&... extra) {
+    cl_kernel kernel = find_kernel(program, kernel_name);
+    ArgumentWriter arguments(kernel);
+    program.bind_operands(arguments);
+    (add_argument(arguments, extra), ...);
+    enqueue(kernel, groups, program.shape().group);
+  }
+
+  /// Ends the call, and gives `result` its event and fault record. Call it for each result.
+  AnyArray finish(const AnyArray& result);
+  /// Ends a call that has only declared its arguments.
+  void dismiss() noexcept { finished_ = true; }
+
+ private:
+  struct Extent {
+    Location start;
+    std::uint64_t bytes;
+    std::size_t element_size;
+    bool is_elementwise;
+    const char* argument;
+  };
+
+  /// On NVIDIA's driver an event costs a launch 2 microseconds, and a marker half of that.
+  [[nodiscard]] bool ends_with_marker() const { return queue_.in_order && facts().compute_capability != 0; }
+
+  template <class Argument>
+  static void add_argument(ArgumentWriter& arguments, const Argument& argument) {
+    arguments.add(argument);
+  }
+  static void add_argument(ArgumentWriter& arguments, const FaultReport& report);
+
+  void abandon() noexcept;
+  void read_node(const InputNode& node, const char* argument, bool is_elementwise);
+  void read_array(const AnyArray& array, const char* argument, bool is_elementwise);
+  Extent use_array(const AnyArray& array, const char* argument, bool is_elementwise);
+  void use_memory(const Buffer& memory);
+  void inherit_fault(const AnyArray& array);
+  void wait_for(const Event& event);
+  Buffer take(std::uint64_t bytes, Contents contents);
+  cl_kernel find_kernel(const Program& program, const char* name);
+  void enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_size);
+  template <class Enqueue>
+  void submit(const char* function, bool needs_event, Enqueue enqueue_command);
+
+  const Queue& owner_;
+  QueueState& queue_;
+  std::scoped_lock<std::mutex> lock_;
+
+  std::vector<EventHandle> waits_;
+  EventHandle latest_;
+  Event done_;
+  bool finished_ = false;
+  bool has_enqueued_ = false;
+  bool uses_borrowed_memory_ = false;
+  bool waits_for_user_ = false;
+
+  std::vector<Extent> extents_;
+  std::vector<const InputNode*> gathers_;
+  /// Pooled memory that this call's kernels use.
+  std::vector<Buffer> pooled_;
+  std::vector<Buffer> faults_;
+  Buffer overflow_;
+  std::uint64_t scratch_bytes_ = 0;
+};
+
+}  // namespace cltally::detail

@@ -1,0 +1,93 @@
+#include "launch/pool.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/support.hpp"
+
+namespace cltally::detail {
+namespace {
+
+constexpr std::size_t max_idle_buffers = 256;
+/// Idle buffers may take this fraction of the device's memory.
+constexpr std::uint64_t idle_share = 4;
+/// On an out-of-order queue this many calls of one size are independent; further ones wait their turn.
+constexpr std::size_t max_busy_buffers = 16;
+/// A buffer is dropped long before the number of its uses can wrap.
+constexpr std::uint32_t max_uses = 1U << 31U;
+
+/// Eight sizes for each power of two, so that calls of similar lengths share buffers.
+std::uint64_t size_class(std::uint64_t bytes) {
+  return round_up(std::max<std::uint64_t>(bytes, 1), std::max<std::uint64_t>(std::bit_floor(bytes) / 8, 256));
+}
+
+}  // namespace
+
+std::shared_ptr<Memory> Pool::take(std::uint64_t bytes, Contents contents) {
+  const std::uint64_t limit = context_->facts().max_allocation;
+  // A fill needs whole words.
+  if (bytes <= limit) bytes = std::min(size_class(bytes), std::max(bytes, limit / 8 * 8));
+  std::unique_ptr<Memory> memory = reuse(bytes, contents);
+  if (!memory) {
+    memory = allocate(bytes);
+    memory->pool_ = this;
+    memory->contents_ = contents;
+    ++buffers_allocated_;
+  }
+  return {memory.release(), [pool = shared_from_this()](Memory* returned) {
+            pool->give_back(std::unique_ptr<Memory>(returned));
+          }};
+}
+
+std::unique_ptr<Memory> Pool::reuse(std::uint64_t bytes, Contents contents) {
+  const std::scoped_lock lock(mutex_);
+  std::size_t busy = 0;
+  for (auto candidate = idle_.end(); candidate != idle_.begin();) {
+    Memory& memory = **--candidate;
+    if (memory.bytes() != bytes || memory.contents_ != contents) continue;
+    memory.review_users();
+    const bool is_sound = memory.belongs_to(*this);
+    if (is_sound && !in_order_ && !memory.users_.empty() && ++busy < max_busy_buffers) continue;
+    std::unique_ptr<Memory> found = std::move(*candidate);
+    candidate = idle_.erase(candidate);
+    idle_bytes_ -= bytes;
+    if (is_sound) return found;
+  }
+  return nullptr;
+}
+
+std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes) {
+  try {
+    return Memory::allocate(*context_, bytes);
+  } catch (const DeviceError&) {
+    // Idle buffers of other sizes may be what fills the device.
+    if (idle_bytes() == 0 || bytes > context_->facts().max_allocation) throw;
+    trim();
+    return Memory::allocate(*context_, bytes);
+  }
+}
+
+void Pool::give_back(std::unique_ptr<Memory> memory) {
+  if (!memory->belongs_to(*this) || memory->uses() >= max_uses) return;
+  const std::scoped_lock lock(mutex_);
+  idle_bytes_ += memory->bytes();
+  idle_.push_back(std::move(memory));
+  while (idle_.size() > max_idle_buffers ||
+         idle_bytes_ > context_->facts().device.memory_bytes / idle_share) {
+    idle_bytes_ -= idle_.front()->bytes();
+    idle_.erase(idle_.begin());
+  }
+}
+
+void Pool::trim() {
+  const std::scoped_lock lock(mutex_);
+  idle_.clear();
+  idle_bytes_ = 0;
+}
+
+std::uint64_t Pool::idle_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return idle_bytes_;
+}
+
+}  // namespace cltally::detail
