@@ -14,7 +14,8 @@ namespace cltally {
 
 namespace detail {
 class Memory;
-}
+struct Lineage;
+}  // namespace detail
 
 /// An array whose element type is known at run time. Sizes and offsets count elements.
 /// One that a call returns remembers that call: later calls and reads wait for it and report its error.
@@ -42,7 +43,8 @@ class AnyArray {
 
   [[nodiscard]] AnyArray slice(std::uint64_t first, std::uint64_t size) const;
 
-  /// Waits for event(). Throws IndexError if a call that led to this array met a bad index.
+  /// Waits for event(). Throws the IndexError or OverflowError of a call that led to this array, and once
+  /// that of a call that wrote its memory through another view.
   void wait() const;
   /// Waits likewise, then copies every element to the host.
   void read(void* destination) const;
@@ -60,7 +62,7 @@ class AnyArray {
   std::uint64_t size_;
   std::uint64_t offset_ = 0;
   Event event_;
-  std::shared_ptr<detail::Memory> fault_;
+  std::shared_ptr<detail::Lineage> lineage_;
 };
 
 template <Element T>

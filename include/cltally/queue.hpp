@@ -46,8 +46,11 @@ class Queue {
   [[nodiscard]] Path path() const noexcept;
   [[nodiscard]] QueueUsage usage() const;
 
-  /// Waits for everything enqueued so far.
+  /// Waits for everything enqueued so far. Then throws the earliest IndexError or OverflowError that neither
+  /// a reader nor finish() has thrown yet.
   void finish() const;
+  /// Only waits, and leaves such errors for later.
+  void wait() const;
   /// Gives pooled memory back to the device.
   void trim() const;
 

@@ -32,10 +32,14 @@ INLINE void clear_other_status(global Status* statuses, uint turn) {
 }
 
 #define FAULT_OVERFLOW 6
+// The slots before this one may hold the call's result.
+#define OVERFLOW_SLOT 5
 
 // For the record of Call::overflow_record(). Any work-item of any launch of the call may report.
-INLINE void report_overflow(global Fault* record) { atomic_xchg(&record->kind, FAULT_OVERFLOW); }
+INLINE void report_overflow(global Fault* record) { atomic_xchg(&record[OVERFLOW_SLOT].kind, FAULT_OVERFLOW); }
 // Whether an earlier launch has reported. This, and not is_fault, is the way to read that record.
-INLINE bool has_overflowed(const global Fault* record) { return record != 0 && record->kind != 0; }
+INLINE bool has_overflowed(const global Fault* record) {
+  return record != 0 && record[OVERFLOW_SLOT].kind != 0;
+}
 
 INLINE bool is_fault(const global Fault* fault) { return fault != 0 && fault->kind != 0; }

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "autotune/workloads.hpp"
-#include "core/access.hpp"
+#include "launch/call.hpp"
 #include "tuning/names.hpp"
 #include "tuning/stored.hpp"
 
@@ -40,7 +40,8 @@ double time_ratio(const Workload& load, const Queue& candidate, const Queue& bes
 
 class Search {
  public:
-  explicit Search(const TuneOptions& options) : options_(options), queue_(options.queue) {}
+  explicit Search(const TuneOptions& options)
+      : options_(options), queue_(options.queue), facts_(Call(queue_, {}).facts()) {}
 
   std::string run() {
     std::string file = prepare_tuning_file(facts(), queue_.path()).string();
@@ -52,7 +53,7 @@ class Search {
   }
 
  private:
-  [[nodiscard]] const DeviceFacts& facts() const { return Access::state(queue_)->context->facts(); }
+  [[nodiscard]] const DeviceFacts& facts() const { return facts_; }
 
   [[nodiscard]] std::uint64_t elements() const {
     // There are five arrays of 4-byte elements, and a bincount wants room too.
@@ -123,6 +124,7 @@ class Search {
 
   const TuneOptions& options_;
   const Queue queue_;
+  const DeviceFacts facts_;
   std::string chosen_;
 };
 

@@ -3,11 +3,11 @@
 #include <memory>
 #include <random>
 
-#include "backend/opencl/handle.hpp"
 #include "cltally/bincount.hpp"
 #include "cltally/scan.hpp"
 #include "cltally/select.hpp"
 #include "cltally/sum.hpp"
+#include "launch/queue_state.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -47,10 +47,9 @@ Shared make_data(const Queue& queue, std::uint64_t n) {
 
 /// So that an earlier candidate's result cannot pass for this one's.
 void spoil(const Queue& queue, const AnyArray& out) {
-  const cl_uint rubbish = 0x7b7b7b7b;
-  check(clEnqueueFillBuffer(queue.native(), out.native(), &rubbish, sizeof rubbish, 0,
-                            out.size() * sizeof rubbish, 0, nullptr, nullptr),
-        "clEnqueueFillBuffer");
+  constexpr std::uint32_t rubbish = 0x7b7b7b7b;
+  Access::state(queue)->stream->fill(Access::memory(out)->allocation(), rubbish, out.size() * sizeof rubbish,
+                                     {});
 }
 
 /// `call` returns something from which `agrees` reads the result.

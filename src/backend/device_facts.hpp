@@ -24,13 +24,14 @@ struct DeviceFacts {
   unsigned compute_capability = 0;
   std::uint64_t max_group = 0;
   std::uint64_t local_bytes = 0;
+  /// Of global memory, as the driver reports it.
+  std::uint64_t cache_bytes = 0;
+  /// Of all a kernel's arguments together.
+  std::uint64_t max_parameter_bytes = 0;
   std::uint64_t max_allocation = 0;
   /// The variable CLTALLY_MASK, which the other facts already reflect.
   std::string mask;
 };
-
-/// Throws UsageError if CLTALLY_MASK is malformed.
-DeviceFacts facts_of(cl_device_id id);
 
 /// See QueueOptions::device.
 Device choose_device(std::string wanted);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cltally/array.hpp"
-#include "launch/queue_state.hpp"
 
 namespace cltally::detail {
 
@@ -17,16 +16,16 @@ struct Access {
   static const std::shared_ptr<EventState>& state(const Event& event) { return event.state_; }
   static const Queue& queue(const AnyArray& array) { return array.queue_; }
   static const std::shared_ptr<Memory>& memory(const AnyArray& array) { return array.memory_; }
-  static const std::shared_ptr<Memory>& fault(const AnyArray& array) { return array.fault_; }
+  static const std::shared_ptr<Lineage>& lineage(const AnyArray& array) { return array.lineage_; }
 
   template <class Input>
   static const auto& node(const Input& input) {
     return input.node_;
   }
 
-  static Event event(EventHandle handle, const std::shared_ptr<QueueState>& queue) {
+  static Event event(std::shared_ptr<EventState> state) {
     Event event;
-    event.state_ = std::make_shared<EventState>(std::move(handle), queue);
+    event.state_ = std::move(state);
     return event;
   }
 
@@ -39,9 +38,9 @@ struct Access {
   }
 
   /// `array` as the result of a call.
-  static AnyArray stamped(AnyArray array, Event event, std::shared_ptr<Memory> fault) {
+  static AnyArray stamped(AnyArray array, Event event, std::shared_ptr<Lineage> lineage) {
     array.event_ = std::move(event);
-    array.fault_ = std::move(fault);
+    array.lineage_ = std::move(lineage);
     return array;
   }
 };

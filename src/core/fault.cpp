@@ -15,6 +15,8 @@ void throw_overflow() {
 void throw_if_any(const Fault& fault) {
   if (fault.kind == FaultKind::none) return;
   if (fault.kind == FaultKind::overflow) throw_overflow();
+  if (fault.kind == FaultKind::unknown)
+    throw DeviceError("a command failed, so it is not known whether a call met an error on the device");
   if (fault.kind == FaultKind::double_in_float_bins)
     throw UsageError("bins: they are for floats, and a kernel called cltally_add_double on them");
   const std::string value = fault.is_signed != 0 ? std::to_string(fault.value)

@@ -93,6 +93,8 @@ namespace detail {
 
 const Layout* layout_of(Type type) noexcept { return type.layout_; }
 
+std::size_t alignment_of(Type type) { return std::size_t{1} << std::countr_zero(type.size()); }
+
 bool is_padded(Type type) { return type.size() != bits_type(type).size(); }
 
 bool is_identifier(std::string_view text) {

@@ -20,6 +20,9 @@ struct Layout {
 
 bool is_identifier(std::string_view text);
 
+/// The most that a type of this size can need.
+std::size_t alignment_of(Type type);
+
 /// Whether it is a struct that is smaller than its bits_type().
 bool is_padded(Type type);
 

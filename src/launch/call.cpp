@@ -3,12 +3,29 @@
 #include <algorithm>
 
 #include "core/types.hpp"
+#include "launch/driver_checks.hpp"
 
 namespace cltally::detail {
 namespace {
 
 [[noreturn]] void refuse(const char* argument, const std::string& reason) {
   throw UsageError(std::string(argument) + ": " + reason);
+}
+
+std::unique_lock<std::mutex> tidied_and_locked(QueueState& queue) {
+  queue.ledger.tidy();
+  return std::unique_lock(queue.mutex);
+}
+
+/// Every shape of a launch derives from these facts and this tuning, so none asks for more than the driver
+/// gives.
+const DeviceFacts& prepare(QueueState& queue) {
+  if (queue.facts) return *queue.facts;
+  DeviceFacts facts = queue.context->facts();
+  if (queue.path != Path::cpu) facts.max_group = dependable_group(*queue.context);
+  if (!queue.tuning)
+    queue.tuning = std::make_shared<Tuning>(tuning_for(facts, queue.path, queue.tuning_overrides));
+  return queue.facts.emplace(std::move(facts));
 }
 
 }  // namespace
@@ -20,12 +37,13 @@ Location start_of(const AnyArray& array) {
 }
 
 Call::Call(const Queue& queue, const WaitList& after)
-    : owner_(queue), queue_(*Access::state(queue)), lock_(queue_.mutex) {
-  if (!queue_.tuning)
-    queue_.tuning = std::make_shared<Tuning>(tuning_for(facts(), path(), queue_.tuning_overrides));
+    : owner_(queue),
+      queue_(*Access::state(queue)),
+      lock_(tidied_and_locked(queue_)),
+      facts_(prepare(queue_)) {
   for (const Event& event : after) {
     const auto& state = Access::state(event);
-    if (state && info<cl_context>(clGetEventInfo, state->handle.get(), CL_EVENT_CONTEXT) != queue.context()) {
+    if (state && state->signal->context() != context().backend().context()) {
       refuse("after", "an event belongs to another context");
     }
     wait_for(event);
@@ -41,9 +59,9 @@ void Call::abandon() noexcept {
   for (const Buffer& memory : pooled_) memory->retire();
   if (!has_enqueued_) return;
   // The caller gets no event to wait for, but may well try again or free the inputs.
-  if (!queue_.in_order) clEnqueueBarrierWithWaitList(queue_.handle.get(), 0, nullptr, nullptr);
+  ignoring_failure([&] { queue_.stream->barrier(); });
   // The user's event may be one that this very thread has yet to set.
-  if (uses_borrowed_memory_ && !waits_for_user_) clFinish(queue_.handle.get());
+  if (uses_borrowed_memory_ && !waits_for_user_) ignoring_failure([&] { queue_.stream->finish(); });
 }
 
 void Call::reads(const Node& input, const char* argument) {
@@ -66,7 +84,7 @@ void Call::read_node(const InputNode& node, const char* argument, bool is_elemen
 void Call::read_array(const AnyArray& array, const char* argument, bool is_elementwise) {
   if (!Access::memory(array)->kernels_may_read()) refuse(argument, "its buffer is write-only");
   extents_.push_back(use_array(array, argument, is_elementwise));
-  inherit_fault(array);
+  inherit_errors(array);
 }
 
 void Call::writes(const AnyArray& output, const char* argument, Use use) {
@@ -74,7 +92,7 @@ void Call::writes(const AnyArray& output, const char* argument, Use use) {
   if (!memory.kernels_may_write()) refuse(argument, "its buffer is read-only");
   if (use == Use::update) {
     if (!memory.kernels_may_read()) refuse(argument, "its buffer is write-only, so it cannot be added to");
-    inherit_fault(output);
+    inherit_errors(output);
   }
   const Extent own = use_array(output, argument, false);
   for (const Extent& other : extents_) {
@@ -86,11 +104,12 @@ void Call::writes(const AnyArray& output, const char* argument, Use use) {
     if (overlaps && !in_place) refuse(argument, std::string("it overlaps ") + other.argument);
   }
   extents_.push_back(own);
+  account_.outputs.push_back(output);
 }
 
 Call::Extent Call::use_array(const AnyArray& array, const char* argument, bool is_elementwise) {
   const Buffer& memory = Access::memory(array);
-  if (memory->context() != queue_.context->native())
+  if (memory->allocation().context != context().backend().context())
     refuse(argument, "its buffer belongs to another context");
   wait_for(array.event());
   use_memory(memory);
@@ -107,11 +126,15 @@ void Call::use_memory(const Buffer& memory) {
   }
 }
 
-void Call::inherit_fault(const AnyArray& array) {
-  const Buffer& record = Access::fault(array);
-  if (!record || std::ranges::count(faults_, record) != 0) return;
-  use_memory(record);
-  faults_.push_back(record);
+void Call::inherit_errors(const AnyArray& array) {
+  Lineages found;
+  find_lineages(array, found);
+  for (auto& lineage : found) {
+    if (std::ranges::count(account_.causes, lineage) != 0) continue;
+    // A mark's writer is no event of this view's, and its record must be complete before a kernel reads it.
+    if (SignalPtr done = signal_to_await(queue_, *lineage)) waits_.push_back(std::move(done));
+    account_.causes.push_back(std::move(lineage));
+  }
 }
 
 void Call::wait_for(const Event& event) {
@@ -126,32 +149,32 @@ void Call::wait_for(const Event& event) {
   }
   if (is_ours && queue_.in_order) return;
   waits_for_user_ = waits_for_user_ || !origin;
-  waits_.push_back(is_ours ? state->handle : EventHandle::retain(event.native()));
+  if (!is_ours) state->flush();
+  waits_.push_back(state->signal);
 }
 
 Buffer Call::take(std::uint64_t bytes, Contents contents) {
   Buffer memory = queue_.pool->take(bytes, contents);
   pooled_.push_back(memory);
-  for (EventHandle& user : memory->take_users()) {
+  for (SignalPtr& user : memory->take_users()) {
     if (!queue_.in_order) waits_.push_back(std::move(user));
   }
   return memory;
 }
 
 AnyArray Call::new_result(Type type, std::uint64_t size) {
-  return Access::make<AnyArray>(owner_, take(bytes_of(type, size), Contents::anything), type, size);
+  const std::uint64_t bytes = bytes_of(type, size);
+  const bool is_small = bytes <= overflow_slot * sizeof(Fault);
+  const Buffer memory = is_small ? take(record_bytes, Contents::record) : take(bytes, Contents::anything);
+  if (is_small && !small_result_) small_result_ = memory;
+  return account_.outputs.emplace_back(Access::make<AnyArray>(owner_, memory, type, size));
 }
 
 Buffer Call::scratch(std::uint64_t bytes, Contents contents) {
   Buffer memory = take(bytes, contents);
   scratch_bytes_ += memory->bytes();
-  if (memory->next_use() == 1 && contents != Contents::anything) {
-    submit("clEnqueueFillBuffer", !ends_with_marker(), [&](auto... events) {
-      const cl_uint zero = 0;
-      return clEnqueueFillBuffer(queue_.handle.get(), memory->native(), &zero, sizeof zero, 0,
-                                 memory->bytes(), events...);
-    });
-  }
+  if (memory->next_use() == 1 && contents != Contents::anything)
+    submit([&](Order order) { return queue_.stream->fill(memory->allocation(), 0, memory->bytes(), order); });
   return memory;
 }
 
@@ -160,32 +183,31 @@ AnyArray Call::scratch_array(Type type, std::uint64_t size, Contents contents) {
 }
 
 const Buffer& Call::fault() {
-  static const Buffer none;
-  while (faults_.size() > 1) {
-    const Buffer merged = take(sizeof(Fault), Contents::anything);
-    launch(Program(Shape{}).file("blocks/merge_faults.cl"), "merge_faults", 1, faults_[0], faults_[1],
-           merged);
-    faults_.erase(faults_.begin());
-    faults_[0] = merged;
+  Buffer& all = account_.index;
+  for (; merged_causes_ < account_.causes.size(); ++merged_causes_) {
+    const Buffer record = index_record(context(), *account_.causes[merged_causes_]);
+    if (!record || record == all) continue;
+    use_memory(record);
+    const Buffer earlier = std::exchange(all, all ? take(sizeof(Fault), Contents::anything) : record);
+    if (earlier)
+      launch(Program(Shape{}).file("blocks/merge_faults.cl"), "merge_faults", 1, earlier, record, all);
   }
-  return faults_.empty() ? none : faults_[0];
+  return all;
 }
 
 FaultReport Call::report(FaultKind kind) {
   FaultReport report = {kind, fault(), nullptr};
   if (kind != FaultKind::none) {
-    report.record = take(sizeof(Fault), Contents::anything);
-    faults_ = {report.record};
+    account_.index = report.record = take(sizeof(Fault), Contents::anything);
+    account_.owns_index = true;
   }
   return report;
 }
 
 Buffer Call::overflow_record() {
-  if (!overflow_) {
-    overflow_ = scratch(sizeof(Fault), Contents::zeros);
-    overflow_->retire();
-  }
-  return overflow_;
+  if (!account_.overflow)
+    account_.overflow = small_result_ ? small_result_ : take(record_bytes, Contents::record);
+  return account_.overflow;
 }
 
 void Call::add_argument(ArgumentWriter& arguments, const FaultReport& report) {
@@ -194,57 +216,43 @@ void Call::add_argument(ArgumentWriter& arguments, const FaultReport& report) {
   arguments.add(report.record);
 }
 
-cl_kernel Call::find_kernel(const Program& program, const char* name) {
-  auto found = queue_.programs.find(program.key());
-  if (found == queue_.programs.end()) {
-    Kernels kernels(program.build(*queue_.context, path()));
-    if (queue_.programs.size() >= max_cached_programs) queue_.programs.clear();
-    found = queue_.programs.emplace(program.key(), std::move(kernels)).first;
-  }
-  return found->second.named(name);
-}
-
 template <class Enqueue>
-void Call::submit(const char* function, bool needs_event, Enqueue enqueue_command) {
+void Call::submit(const Enqueue& enqueue_command) {
   if (latest_ && !queue_.in_order) waits_.push_back(latest_);
-  std::vector<cl_event> events(waits_.size());
-  std::ranges::transform(waits_, events.begin(), &EventHandle::get);
-  cl_event event = nullptr;
-  queue_.check_work(enqueue_command(static_cast<cl_uint>(events.size()),
-                                    events.empty() ? nullptr : events.data(), needs_event ? &event : nullptr),
-                    function);
-  latest_ = EventHandle(event);
+  latest_ = queue_.attempt([&] { return enqueue_command(Order{waits_, !ends_with_marker()}); });
   has_enqueued_ = true;
   waits_.clear();
 }
 
-void Call::enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_size) {
+void Call::enqueue(const Program& program, const char* name, std::uint64_t groups,
+                   const ArgumentWriter& arguments) {
+  if (arguments.padded_bytes() > facts().max_parameter_bytes) {
+    refuse("columns", "the call's arrays and values take " + std::to_string(arguments.padded_bytes()) +
+                          " bytes of a kernel's arguments, and " + facts().device.name + " allows " +
+                          std::to_string(facts().max_parameter_bytes) + "; give fewer at a time");
+  }
+  Kernel& kernel = queue_.kernel(program, name, lock_);
   // OpenCL 1.2 has no empty launches.
   if (groups == 0) return;
-  const std::size_t work_items = groups * group_size;
-  submit("clEnqueueNDRangeKernel", !ends_with_marker(), [&](auto... events) {
-    return clEnqueueNDRangeKernel(queue_.handle.get(), kernel, 1, nullptr, &work_items, &group_size,
-                                  events...);
+  submit([&](Order order) {
+    return queue_.stream->launch(kernel, arguments.arguments(), groups, program.shape().group, order);
   });
 }
 
 AnyArray Call::finish(const AnyArray& result) {
   if (!finished_) {
-    if (overflow_) faults_.push_back(overflow_);
     fault();
     // Even a call that launched nothing has an event, which comes after all that the call waits for.
-    if (!latest_ || !waits_.empty()) {
-      submit("clEnqueueMarkerWithWaitList", true,
-             [&](auto... events) { return clEnqueueMarkerWithWaitList(queue_.handle.get(), events...); });
-    }
+    if (!latest_ || !waits_.empty()) submit([&](Order order) { return queue_.stream->mark(order.after); });
     for (const Buffer& memory : pooled_) {
       if (!queue_.in_order || (queue_.may_be_cancelled && memory->carries_state())) memory->add_user(latest_);
     }
     queue_.peak_scratch_bytes = std::max(queue_.peak_scratch_bytes.load(), scratch_bytes_);
-    done_ = Access::event(latest_, Access::state(owner_));
+    done_ = Access::event(std::make_shared<EventState>(latest_, Access::state(owner_)));
+    lineage_ = queue_.ledger.enter(account_, latest_);
     finished_ = true;
   }
-  return Access::stamped(result, done_, fault());
+  return Access::stamped(result, done_, lineage_);
 }
 
 }  // namespace cltally::detail

@@ -1,6 +1,6 @@
 // One call in progress. It checks the arguments, gathers what to wait for, lends scratch memory and
-// launches kernels in order. The queue is locked meanwhile, so only a call that fails may wait for the
-// device.
+// launches kernels in order. The queue is locked meanwhile, except during a compilation, so only a call that
+// fails may wait for the device.
 #pragma once
 
 #include <mutex>
@@ -13,8 +13,6 @@
 #include "tuning/tuning.hpp"
 
 namespace cltally::detail {
-
-using Buffer = std::shared_ptr<Memory>;
 
 enum class Use : std::uint8_t {
   overwrite,
@@ -44,7 +42,7 @@ class Call {
 
   [[nodiscard]] Path path() const noexcept { return queue_.path; }
   [[nodiscard]] Context& context() const noexcept { return *queue_.context; }
-  [[nodiscard]] const DeviceFacts& facts() const noexcept { return queue_.context->facts(); }
+  [[nodiscard]] const DeviceFacts& facts() const noexcept { return facts_; }
   [[nodiscard]] const Tuning& tuning() const noexcept { return *queue_.tuning; }
 
   /// Declare all inputs, then all outputs, before any launch. Each throws UsageError naming `argument`.
@@ -72,14 +70,13 @@ class Call {
   template <class... Arguments>
   void launch(const Program& program, const char* kernel_name, std::uint64_t groups,
               const Arguments&... extra) {
-    cl_kernel kernel = find_kernel(program, kernel_name);
-    ArgumentWriter arguments(kernel);
+    ArgumentWriter arguments;
     program.bind_operands(arguments);
     (add_argument(arguments, extra), ...);
-    enqueue(kernel, groups, program.shape().group);
+    enqueue(program, kernel_name, groups, arguments);
   }
 
-  /// Ends the call, and gives `result` its event and fault record. Call it for each result.
+  /// Ends the call, and gives `result` its event and its errors. Call it for each result.
   AnyArray finish(const AnyArray& result);
   /// Ends a call that has only declared its arguments.
   void dismiss() noexcept { finished_ = true; }
@@ -107,21 +104,23 @@ class Call {
   void read_array(const AnyArray& array, const char* argument, bool is_elementwise);
   Extent use_array(const AnyArray& array, const char* argument, bool is_elementwise);
   void use_memory(const Buffer& memory);
-  void inherit_fault(const AnyArray& array);
+  void inherit_errors(const AnyArray& array);
   void wait_for(const Event& event);
   Buffer take(std::uint64_t bytes, Contents contents);
-  cl_kernel find_kernel(const Program& program, const char* name);
-  void enqueue(cl_kernel kernel, std::uint64_t groups, std::size_t group_size);
+  void enqueue(const Program& program, const char* name, std::uint64_t groups,
+               const ArgumentWriter& arguments);
   template <class Enqueue>
-  void submit(const char* function, bool needs_event, Enqueue enqueue_command);
+  void submit(const Enqueue& enqueue_command);
 
   const Queue& owner_;
   QueueState& queue_;
-  std::scoped_lock<std::mutex> lock_;
+  std::unique_lock<std::mutex> lock_;
+  const DeviceFacts& facts_;
 
-  std::vector<EventHandle> waits_;
-  EventHandle latest_;
+  std::vector<SignalPtr> waits_;
+  SignalPtr latest_;
   Event done_;
+  std::shared_ptr<Lineage> lineage_;
   bool finished_ = false;
   bool has_enqueued_ = false;
   bool uses_borrowed_memory_ = false;
@@ -131,8 +130,10 @@ class Call {
   std::vector<const InputNode*> gathers_;
   /// Pooled memory that this call's kernels use.
   std::vector<Buffer> pooled_;
-  std::vector<Buffer> faults_;
-  Buffer overflow_;
+  Ledger::Account account_;
+  /// How many of its causes fault() has merged into its record.
+  std::size_t merged_causes_ = 0;
+  Buffer small_result_;
   std::uint64_t scratch_bytes_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// A context, one of its devices, and the programs built for the pair. Queues share it.
+// A backend, and what the queues on it share: compiled programs, and the errors that lie on its buffers.
 #pragma once
 
 #include <atomic>
@@ -7,42 +7,44 @@
 #include <string>
 #include <unordered_map>
 
-#include "backend/device_facts.hpp"
-#include "backend/opencl/handle.hpp"
-#include "cltally/error.hpp"
+#include "backend/backend.hpp"
 
 namespace cltally::detail {
 
-/// The message is the compiler's log.
-class BuildFailure : public DeviceError {
- public:
-  using DeviceError::DeviceError;
-};
+class Marks;
 
 class Context {
  public:
-  /// A null `context` stands for the library's own one on that device.
-  static std::shared_ptr<Context> shared(cl_context context, cl_device_id device);
-  Context(ContextHandle handle, cl_device_id device);
+  explicit Context(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
 
-  [[nodiscard]] cl_context native() const noexcept { return handle_.get(); }
-  [[nodiscard]] const DeviceFacts& facts() const noexcept { return facts_; }
+  [[nodiscard]] const Backend& backend() const noexcept { return *backend_; }
+  [[nodiscard]] const DeviceFacts& facts() const noexcept { return backend_->facts(); }
   [[nodiscard]] std::uint64_t programs_compiled() const noexcept { return programs_compiled_; }
 
-  /// From memory, else from disk, else from the compiler.
-  ProgramHandle program(const std::string& source, const std::string& options);
+  /// From memory, else from disk, else from the compiler. It waits only for a thread that wants the same one.
+  std::shared_ptr<Module> program(const std::string& source, const std::string& options);
+
+  /// Those of a user's buffer, which are the same for all its views.
+  std::shared_ptr<Marks> marks_of(const void* whole);
+  /// For a buffer of ours, of which the user may now make views.
+  void share_marks(const void* whole, const std::shared_ptr<Marks>& marks);
 
  private:
-  [[nodiscard]] ProgramHandle from_binary(const std::string& binary, const std::string& options) const;
-  [[nodiscard]] ProgramHandle from_source(const std::string& source, const std::string& options) const;
-  [[nodiscard]] std::string binary_of(const ProgramHandle& program) const;
+  struct Entry {
+    std::mutex building;
+    std::shared_ptr<Module> module;
+  };
 
-  ContextHandle handle_;
-  DeviceFacts facts_;
-  /// What a binary depends on, besides its source and options.
-  std::string identity_;
+  std::shared_ptr<Module> build(const std::string& key, const std::string& source,
+                                const std::string& options);
+  std::weak_ptr<Marks>& place_of_marks(const void* whole);
+
+  std::unique_ptr<Backend> backend_;
+  /// Guards the maps, and is never held for long.
   std::mutex mutex_;
-  std::unordered_map<std::string, ProgramHandle> programs_;
+  std::unordered_map<std::string, std::shared_ptr<Entry>> programs_;
+  std::unordered_map<const void*, std::weak_ptr<Marks>> marks_;
+  std::size_t marks_to_sweep_ = 0;
   std::atomic<std::uint64_t> programs_compiled_ = 0;
 };
 

@@ -12,7 +12,11 @@ void require_long_loops(Context& context);
 /// Whether a kernel may declare the local memory of large_bins(). The first call tries, in the same way.
 bool holds_large_local(Context& context);
 
-/// Holds a program's kernels to the limits that CLTALLY_MASK sets, of which the driver knows nothing.
-void require_within_mask(const Context& context, const ProgramHandle& program, unsigned group);
+/// Some drivers allow a kernel smaller groups the more registers it takes. This is the limit for one that
+/// takes more than any of ours.
+std::uint64_t dependable_group(Context& context);
+
+/// Holds a kernel to the limits that CLTALLY_MASK sets, of which the driver knows nothing.
+void require_within_mask(const DeviceFacts& facts, const Kernel& kernel, const char* name, unsigned group);
 
 }  // namespace cltally::detail

@@ -1,24 +1,9 @@
 #include "launch/memory.hpp"
 
 #include <algorithm>
-#include <cstring>
-
-#include "core/support.hpp"
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 namespace cltally::detail {
 namespace {
-
-BufferHandle create_buffer(const Context& context, cl_mem_flags flags, std::uint64_t bytes,
-                           const void* data) {
-  cl_int status = CL_SUCCESS;
-  BufferHandle buffer(clCreateBuffer(context.native(), flags, bytes, const_cast<void*>(data), &status));
-  check(status, "clCreateBuffer");
-  return buffer;
-}
 
 void require_room(const Context& context, std::uint64_t bytes) {
   const DeviceFacts& facts = context.facts();
@@ -28,78 +13,65 @@ void require_room(const Context& context, std::uint64_t bytes) {
                     " in one buffer");
 }
 
-#ifdef __linux__
-constexpr std::uint64_t huge_page = 2U << 20U;
-
-/// CPU drivers allocate small pages, whose faults and TLB misses slow a pass over a large array.
-BufferHandle create_on_huge_pages(const Context& context, std::uint64_t bytes, const void* data) {
-  const std::uint64_t rounded = round_up(bytes, huge_page);
-  std::unique_ptr<void, void (*)(void*)> pages(std::aligned_alloc(huge_page, rounded), std::free);
-  if (!pages) throw DeviceError("the host lacks the memory for " + std::to_string(bytes) + " bytes");
-  madvise(pages.get(), rounded, MADV_HUGEPAGE);
-  if (data != nullptr) std::memcpy(pages.get(), data, bytes);
-  BufferHandle buffer = create_buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pages.get());
-  const auto free_pages = [](cl_mem /*buffer*/, void* address) { std::free(address); };
-  check(clSetMemObjectDestructorCallback(buffer.get(), free_pages, pages.get()),
-        "clSetMemObjectDestructorCallback");
-  static_cast<void>(pages.release());
-  return buffer;
-}
-#endif
-
-Location location_of(cl_mem buffer) {
-  if (const void* host = info<void*>(clGetMemObjectInfo, buffer, CL_MEM_HOST_PTR)) {
-    return {nullptr, reinterpret_cast<std::uintptr_t>(host)};
-  }
-  auto* parent = info<cl_mem>(clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
-  if (parent == nullptr) return {buffer, 0};
-  return {parent, info<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_OFFSET)};
-}
-
 }  // namespace
 
 std::unique_ptr<Memory> Memory::allocate(const Context& context, std::uint64_t bytes, const void* data) {
   require_room(context, bytes);
   // OpenCL has no empty buffers.
   if (bytes == 0) return allocate(context, 1);
-#ifdef __linux__
-  if (context.facts().device.kind == DeviceKind::cpu && bytes >= 2 * huge_page) {
-    auto memory = std::make_unique<Memory>(create_on_huge_pages(context, bytes, data));
-    memory->owns_pages_ = true;
-    return memory;
-  }
-#endif
-  const cl_mem_flags flags = CL_MEM_READ_WRITE | (data != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
-  return std::make_unique<Memory>(create_buffer(context, flags, bytes, data));
+  return std::make_unique<Memory>(context.backend().allocate(bytes, data));
 }
 
-std::unique_ptr<Memory> Memory::over_host(const Context& context, std::uint64_t bytes, const void* data) {
+std::unique_ptr<Memory> Memory::over_host(const Context& context, std::uint64_t bytes, const void* data,
+                                          bool is_writable) {
   require_room(context, bytes);
-  return std::make_unique<Memory>(
-      create_buffer(context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes, data));
+  return std::make_unique<Memory>(context.backend().over_host(bytes, const_cast<void*>(data), is_writable));
 }
 
-Memory::Memory(BufferHandle buffer)
-    : buffer_(std::move(buffer)),
-      context_(info<cl_context>(clGetMemObjectInfo, native(), CL_MEM_CONTEXT)),
-      bytes_(info<std::size_t>(clGetMemObjectInfo, native(), CL_MEM_SIZE)),
-      flags_(info<cl_mem_flags>(clGetMemObjectInfo, native(), CL_MEM_FLAGS)),
-      location_(location_of(native())) {}
+Location Memory::location() const noexcept {
+  if (buffer_.host != nullptr) return {nullptr, reinterpret_cast<std::uintptr_t>(buffer_.host)};
+  return {buffer_.whole, buffer_.start};
+}
 
-void Memory::add_user(const EventHandle& done) {
+bool Memory::is_aligned(std::uint64_t byte, std::uint64_t alignment) const noexcept {
+  return (buffer_.start + byte) % alignment == 0 && (location().start + byte) % alignment == 0;
+}
+
+void Memory::share(Context& context) {
+  retire();
+  if (!is_shared_.exchange(true)) context.share_marks(buffer_.whole, marks_);
+}
+
+void Memory::add_user(const SignalPtr& done) {
   review_users();
   users_.push_back(done);
 }
 
 void Memory::review_users() {
-  // An error in place of a status means that the command has ended too, with its work undone.
-  std::erase_if(users_, [this](const EventHandle& event) {
-    cl_int status = CL_COMPLETE;
-    const cl_int answer =
-        clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-    if (answer != CL_SUCCESS || status < CL_COMPLETE) retire();
-    return status <= CL_COMPLETE;
+  std::erase_if(users_, [this](const SignalPtr& signal) {
+    const Signal::State state = state_of(*signal);
+    if (state == Signal::State::failed) retire();
+    return state != Signal::State::running;
   });
+}
+
+void keep_until(const SignalPtr& done, std::shared_ptr<void> memory) {
+  const auto is_over = [](const SignalPtr& signal) {
+    return !signal || state_of(*signal) != Signal::State::running;
+  };
+  if (is_over(done)) return;
+  // Never destroyed, because releasing a driver's object from a static destructor crashes some drivers.
+  static auto* const kept = new std::vector<std::pair<SignalPtr, std::shared_ptr<void>>>;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  std::erase_if(*kept, [&](const auto& each) { return is_over(each.first); });
+  kept->emplace_back(done, std::move(memory));
+}
+
+Signal::State state_of(const Signal& signal) noexcept {
+  Signal::State state = Signal::State::failed;
+  ignoring_failure([&] { state = signal.state(); });
+  return state;
 }
 
 }  // namespace cltally::detail

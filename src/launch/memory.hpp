@@ -1,12 +1,14 @@
-// One OpenCL buffer, ours or the user's.
+// One buffer, ours or the user's.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "launch/context.hpp"
+#include "launch/marks.hpp"
 
 namespace cltally::detail {
 
@@ -15,6 +17,8 @@ class Pool;
 /// What a pooled buffer holds between calls. All but the first let a call start without a fill.
 enum class Contents : std::uint8_t {
   anything,
+  /// A small result or none, and behind it an overflow record that is clear.
+  record,
   /// All zeros: the kernels that use it put them back.
   zeros,
   /// Words stamped with the number of the use that wrote them, so old ones count as absent.
@@ -23,35 +27,38 @@ enum class Contents : std::uint8_t {
   alternating,
 };
 
-/// Where a buffer's bytes lie, to tell whether two views overlap.
-struct Location {
-  /// The buffer that this one is part of, or null for host memory.
-  cl_mem root = nullptr;
-  /// From the start of the root, or a host address.
-  std::uint64_t start = 0;
-};
-
 class Memory {
  public:
   /// Copies `data` if there is any. Throws DeviceError if the device cannot hold so much.
   static std::unique_ptr<Memory> allocate(const Context& context, std::uint64_t bytes,
                                           const void* data = nullptr);
-  static std::unique_ptr<Memory> over_host(const Context& context, std::uint64_t bytes, const void* data);
-  explicit Memory(BufferHandle buffer);
+  static std::unique_ptr<Memory> over_host(const Context& context, std::uint64_t bytes, const void* data,
+                                           bool is_writable = false);
+  /// `shared` are the marks of a user's buffer.
+  explicit Memory(Allocation buffer, const std::shared_ptr<Marks>& shared = nullptr)
+      : buffer_(std::move(buffer)),
+        marks_(shared ? shared : std::make_shared<Marks>()),
+        is_shared_(shared != nullptr) {}
 
-  [[nodiscard]] cl_mem native() const noexcept { return buffer_.get(); }
-  [[nodiscard]] cl_context context() const noexcept { return context_; }
-  [[nodiscard]] std::uint64_t bytes() const noexcept { return bytes_; }
-  [[nodiscard]] Location location() const noexcept { return location_; }
-  [[nodiscard]] bool kernels_may_read() const noexcept { return (flags_ & CL_MEM_WRITE_ONLY) == 0; }
-  [[nodiscard]] bool kernels_may_write() const noexcept { return (flags_ & CL_MEM_READ_ONLY) == 0; }
-  [[nodiscard]] bool host_may_read() const noexcept {
-    return (flags_ & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0;
-  }
-  /// Whether it lies in host memory that is not ours, and so may be freed while kernels use it.
-  [[nodiscard]] bool is_borrowed() const noexcept { return location_.root == nullptr && !owns_pages_; }
+  [[nodiscard]] const Allocation& allocation() const noexcept { return buffer_; }
+  [[nodiscard]] std::uint64_t bytes() const noexcept { return buffer_.bytes; }
+  [[nodiscard]] Location location() const noexcept;
+  /// Whether a kernel finds that byte at a multiple of `alignment`, in host memory or in a driver's copy of
+  /// it.
+  [[nodiscard]] bool is_aligned(std::uint64_t byte, std::uint64_t alignment) const noexcept;
+  [[nodiscard]] bool kernels_may_read() const noexcept { return buffer_.kernels_may_read; }
+  [[nodiscard]] bool kernels_may_write() const noexcept { return buffer_.kernels_may_write; }
+  [[nodiscard]] bool host_may_read() const noexcept { return buffer_.host_may_read; }
+  [[nodiscard]] bool is_borrowed() const noexcept { return buffer_.is_borrowed; }
 
-  void forbid_writes() noexcept { flags_ = CL_MEM_READ_ONLY; }
+  void forbid_writes() noexcept { buffer_.kernels_may_write = false; }
+
+  /// Those of the whole buffer that this is a part of.
+  [[nodiscard]] const std::shared_ptr<Marks>& marks() const noexcept { return marks_; }
+  /// Whether the user has the buffer too, so that it may outlive this object.
+  [[nodiscard]] bool is_shared() const noexcept { return is_shared_; }
+  /// Call before the user gets the buffer.
+  void share(Context& context);
 
   /// Keeps it out of the pool for good: we no longer know who uses it, or what it holds.
   void retire() noexcept { pool_ = nullptr; }
@@ -60,30 +67,35 @@ class Memory {
   std::uint32_t next_use() noexcept { return ++uses_; }
   [[nodiscard]] std::uint32_t uses() const noexcept { return uses_; }
 
-  /// Whether the next user relies on what the last one left in it.
-  [[nodiscard]] bool carries_state() const noexcept { return contents_ != Contents::anything; }
+  /// Whether the next user relies on the last one having run to its end.
+  [[nodiscard]] bool carries_state() const noexcept { return contents_ > Contents::record; }
 
-  /// Notes a call that may still be using the buffer, or may yet fail.
-  void add_user(const EventHandle& done);
-  /// Forgets the calls that have ended, and retires the buffer if one of them failed.
+  /// Notes a command that may still be using the buffer, or may yet fail.
+  void add_user(const SignalPtr& done);
+  /// Forgets the commands that have ended, and retires the buffer if one of them failed.
   void review_users();
-  /// For the next user, whose own event will stand for them.
-  std::vector<EventHandle> take_users() noexcept { return std::exchange(users_, {}); }
+  /// For the next user, whose own signal will stand for them.
+  std::vector<SignalPtr> take_users() noexcept { return std::exchange(users_, {}); }
 
  private:
   friend class Pool;
 
-  BufferHandle buffer_;
-  cl_context context_;
-  std::uint64_t bytes_;
-  cl_mem_flags flags_;
-  Location location_;
-  bool owns_pages_ = false;
+  Allocation buffer_;
+  std::shared_ptr<Marks> marks_;
+  std::atomic<bool> is_shared_;
 
   std::atomic<const Pool*> pool_ = nullptr;
   Contents contents_ = Contents::anything;
   std::uint32_t uses_ = 0;
-  std::vector<EventHandle> users_;
+  std::vector<SignalPtr> users_;
 };
+
+using Buffer = std::shared_ptr<Memory>;
+
+/// A read cannot be called off, so the host memory that it fills must outlast it.
+void keep_until(const SignalPtr& done, std::shared_ptr<void> memory);
+
+/// A driver that cannot say counts as a failure.
+Signal::State state_of(const Signal& signal) noexcept;
 
 }  // namespace cltally::detail

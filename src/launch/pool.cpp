@@ -1,8 +1,10 @@
 #include "launch/pool.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
+#include "core/fault.hpp"
 #include "core/support.hpp"
 
 namespace cltally::detail {
@@ -29,7 +31,7 @@ std::shared_ptr<Memory> Pool::take(std::uint64_t bytes, Contents contents) {
   if (bytes <= limit) bytes = std::min(size_class(bytes), std::max(bytes, limit / 8 * 8));
   std::unique_ptr<Memory> memory = reuse(bytes, contents);
   if (!memory) {
-    memory = allocate(bytes);
+    memory = allocate(bytes, contents);
     memory->pool_ = this;
     memory->contents_ = contents;
     ++buffers_allocated_;
@@ -56,19 +58,22 @@ std::unique_ptr<Memory> Pool::reuse(std::uint64_t bytes, Contents contents) {
   return nullptr;
 }
 
-std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes) {
+std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes, Contents contents) {
+  static constexpr std::array<std::byte, record_bytes> clear{};
+  const void* data = contents == Contents::record ? clear.data() : nullptr;
   try {
-    return Memory::allocate(*context_, bytes);
+    return Memory::allocate(*context_, bytes, data);
   } catch (const DeviceError&) {
     // Idle buffers of other sizes may be what fills the device.
     if (idle_bytes() == 0 || bytes > context_->facts().max_allocation) throw;
     trim();
-    return Memory::allocate(*context_, bytes);
+    return Memory::allocate(*context_, bytes, data);
   }
 }
 
 void Pool::give_back(std::unique_ptr<Memory> memory) {
   if (!memory->belongs_to(*this) || memory->uses() >= max_uses) return;
+  memory->marks()->clear();
   const std::scoped_lock lock(mutex_);
   idle_bytes_ += memory->bytes();
   idle_.push_back(std::move(memory));

@@ -23,7 +23,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
  private:
   std::unique_ptr<Memory> reuse(std::uint64_t bytes, Contents contents);
-  std::unique_ptr<Memory> allocate(std::uint64_t bytes);
+  std::unique_ptr<Memory> allocate(std::uint64_t bytes, Contents contents);
   void give_back(std::unique_ptr<Memory> memory);
 
   std::shared_ptr<Context> context_;

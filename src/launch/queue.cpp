@@ -1,74 +1,109 @@
 #include "cltally/queue.hpp"
 
+#include <cstring>
+
 #include "core/support.hpp"
+#include "launch/codegen/program.hpp"
+#include "launch/driver_checks.hpp"
 #include "launch/interrupt.hpp"
 #include "launch/queue_state.hpp"
 
 namespace cltally {
 namespace detail {
-namespace {
 
-std::shared_ptr<QueueState> open_queue(const QueueOptions& options) {
-  const Device device = choose_device(options.device);
-  auto context = Context::shared(nullptr, device.id);
-  cl_int status = CL_SUCCESS;
-  QueueHandle queue(clCreateCommandQueue(context->native(), device.id, 0, &status));
-  check(status, "clCreateCommandQueue");
-  return std::make_shared<QueueState>(std::move(queue), std::move(context), options.path, true);
-}
-
-std::shared_ptr<QueueState> borrow_queue(cl_command_queue queue, Path path) {
-  if (queue == nullptr) throw UsageError("queue: it is null");
-  auto context = Context::shared(info<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT),
-                                 info<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
-  return std::make_shared<QueueState>(QueueHandle::retain(queue), std::move(context), path, false);
-}
-
-}  // namespace
-
-cl_kernel Kernels::named(const char* name) {
-  for (const auto& [known, kernel] : kernels_) {
-    if (known == name) return kernel.get();
-  }
-  cl_int status = CL_SUCCESS;
-  KernelHandle kernel(clCreateKernel(program_.get(), name, &status));
-  check(status, "clCreateKernel");
-  return kernels_.emplace_back(name, std::move(kernel)).second.get();
-}
-
-QueueState::QueueState(QueueHandle queue, std::shared_ptr<Context> shared, Path wanted, bool is_owned)
+QueueState::QueueState(std::unique_ptr<Stream> commands, std::shared_ptr<Context> shared, Path wanted,
+                       bool is_owned)
     : context(std::move(shared)),
-      handle(std::move(queue)),
+      stream(std::move(commands)),
       path(choose_path(context->facts().device, wanted)),
       owned(is_owned),
-      in_order((info<cl_command_queue_properties>(clGetCommandQueueInfo, handle.get(), CL_QUEUE_PROPERTIES) &
-                CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0),
+      in_order(stream->is_in_order()),
       pool(std::make_shared<Pool>(context, in_order)),
       tuning_overrides(environment("CLTALLY_TUNING")) {}
 
 QueueState::~QueueState() {
   // Nobody else can wait for our own queue, and a driver still at work may crash when the process ends.
-  if (owned) {
-    clFinish(handle.get());
-  } else {
-    clFlush(handle.get());
-  }
+  ignoring_failure([&] { owned ? stream->finish() : stream->flush(); });
 }
 
-void QueueState::check_work(cl_int status, const char* function) {
-  if (status == CL_SUCCESS) return;
-  may_be_cancelled = true;
-  pool->trim();
-  check(status, function);
+Kernel& QueueState::kernel(const Program& program, const char* name, std::unique_lock<std::mutex>& lock) {
+  auto found = programs_.find(program.key());
+  if (found == programs_.end()) {
+    lock.unlock();
+    std::shared_ptr<Module> module;
+    try {
+      module = program.build(*context, path);
+    } catch (...) {
+      lock.lock();
+      throw;
+    }
+    lock.lock();
+    if (programs_.size() >= max_cached_programs) programs_.clear();
+    found = programs_.try_emplace(program.key(), Built{std::move(module), {}}).first;
+  }
+  Built& built = found->second;
+  for (const auto& [known, made] : built.kernels) {
+    if (known == name) return *made;
+  }
+  std::unique_ptr<Kernel> made = built.module->kernel(name);
+  require_within_mask(context->facts(), *made, name, program.shape().group);
+  return *built.kernels.emplace_back(name, std::move(made)).second;
+}
+
+void QueueState::read(const Memory& memory, const Event& event, std::uint64_t first, std::uint64_t bytes,
+                      void* to, std::vector<SignalPtr> after) {
+  if (const auto& state = Access::state(event)) {
+    // The call may have run on another queue than the one that the array was made with.
+    if (state->queue.lock().get() != this) state->flush();
+    after.push_back(state->signal);
+  }
+  // Up to here, a second copy costs less than a second round trip to the device.
+  constexpr std::uint64_t most_staged_bytes = 1U << 16U;
+  attempt([&] {
+    if (has_interrupt_check() && bytes <= most_staged_bytes) {
+      const auto staged = std::make_shared<std::vector<std::byte>>(bytes);
+      const SignalPtr done = stream->read(memory.allocation(), first, bytes, staged->data(), {after, true});
+      try {
+        watch(*done);
+        done->wait();
+      } catch (...) {
+        keep_until(done, staged);
+        throw;
+      }
+      std::memcpy(to, staged->data(), bytes);
+      return;
+    }
+    // On a queue that keeps its order, the read also waits for whatever was enqueued since.
+    if (in_order) watch(*stream);
+    for (const SignalPtr& signal : after) watch(*signal);
+    stream->read(memory.allocation(), first, bytes, to, {after});
+  });
+}
+
+void QueueState::wait() {
+  attempt([&] {
+    watch(*stream);
+    stream->finish();
+  });
+}
+
+void EventState::flush() const {
+  const auto origin = queue.lock();
+  origin ? origin->stream->flush() : signal->flush();
 }
 
 }  // namespace detail
 
-Queue::Queue(const QueueOptions& options) : state_(detail::open_queue(options)) {}
-Queue::Queue(cl_command_queue queue, Path path) : state_(detail::borrow_queue(queue, path)) {}
+void Event::wait() const {
+  if (!state_) return;
+  const auto wait = [&] {
+    detail::watch(*state_->signal);
+    state_->signal->wait();
+  };
+  const auto queue = state_->queue.lock();
+  queue ? queue->attempt(wait) : wait();
+}
 
-cl_command_queue Queue::native() const noexcept { return state_->handle.get(); }
-cl_context Queue::context() const noexcept { return state_->context->native(); }
 const Device& Queue::device() const noexcept { return state_->context->facts().device; }
 Path Queue::path() const noexcept { return state_->path; }
 
@@ -79,10 +114,9 @@ QueueUsage Queue::usage() const {
           .programs_compiled = state_->context->programs_compiled()};
 }
 
-void Queue::finish() const {
-  detail::watch(native());
-  state_->check_work(clFinish(native()), "clFinish");
-}
+void Queue::finish() const { state_->ledger.finish(); }
+
+void Queue::wait() const { state_->wait(); }
 
 void Queue::trim() const {
   const std::scoped_lock lock(state_->mutex);

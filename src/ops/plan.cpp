@@ -86,6 +86,7 @@ class PlanState {
     const Type type = result_type(weights.type(), options.type);
     count_bins(queue_, binning, bins_, 0, out, type, {});
 
+    const std::scoped_lock lock(mutex_);
     Call call(queue_, options.after);
     const AnyArray result = begin_binning(call, binning, out, options.add, type, bins_);
     Tally tally = tally_of(binning, {bins_, 0}, OutOfRange::drop, result, options.add);
@@ -159,7 +160,7 @@ class PlanState {
   std::optional<AnyArray> coefficients_;
   std::uint64_t bins_ = 0;
   bool clustered_ = false;
-  /// Guarded by the queue's lock, which a Call holds.
+  std::mutex mutex_;
   std::map<Width, Partition> partitions_;
 };
 

@@ -33,15 +33,11 @@ void scan_in_host_memory(const Queue& queue, const HostInput& values, const Host
                          const ScanOptions& options) {
   void* data = HostAccess::data(out);
   const std::uint64_t bytes = bytes_of(out.type(), out.size());
-  cl_int status = CL_SUCCESS;
-  const BufferHandle buffer(
-      clCreateBuffer(queue.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, data, &status));
-  check(status, "clCreateBuffer");
-  const AnyArray terms = HostAccess::data(values) == data
-                             ? AnyArray(queue, values.type(), buffer.get(), values.size())
-                             : whole(queue, values);
+  const Buffer memory = Memory::over_host(*Access::state(queue)->context, bytes, data, true);
+  const auto view = [&](Type type) { return Access::make<AnyArray>(queue, memory, type, out.size()); };
+  const AnyArray terms = HostAccess::data(values) == data ? view(values.type()) : whole(queue, values);
   // OpenCL's way to bring the memory up to date. A driver that worked in place copies nothing.
-  awaited(scan_into(queue, terms, AnyArray(queue, out.type(), buffer.get(), out.size()), options)).read(data);
+  awaited(scan_into(queue, terms, view(out.type()), options)).read(data);
 }
 
 AnyArray bincount_of(const Queue& queue, const std::vector<HostInput>& inputs,

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cltally/host_data.hpp"
+#include "launch/queue_state.hpp"
 
 namespace cltally::detail {
 
@@ -44,7 +45,8 @@ class FinishOnError {
   FinishOnError(const FinishOnError&) = delete;
   FinishOnError& operator=(const FinishOnError&) = delete;
   ~FinishOnError() {
-    if (std::uncaught_exceptions() > exceptions_) clFinish(queue_.native());
+    if (std::uncaught_exceptions() > exceptions_)
+      ignoring_failure([&] { Access::state(queue_)->stream->finish(); });
   }
 
  private:

@@ -29,7 +29,7 @@ constexpr std::uint64_t max_growth = 4;
 /// A chunk's copies by threads, and its transfer.
 struct Progress {
   std::vector<std::future<void>> copies;
-  EventHandle transfer;
+  SignalPtr transfer;
 
   void wait_for_copies() {
     for (std::future<void>& copy : std::exchange(copies, {})) {
@@ -39,9 +39,7 @@ struct Progress {
   }
 
   void wait_for_transfer() {
-    const EventHandle done = std::move(transfer);
-    cl_event event = done.get();
-    if (event != nullptr) check(clWaitForEvents(1, &event), "clWaitForEvents");
+    if (const SignalPtr done = std::exchange(transfer, nullptr)) done->wait();
   }
 };
 

@@ -8,32 +8,29 @@
 #include <deque>
 #include <memory>
 
-#include "core/access.hpp"
+#include "launch/queue_state.hpp"
 
 namespace cltally::detail {
 
 /// Room for one chunk on either side of the bus.
 class Slot {
  public:
-  Slot(const Context& context, QueueHandle transfers, std::uint64_t bytes);
-  Slot(const Slot&) = delete;
-  Slot& operator=(const Slot&) = delete;
-  ~Slot();
+  Slot(const Context& context, Stream& transfers, std::uint64_t bytes)
+      : transfers_(transfers), device_(Memory::allocate(context, bytes)), host_(transfers.pin(bytes)) {}
 
-  [[nodiscard]] std::byte* host() const noexcept { return host_; }
+  [[nodiscard]] std::byte* host() const noexcept { return host_.get(); }
   /// The device's side, from a byte that is a multiple of the type's size.
   [[nodiscard]] AnyArray view(const Queue& queue, Type type, std::uint64_t first_byte,
                               std::uint64_t size) const;
 
   /// These start a transfer of the first bytes. The device must be done with the slot.
-  [[nodiscard]] EventHandle upload(std::uint64_t bytes) const;
-  [[nodiscard]] EventHandle download(std::uint64_t bytes, void* destination) const;
+  [[nodiscard]] SignalPtr upload(std::uint64_t bytes) const;
+  [[nodiscard]] SignalPtr download(std::uint64_t bytes, void* destination) const;
 
  private:
-  QueueHandle transfers_;
+  Stream& transfers_;
   std::shared_ptr<Memory> device_;
-  BufferHandle pinned_;
-  std::byte* host_ = nullptr;
+  std::shared_ptr<std::byte> host_;
 };
 
 enum class Direction : std::uint8_t { in, out };
@@ -54,7 +51,7 @@ class Staging {
 
  private:
   struct Lane {
-    QueueHandle transfers;
+    std::unique_ptr<Stream> transfers;
     std::deque<Slot> slots;
   };
 

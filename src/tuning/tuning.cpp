@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "cltally/error.hpp"
 #include "core/settings.hpp"
 #include "tuning/names.hpp"
 #include "tuning/stored.hpp"
@@ -100,11 +101,14 @@ void override_number(Tuning& tuning, const Setting& setting) {
 Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view overrides) {
   Tuning tuning = path == Path::nvidia ? nvidia_tuning : (path == Path::cpu ? cpu_tuning : portable_tuning);
   tuning.local_bytes = 48U << 10U;
-  // NVIDIA's data-centre chips have a minor number of 0; the 12s are for consumers.
+  // NVIDIA's data-centre chips from Pascal on have a minor number of 0; the 12s are for consumers.
   const unsigned nvidia = facts.compute_capability;
+  const bool is_data_centre = nvidia >= 60 && nvidia % 10 == 0 && nvidia < 110;
   const bool is_cpu = facts.device.kind == DeviceKind::cpu;
-  tuning.fast_doubles = facts.fp64 && !facts.flushes_subnormals &&
-                        (is_cpu || (nvidia != 0 && nvidia % 10 == 0 && nvidia < 110));
+  tuning.fast_doubles = facts.fp64 && !facts.flushes_subnormals && (is_cpu || is_data_centre);
+  // From the A100 on those have 40 MB of L2 or more, however little cache the driver reports.
+  if (!is_data_centre || nvidia < 80)
+    tuning.prefetch_bytes = std::min(tuning.prefetch_bytes, facts.cache_bytes / 2);
   if (path == Path::nvidia && tuning.fast_doubles) tuning.sum_waves = 32;
   if (path == Path::portable && is_cpu) {
     // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.

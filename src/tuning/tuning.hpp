@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "launch/codegen/program.hpp"
+#include "backend/device_facts.hpp"
 
 namespace cltally::detail {
 

@@ -109,7 +109,7 @@ class Call:
             _core.hold(self.core, self._borrowed)
             # Ctrl-C waits only for work that would go on to change the caller's array.
             if raised is not KeyboardInterrupt or self._host_out is not self._new_out:
-                self.core.finish()
+                self.core.wait()
 
     @property
     def is_on_host(self) -> bool:

@@ -93,7 +93,7 @@ class Queue:
         return Usage(*self._core.usage())
 
     def finish(self) -> None:
-        """Waits for everything enqueued so far."""
+        """Waits for everything enqueued so far, and raises the earliest error that nobody has seen."""
         self._core.finish()
 
     def trim(self) -> None:
@@ -141,7 +141,7 @@ def current_queue() -> Queue:
 
 
 def finish() -> None:
-    """Waits for everything enqueued on `current_queue()`."""
+    """Waits for everything enqueued on `current_queue()`, and raises an error that nobody has seen."""
     current_queue()._core.finish()
 
 

@@ -83,6 +83,7 @@ void bind_runtime(nb::module_& module) {
                                usage.programs_compiled);
            })
       .def("finish", &Queue::finish, WithoutGil())
+      .def("wait", &Queue::wait, WithoutGil())
       .def("trim", &Queue::trim, WithoutGil());
 
   nb::class_<Event>(module, "Event")

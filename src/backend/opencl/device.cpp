@@ -4,9 +4,8 @@
 #include <tuple>
 #include <vector>
 
-#include "backend/device_facts.hpp"
 #include "backend/mask.hpp"
-#include "backend/opencl/handle.hpp"
+#include "backend/opencl/opencl.hpp"
 #include "cltally/error.hpp"
 #include "core/support.hpp"
 
@@ -78,7 +77,7 @@ std::vector<Id> listed(List list) {
 
 }  // namespace
 
-DeviceFacts facts_of(cl_device_id id) {
+DeviceFacts opencl::facts_of(cl_device_id id) {
   DeviceFacts facts;
   Device& device = facts.device;
   device.id = id;
@@ -106,6 +105,8 @@ DeviceFacts facts_of(cl_device_id id) {
   }
   facts.max_group = largest_group(id);
   facts.local_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE);
+  facts.cache_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  facts.max_parameter_bytes = info<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_PARAMETER_SIZE);
   facts.max_allocation = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   if (info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_ADDRESS_BITS) == 32) {
     facts.max_allocation = std::min<std::uint64_t>(facts.max_allocation, UINT32_MAX);
@@ -178,7 +179,7 @@ std::vector<Device> devices() {
       return clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, ids, count);
     };
     for (cl_device_id id : listed<cl_device_id>(list)) {
-      if (usable(id)) found.push_back(facts_of(id).device);
+      if (usable(id)) found.push_back(opencl::facts_of(id).device);
     }
   }
   if (found.empty()) {

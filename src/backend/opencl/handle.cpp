@@ -31,7 +31,7 @@ const char* meaning(cl_int status) {
     case CL_INVALID_BUFFER_SIZE:
       return "the buffer is too large for the device";
     case CL_INVALID_WORK_GROUP_SIZE:
-      return "the device cannot run a work-group of this size";
+      return "the device cannot run a work-group of this size; CLTALLY_MASK=group=32 asks for smaller ones";
     default:
       return "the driver refused it";
   }

@@ -5,6 +5,7 @@
 #include "core/access.hpp"
 #include "core/user_text.hpp"
 #include "launch/codegen/operand_facts.hpp"
+#include "launch/queue_state.hpp"
 
 namespace cltally {
 namespace {

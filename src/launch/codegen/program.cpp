@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/access.hpp"
+#include "core/support.hpp"
 #include "core/types.hpp"
 
 namespace cltally::detail {
@@ -33,13 +34,21 @@ void bind_array(ArgumentWriter& arguments, const AnyArray& array, std::uint64_t 
 
 }  // namespace
 
+ArgumentWriter::ArgumentWriter() {
+  arguments_.bytes.reserve(256);
+  arguments_.sizes.reserve(32);
+}
+
 void ArgumentWriter::add(const void* bytes, std::size_t size) {
-  check(clSetKernelArg(kernel_, next_++, size, bytes), "clSetKernelArg");
+  const auto* first = static_cast<const std::byte*>(bytes);
+  arguments_.bytes.insert(arguments_.bytes.end(), first, first + size);
+  arguments_.sizes.push_back(static_cast<std::uint32_t>(size));
+  padded_bytes_ = round_up(padded_bytes_, size) + size;
 }
 
 void ArgumentWriter::add(const Memory* memory) {
-  cl_mem buffer = memory != nullptr ? memory->native() : nullptr;
-  add(&buffer, sizeof(cl_mem));
+  const void* handle = memory != nullptr ? memory->allocation().handle.get() : nullptr;
+  add(&handle, sizeof handle);
 }
 
 Program::Program(Shape shape) : shape_(shape) {
@@ -129,8 +138,8 @@ void Program::bind_operands(ArgumentWriter& arguments) const {
 bool Program::is_aligned(const AnyArray& array) const {
   // A lone work-item runs on a CPU, whose vector loads need no alignment.
   if (shape_.group == 1 || shape_.packet == 1 || array.type().lanes() != 1) return false;
-  const std::uint64_t start = Access::memory(array)->location().start + array.offset() * array.type().size();
-  return start % (shape_.packet * array.type().size()) == 0;
+  const std::size_t size = array.type().size();
+  return Access::memory(array)->is_aligned(array.offset() * size, shape_.packet * size);
 }
 
 void Program::add_to_key(const InputNode& node) {

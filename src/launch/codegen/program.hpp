@@ -35,10 +35,10 @@ struct Output {
   [[nodiscard]] std::uint64_t offset() const { return array.offset() * stride() + lane.value_or(0); }
 };
 
-/// Sets a kernel's arguments in order.
+/// Gathers a kernel's arguments in order.
 class ArgumentWriter {
  public:
-  explicit ArgumentWriter(cl_kernel kernel) : kernel_(kernel) {}
+  ArgumentWriter();
 
   void add(const void* bytes, std::size_t size);
   /// Null is allowed.
@@ -48,11 +48,14 @@ class ArgumentWriter {
   void add(std::uint64_t value) { add(&value, sizeof value); }
   void add(bool value) { add(static_cast<std::uint32_t>(value)); }
 
-  [[nodiscard]] bool is_empty() const noexcept { return next_ == 0; }
+  [[nodiscard]] bool is_empty() const noexcept { return arguments_.sizes.empty(); }
+  [[nodiscard]] const KernelArguments& arguments() const noexcept { return arguments_; }
+  /// What they take on the device, each at a multiple of its size.
+  [[nodiscard]] std::uint64_t padded_bytes() const noexcept { return padded_bytes_; }
 
  private:
-  cl_kernel kernel_;
-  cl_uint next_ = 0;
+  KernelArguments arguments_;
+  std::uint64_t padded_bytes_ = 0;
 };
 
 class Program {
@@ -77,7 +80,7 @@ class Program {
   /// Sets the arguments that OPERAND_PARAMETERS declares.
   void bind_operands(ArgumentWriter& arguments) const;
   /// Throws CompileError if an expression is at fault.
-  [[nodiscard]] ProgramHandle build(Context& context, Path path) const;
+  [[nodiscard]] std::shared_ptr<Module> build(Context& context, Path path) const;
 
  private:
   class Renderer;

@@ -207,15 +207,13 @@ class Program::Renderer {
   std::vector<std::pair<const char*, Substitutions>> operand_files_;
 };
 
-ProgramHandle Program::build(Context& context, Path path) const {
+std::shared_ptr<Module> Program::build(Context& context, Path path) const {
   require_long_loops(context);
   Renderer renderer(*this, context.facts());
   const std::string source = renderer.render(path);
   const std::string options = build_options(context.facts(), shape_);
   try {
-    ProgramHandle built = context.program(source, options);
-    require_within_mask(context, built, shape_.group);
-    return built;
+    return context.program(source, options);
   } catch (const BuildFailure& failure) {
     if (renderer.user_code().empty()) {
       throw DeviceError(context.facts().device.name + " cannot compile cltally's kernels:\n" +
