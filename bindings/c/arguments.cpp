@@ -32,6 +32,7 @@ Argument argument_of(const cltally_argument& argument) {
 }  // namespace
 
 Type type_from(cltally_type code, const char* argument) {
+  if (code == CLTALLY_BOOL) return Type::boolean();
   const cltally_type scalar = code % 256;
   if (code >= first_struct) {
     const std::scoped_lock lock(structs().mutex);
@@ -47,6 +48,7 @@ std::optional<Type> optional_type(cltally_type code) {
 }
 
 cltally_type code_of(Type type) {
+  if (type.is_boolean()) return CLTALLY_BOOL;
   if (!type.is_struct()) return CLTALLY_VECTOR(CLTALLY_INT8 + static_cast<int>(type.scalar()), type.lanes());
   const std::scoped_lock lock(structs().mutex);
   std::vector<Type>& known = structs().known;

@@ -23,6 +23,9 @@ struct Argument {
 
   std::string name;
   std::variant<AnyArray, Value> value;
+  /// Whether the value counts as a number written in the text, which in a comparison takes the type of a
+  /// float or half beside it. Python's own numbers do.
+  bool is_literal = false;
 };
 
 /// An OpenCL C expression over the element `x`, its position `i`, its `id` if it was gathered, and the
@@ -36,6 +39,19 @@ struct Expression {
   std::vector<Argument> arguments;
   std::string definitions;
 };
+
+/// A name that an expression may use, where only its type matters.
+struct Variable {
+  std::string name;
+  Type type;
+  bool is_array = false;
+};
+
+/// A type for the expression's value, where the caller names none. It is `input`, that of the elements, if
+/// that is a float or can hold the value, and otherwise the value's own. `variables` are its names besides
+/// `i` and its arguments. Throws CompileError if the text does not show the type.
+[[nodiscard]] Type expression_type(const Expression& expression, Type input,
+                                   const std::vector<Variable>& variables);
 
 enum class OutOfRange : std::uint8_t { error, drop };
 

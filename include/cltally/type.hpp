@@ -31,11 +31,18 @@ struct Layout;
 const Layout* layout_of(Type type) noexcept;
 }  // namespace detail
 
-/// A scalar, an OpenCL vector of 2, 4, 8 or 16 lanes, or a struct of yours.
+/// A scalar, a boolean, an OpenCL vector of 2, 4, 8 or 16 lanes, or a struct of yours.
 class Type {
  public:
   constexpr Type(Scalar scalar) noexcept : scalar_(scalar) {}
   Type(Scalar scalar, unsigned lanes);
+
+  /// A byte that is true, and counts as 1, unless it is 0. Results hold only 0 and 1. Its scalar() is u8.
+  [[nodiscard]] static constexpr Type boolean() noexcept {
+    Type type(Scalar::u8);
+    type.is_boolean_ = true;
+    return type;
+  }
 
   /// `definition` is OpenCL C that declares the typedef `name`. `size` and `fields` describe the host's
   /// struct, and a call throws CompileError if its device lays the struct out otherwise.
@@ -43,6 +50,7 @@ class Type {
                                       std::vector<Field> fields);
 
   [[nodiscard]] constexpr bool is_struct() const noexcept { return layout_ != nullptr; }
+  [[nodiscard]] constexpr bool is_boolean() const noexcept { return is_boolean_; }
   /// For a struct, scalar() and lanes() describe an unsigned vector that can hold its bytes.
   [[nodiscard]] constexpr Scalar scalar() const noexcept { return scalar_; }
   [[nodiscard]] constexpr unsigned lanes() const noexcept { return lanes_; }
@@ -60,6 +68,7 @@ class Type {
   friend const detail::Layout* detail::layout_of(Type type) noexcept;
   Scalar scalar_;
   std::uint8_t lanes_ = 1;
+  bool is_boolean_ = false;
   const detail::Layout* layout_ = nullptr;
 };
 

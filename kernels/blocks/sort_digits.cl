@@ -32,13 +32,6 @@ INLINE uint digit_of(term_t key, uint byte) {
 // The first pass leaves absent keys behind, and tells the later ones how many remain.
 INLINE ulong length_of_pass(ulong n, const global ulong* remaining) { return remaining ? *remaining : n; }
 
-INLINE void clear_slot(const Operands* op, ulong slot) {
-  *sorted_keys_at(op, slot) = 0;
-#if WITH_VALUES
-  sorted_values_store(op, slot, (value_t)0);
-#endif
-}
-
 typedef ulong Prefix;
 INLINE Prefix no_prefix(void) { return 0; }
 INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }

@@ -45,5 +45,4 @@ KERNEL move_by_digit(OPERAND_PARAMETERS, ulong n, const global ulong* remaining,
     sorted_values_store(&op, slot, value);
 #endif
   }
-  for (ulong slot = max(start, total); slot < chunk_end(group_id(), chunk, n); ++slot) clear_slot(&op, slot);
 }

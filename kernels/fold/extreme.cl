@@ -6,6 +6,8 @@ typedef Rank Total;
 
 #if TERM_IS_FLOAT
 #define WORST_TERM (TERM_INFINITY | (SEEK_LOWEST ? 0 : TERM_SIGN))
+#elif defined(TERM_IS_BOOLEAN)
+#define WORST_TERM SEEK_LOWEST
 #else
 #define LOWEST_TERM ((Rank)TERM_IS_SIGNED << (TERM_DIGITS - 1))
 #define WORST_TERM (SEEK_LOWEST ? ~LOWEST_TERM : LOWEST_TERM)

@@ -168,7 +168,4 @@ KERNEL move_by_digit(OPERAND_PARAMETERS, ulong n, const global ulong* remaining,
     total = move_tile(&op, start, size, byte, flip, census, &space);
   }
   if (moved != 0 && group_id() == 0 && local_id() == 0) *moved = total;
-  for (ulong slot = max(start, total) + local_id(); slot < min(start + TILE, n); slot += GROUP) {
-    clear_slot(&op, slot);
-  }
 }

@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "cltally/error.hpp"
 #include "core/access.hpp"
 #include "core/input_node.hpp"
 #include "core/types.hpp"
@@ -13,6 +14,9 @@ namespace {
 
 constexpr const char* positions_file = "operands/positions.cl";
 constexpr const char* transform_file = "operands/transform.cl";
+constexpr const char* truth_file = "operands/truth.cl";
+constexpr const char* filter_file = "operands/filter.cl";
+constexpr const char* take_file = "operands/take.cl";
 
 /// Stops early, since inputs that share parts can stand for a tree of any size.
 bool fits_in(const InputNode& node, std::size_t& room) {
@@ -32,6 +36,16 @@ Node expression_node(const Node& source, Type type, Expression expression, bool 
                     .arguments = std::move(arguments),
                     .expression = std::move(expression),
                     .is_predicate = is_predicate});
+}
+
+Node array_node(const AnyArray& array) {
+  const Type type = array.type();
+  Node stored = make_node({.file = is_padded(type) ? "operands/struct_array.cl" : "operands/array.cl",
+                           .type = type.is_boolean() ? Scalar::u8 : type,
+                           .size = array.size(),
+                           .array = array});
+  if (!type.is_boolean()) return stored;
+  return make_node({.file = truth_file, .type = type, .size = array.size(), .parts = {{"source", stored}}});
 }
 
 }  // namespace
@@ -62,9 +76,24 @@ bool InputNode::is_positions() const { return std::string_view(file) == position
 
 bool InputNode::may_have_absent() const {
   if (array || is_positions()) return false;
-  const bool only_maps = std::string_view(file) == transform_file || !zipped.empty();
+  const std::string_view kind = file;
+  const bool only_maps = kind == transform_file || kind == truth_file || !zipped.empty();
   return !only_maps ||
          std::ranges::any_of(parts, [](const Part& each) { return each.node->may_have_absent(); });
+}
+
+bool InputNode::leaves_out() const {
+  const std::string_view kind = file;
+  if (kind == filter_file || kind == take_file || (part("ids") && !checked_ids)) return true;
+  return std::ranges::any_of(parts, [](const Part& each) { return each.node->leaves_out(); });
+}
+
+Node present_with(const Node& source, const Node& partner) {
+  if (partner == source || !partner->leaves_out()) return source;
+  return make_node({.file = "operands/present_with.cl",
+                    .type = source->type,
+                    .size = source->size,
+                    .parts = {{"source", source}, {"partner", partner}}});
 }
 
 Node make_node(InputNode node) {
@@ -148,12 +177,7 @@ void require_indices(Type type, int base, const std::string& argument) {
 
 using detail::Access;
 
-AnyInput::AnyInput(const AnyArray& array)
-    : node_(detail::make_node(
-          {.file = detail::is_padded(array.type()) ? "operands/struct_array.cl" : "operands/array.cl",
-           .type = array.type(),
-           .size = array.size(),
-           .array = array})) {}
+AnyInput::AnyInput(const AnyArray& array) : node_(detail::array_node(array)) {}
 
 Type AnyInput::type() const noexcept { return node_->type; }
 std::uint64_t AnyInput::size() const noexcept { return node_->size; }
@@ -204,7 +228,7 @@ AnyInput zip(const std::vector<NamedInput>& inputs, Type type, Expression expres
 
 AnyInput filter(const AnyInput& input, Expression where) {
   detail::InputNode node = *detail::predicate_node(detail::node_of(input), std::move(where));
-  node.file = "operands/filter.cl";
+  node.file = detail::filter_file;
   node.type = input.type();
   return Access::make<AnyInput>(detail::make_node(std::move(node)));
 }
@@ -213,7 +237,7 @@ AnyInput take(const AnyInput& input, const AnyArray& count) {
   detail::require_indices(count.type(), 0, "count");
   if (count.size() != 1)
     throw UsageError("count: it has " + std::to_string(count.size()) + " elements, not 1");
-  return Access::make<AnyInput>(detail::make_node({.file = "operands/take.cl",
+  return Access::make<AnyInput>(detail::make_node({.file = detail::take_file,
                                                    .type = input.type(),
                                                    .size = input.size(),
                                                    .parts = {{"source", detail::node_of(input)}},

@@ -54,11 +54,15 @@ struct InputNode {
   [[nodiscard]] bool is_positions() const;
   /// False only if every element is sure to be there.
   [[nodiscard]] bool may_have_absent() const;
+  /// Whether an element can be absent without that being an error.
+  [[nodiscard]] bool leaves_out() const;
 };
 
 Node make_node(InputNode node);
 Node node_of(const AnyInput& input);
 Node predicate_node(const Node& source, Expression expression);
+/// `source`, absent wherever `partner`, of the same size, leaves an element out.
+Node present_with(const Node& source, const Node& partner);
 /// `source` itself if it is not a vector.
 Node lane_node(const Node& source, unsigned lane);
 Node ones_node(std::uint64_t size);

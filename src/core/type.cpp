@@ -80,13 +80,14 @@ std::size_t Type::size() const noexcept {
 }
 
 std::string Type::name() const {
+  if (is_boolean()) return "bool";
   return is_struct() ? layout_->name : facts_of(scalar_).name + (lanes_ > 1 ? std::to_string(lanes_) : "");
 }
 
 Type total_type(Type terms) {
   detail::require_numbers(terms, "values");
   if (terms.is_float()) return terms;
-  return {terms.is_signed() ? Scalar::i64 : Scalar::u64, terms.lanes()};
+  return {terms.is_signed() || terms.is_boolean() ? Scalar::i64 : Scalar::u64, terms.lanes()};
 }
 
 namespace detail {
@@ -159,6 +160,7 @@ std::uint64_t widened(Type type, const void* bytes) {
 }
 
 std::uint64_t greatest_integer(Type type) {
+  if (type.is_boolean()) return 1;
   return UINT64_MAX >> (64 - 8 * type.size() + (type.is_signed() ? 1 : 0));
 }
 

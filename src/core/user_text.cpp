@@ -6,44 +6,11 @@
 #include <sstream>
 
 #include "cltally/error.hpp"
+#include "core/syntax.hpp"
 #include "core/types.hpp"
 
 namespace cltally::detail {
 namespace {
-
-bool is_word_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
-
-/// The length of `text` through the first `end` after its start that no backslash escapes.
-std::size_t through_unescaped(std::string_view text, char end) {
-  std::size_t at = 1;
-  while (at < text.size() && text[at] != end) {
-    if (text[at++] == '\\') at += text.substr(at).starts_with("\r\n") ? 2 : 1;
-  }
-  return std::min(at + 1, text.size());
-}
-
-/// Words, literals, single punctuation marks and whole directives. Comments are dropped.
-std::vector<std::string_view> tokens_of(std::string_view text) {
-  std::vector<std::string_view> tokens;
-  while (!text.empty()) {
-    std::size_t length = 1;
-    const bool is_comment = text.starts_with("//") || text.starts_with("/*");
-    if (text.starts_with("/*")) {
-      length = std::min(text.find("*/", 2), text.size() - 2) + 2;
-    } else if (is_comment || text[0] == '#') {
-      length = through_unescaped(text, '\n');
-    } else if (text[0] == '"' || text[0] == '\'') {
-      length = through_unescaped(text, text[0]);
-    } else if (is_word_character(text[0])) {
-      length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_word_character) - text.begin());
-    }
-    if (!is_comment && std::isspace(static_cast<unsigned char>(text[0])) == 0) {
-      tokens.push_back(text.substr(0, length));
-    }
-    text.remove_prefix(length);
-  }
-  return tokens;
-}
 
 /// Such as __attribute__ and _Static_assert, which look like functions.
 bool is_reserved(std::string_view word) {

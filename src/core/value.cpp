@@ -82,7 +82,10 @@ float Half::to_float() const noexcept {
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-Value::Value(Type type, const void* bytes) : type_(type) { std::memcpy(bytes_.data(), bytes, type.size()); }
+Value::Value(Type type, const void* bytes) : type_(type) {
+  std::memcpy(bytes_.data(), bytes, type.size());
+  if (type.is_boolean() && bytes_[0] != std::byte{0}) bytes_[0] = std::byte{1};
+}
 
 Value Value::to(Type type) const {
   if (type == type_) return *this;
@@ -97,6 +100,8 @@ Value Value::to(Type type) const {
     const Value scalar = convert_scalar(from, &bytes_[lane % type_.lanes() * from.size()], to);
     std::memcpy(&converted[lane * to.size()], scalar.data(), to.size());
   }
+  if (type.is_boolean() && converted[0] > std::byte{1})
+    does_not_fit(std::to_string(std::to_integer<int>(converted[0])), type);
   return {type, converted.data()};
 }
 

@@ -18,10 +18,10 @@ Side side_of(const AnyInput& values, const PartitionOptions& options, bool is_re
 
 Partitioned run_partition(const Queue& queue, const AnyInput& values, const Expression& test,
                           const PartitionOptions& options) {
-  const Node terms = node_of(values);
-  const Node where = predicate_node(terms, test);
   const Side matching = side_of(values, options, false);
   const Side rest = side_of(values, options, true);
+  const Node terms = complete_rows(values, matching);
+  const Node where = predicate_node(terms, test);
   Call call(queue, options.after);
   call.reads(where, "values");
   declare_reads(call, matching);

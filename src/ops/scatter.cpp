@@ -34,7 +34,7 @@ std::uint64_t empty_bits(Type type, ScatterOp op, const std::optional<Value>& gi
   if (!given && finds_position(op)) return UINT64_MAX;
   if (!given && !type.is_float()) {
     const std::uint64_t largest = greatest_integer(type);
-    return seeks_lowest(op) ? largest : ~largest;
+    return seeks_lowest(op) ? largest : (type.is_signed() ? ~largest : 0);
   }
   const double identity = seeks_lowest(op) ? infinity : -infinity;
   const double usual = op == ScatterOp::mean ? std::numeric_limits<double>::quiet_NaN() : identity;
@@ -103,7 +103,7 @@ AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& 
       make_binning({node_of(index), node_of(values), "values", options.columns, options.rows});
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = scatter_type(values.type(), op, options.type);
-  const std::uint64_t empty = empty_bits(type.scalar(), op, options.empty);
+  const std::uint64_t empty = empty_bits(type.lanes() == 1 ? type : type.scalar(), op, options.empty);
   const std::uint64_t bins = count_bins(queue, binning, options.bins, options.base, out, type, options.after);
 
   Call call(queue, options.after);

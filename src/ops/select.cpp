@@ -44,11 +44,20 @@ struct Outcome {
   std::optional<FutureExtremum<Value>> highest;
 };
 
-/// `key` is null without an argmax, and `where` for unique.
-Outcome run_select(const Queue& queue, const AnyInput& values, const Node& key, const Node& where,
+struct Key {
+  Type type;
+  const Expression& expression;
+};
+
+/// `argmax` is null without one, and `test` for unique.
+Outcome run_select(const Queue& queue, const AnyInput& values, const Key* argmax, const Expression* test,
                    const SelectOptions& options) {
-  const Node terms = node_of(values);
   const Side side = checked_side(values, options.columns, options.capacity, "into");
+  const Node terms = complete_rows(values, side);
+  const Node where = test != nullptr ? predicate_node(terms, *test) : nullptr;
+  const Node key = argmax != nullptr
+                       ? node_of(transform(Access::make<AnyInput>(terms), argmax->type, argmax->expression))
+                       : nullptr;
   Call call(queue, options.after);
   call.reads(where ? where : terms, "values");
   if (key) call.reads(key, "values");
@@ -94,8 +103,7 @@ AnyInput Selection::input(std::size_t column) const {
 
 Selection select(const Queue& queue, const AnyInput& values, const Expression& where,
                  const SelectOptions& options) {
-  const detail::Node predicate = detail::predicate_node(detail::node_of(values), where);
-  return detail::run_select(queue, values, nullptr, predicate, options).selection;
+  return detail::run_select(queue, values, nullptr, &where, options).selection;
 }
 
 Selection select_positions(const Queue& queue, const AnyInput& values, const Expression& where,
@@ -119,8 +127,8 @@ ArgmaxAndSelection<Value> argmax_and_select(const Queue& queue, const AnyInput& 
                                             const Expression& key, const Expression& where,
                                             const SelectOptions& options) {
   detail::require_ordered(key_type, "key");
-  auto outcome = detail::run_select(queue, values, detail::node_of(transform(values, key_type, key)),
-                                    detail::predicate_node(detail::node_of(values), where), options);
+  const detail::Key highest = {key_type, key};
+  auto outcome = detail::run_select(queue, values, &highest, &where, options);
   return {std::move(outcome.highest).value(), std::move(outcome.selection)};
 }
 

@@ -57,6 +57,14 @@ Side checked_side(const AnyInput& values, std::vector<Column> columns, std::opti
   return {std::move(columns), checked_capacity(arrays, capacity).value_or(values.size()), argument};
 }
 
+Node complete_rows(const AnyInput& values, const Side& side) {
+  Node rows = node_of(values);
+  for (const Column& column : side.columns) {
+    if (column.from) rows = present_with(rows, node_of(*column.from));
+  }
+  return rows;
+}
+
 void declare_reads(Call& call, const Side& side) {
   for (const Column& column : side.columns) {
     if (column.from) call.reads(node_of(*column.from), "from");

@@ -37,6 +37,9 @@ struct Side {
 Side checked_side(const AnyInput& values, std::vector<Column> columns, std::optional<std::uint64_t> capacity,
                   const char* argument);
 
+/// The values, absent wherever a column is, so that no element need be made up for one.
+Node complete_rows(const AnyInput& values, const Side& side);
+
 void declare_reads(Call& call, const Side& side);
 void declare_writes(Call& call, const Side& side);
 

@@ -54,8 +54,9 @@ Shape sort_shape(const Call& call, const KernelTuning& tuning, std::size_t wides
   return shape_for(call, tuning, widest, need);
 }
 
+/// `present` gets the number of keys that are not absent.
 void run_passes(Call& call, const Route& keys, const std::optional<Route>& values, unsigned passes,
-                bool descending) {
+                bool descending, const Buffer& present) {
   const std::uint64_t n = keys.result().size();
   const std::size_t key_size = keys.result().type().size();
   const bool is_long = n > UINT32_MAX;
@@ -70,7 +71,6 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
 
   const Buffer counts = call.scratch(chunks.count * digits * slot_size);
   const Buffer totals = call.scratch(digits * slot_size);
-  const Buffer present = call.scratch(sizeof(std::uint64_t));
   const Buffer before_tiles = is_cpu ? nullptr : call.scratch(tiles * digits * sizeof(std::uint32_t));
   for (unsigned pass = 0; pass < passes; ++pass) {
     Program program(shape);
@@ -126,7 +126,9 @@ std::vector<AnyArray> run_sort(const Queue& queue, const std::vector<Sortable>& 
   require_same_size("values", parts.back().input.size(), "keys", keys.input.size());
   for (const Sortable& part : parts) require_fits(part);
 
-  Call call(queue, options.after);
+  const Node rows = present_with(node_of(keys.input), node_of(parts.back().input));
+  std::optional<Call> in_progress(std::in_place, queue, options.after);
+  Call& call = *in_progress;
   for (const Sortable& part : parts) call.reads(node_of(part.input), part.input_name);
   for (const Sortable& part : parts) {
     if (part.out != nullptr) call.writes(*part.out, part.out_name, Use::in_place);
@@ -135,14 +137,23 @@ std::vector<AnyArray> run_sort(const Queue& queue, const std::vector<Sortable>& 
   // No pass can work in place, so for that a byte's one pass runs twice.
   const auto passes =
       static_cast<unsigned>(std::max<std::size_t>(keys.input.type().size(), keys.out != nullptr ? 2 : 1));
-  const Route key_route(call, node_of(keys.input), keys.out, passes);
+  const Route key_route(call, rows, keys.out, passes);
   std::optional<Route> value_route;
   if (parts.size() > 1) value_route.emplace(call, node_of(parts.back().input), parts.back().out, passes);
   check_ids(call);
-  run_passes(call, key_route, value_route, passes, options.descending);
+  const AnyArray present = call.new_result(Scalar::u64, 1);
+  run_passes(call, key_route, value_route, passes, options.descending, Access::memory(present));
 
   std::vector<AnyArray> results = {call.finish(key_route.result())};
   if (value_route) results.push_back(call.finish(value_route->result()));
+  if (!rows->leaves_out()) return results;
+
+  // Only the device knows how long the results are. The queue must be free while we wait for it.
+  const AnyArray counted = call.finish(present);
+  in_progress.reset();
+  std::uint64_t count = 0;
+  counted.read(&count);
+  for (AnyArray& result : results) result = result.slice(0, count);
   return results;
 }
 

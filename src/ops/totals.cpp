@@ -6,6 +6,7 @@ namespace cltally::detail {
 
 Type result_type(Type terms, const std::optional<Type>& wanted) {
   const Type result = wanted.value_or(total_type(terms));
+  if (result.is_boolean()) throw UsageError("type: a total cannot be a boolean");
   if (terms.is_float() && !result.is_float()) {
     throw UsageError("type: " + terms.name() + " terms cannot have an integer total (" + result.name() + ")");
   }

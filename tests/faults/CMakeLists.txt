@@ -7,8 +7,8 @@ add_compile_options(-O0)
 add_library(cltally_sample_jobs OBJECT ../library/main.cpp operations.cpp)
 target_link_libraries(cltally_sample_jobs PUBLIC cltally_test_support)
 
-add_executable(cltally_fault_tests cache_test.cpp entry_points.cpp injection_test.cpp kept_state_test.cpp
-                                   ledger.cpp limits_test.cpp recovery_test.cpp)
+add_executable(cltally_fault_tests cache_test.cpp driver_test.cpp entry_points.cpp injection_test.cpp
+                                   kept_state_test.cpp ledger.cpp limits_test.cpp recovery_test.cpp)
 target_include_directories(cltally_fault_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(cltally_fault_tests PRIVATE cltally_sample_jobs ${CMAKE_DL_LIBS})
 # The program defines nearly all that it takes from the OpenCL loader.

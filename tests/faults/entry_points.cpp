@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "faulty_driver.hpp"
 #include "ledger.hpp"
@@ -119,11 +120,6 @@ using namespace cltally::test::driver;
   cl_int function(Handle handle, cl_uint query, size_t room, void* answer, size_t* size) { \
     return disguised(REAL(function)(handle, query, room, answer, size), query, answer);    \
   }
-#define DEVICE_QUERY(function, Handle)                                                          \
-  cl_int function(Handle handle, cl_device_id device, cl_uint query, size_t room, void* answer, \
-                  size_t* size) {                                                               \
-    return REAL(function)(handle, device, query, room, answer, size);                           \
-  }
 // NOLINTEND(bugprone-macro-parentheses)
 
 COUNTED(Context, cl_context)
@@ -139,8 +135,20 @@ QUERY(clGetCommandQueueInfo, cl_command_queue)
 QUERY(clGetMemObjectInfo, cl_mem)
 QUERY(clGetProgramInfo, cl_program)
 QUERY(clGetKernelInfo, cl_kernel)
-DEVICE_QUERY(clGetProgramBuildInfo, cl_program)
-DEVICE_QUERY(clGetKernelWorkGroupInfo, cl_kernel)
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_uint query, size_t room,
+                             void* answer, size_t* size) {
+  return REAL(clGetProgramBuildInfo)(program, device, query, room, answer, size);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_uint query, size_t room,
+                                void* answer, size_t* size) {
+  const cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, device, query, room, answer, size);
+  const auto limit = LockedLedger()->group_limit;
+  if (status == CL_SUCCESS && query == CL_KERNEL_WORK_GROUP_SIZE && limit)
+    *static_cast<size_t*>(answer) = *limit;
+  return status;
+}
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* ids, cl_uint* count) {
   return REAL(clGetPlatformIDs)(room, ids, count);
@@ -203,6 +211,8 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void (*notify)(cl_program, void*), void* data) {
+  const auto action = std::exchange(LockedLedger()->before_build, nullptr);
+  if (action) action();
   return REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }
 
@@ -262,6 +272,8 @@ cl_int clFinish(cl_command_queue queue) {
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offsets,
                               const size_t* items, const size_t* group, cl_uint count, const cl_event* waits,
                               cl_event* event) {
+  if (group != nullptr && group[0] > LockedLedger()->group_limit.value_or(SIZE_MAX))
+    return CL_INVALID_WORK_GROUP_SIZE;
   return enqueue(REAL(clEnqueueNDRangeKernel), {queue, count, waits, event, false, items[0] == 0}, kernel,
                  axes, offsets, items, group);
 }

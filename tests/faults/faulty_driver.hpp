@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,6 +22,10 @@ std::optional<std::string> disarm();
 
 /// Refuses buffers beyond this many bytes in all.
 void limit_memory(std::optional<std::uint64_t> bytes);
+/// Says that no kernel takes larger groups, and refuses them.
+void limit_groups(std::optional<std::size_t> size);
+/// Has the next clBuildProgram start with this.
+void before_next_build(std::function<void()> action);
 /// Changes the first character of this answer of clGetDeviceInfo or clGetPlatformInfo; 0 for none.
 void disguise(unsigned query);
 

@@ -88,6 +88,8 @@ std::optional<std::string> disarm() {
 }
 
 void limit_memory(std::optional<std::uint64_t> bytes) { LockedLedger()->memory_limit = bytes; }
+void limit_groups(std::optional<std::size_t> size) { LockedLedger()->group_limit = size; }
+void before_next_build(std::function<void()> action) { LockedLedger()->before_build = std::move(action); }
 void disguise(unsigned query) { LockedLedger()->disguised_query = query; }
 
 std::map<std::string, std::int64_t> references() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -51,6 +52,8 @@ struct Ledger {
   std::optional<std::string> failed;
   std::optional<std::uint64_t> memory_limit;
   unsigned disguised_query = 0;
+  std::optional<std::size_t> group_limit;
+  std::function<void()> before_build;
   std::uint64_t commands = 0;
   std::uint64_t awaited = 0;
   std::vector<std::string> violations;

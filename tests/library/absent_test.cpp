@@ -70,5 +70,17 @@ TEST_F(Absent, CoefficientsLeaveOutEvenAnInfiniteWeight) {
   EXPECT_TRUE(same(plan(device(numbers(f32, {3, infinity, not_a_number}))), numbers(f32, {6, 0})));
 }
 
+TEST_F(Absent, AColumnOrAValueTakesItsRowWithIt) {
+  const auto present = positions_where(values, [](Real x) { return x > 0; });
+  const AnyInput positions = generate(size, u32, "i");
+  const HostArray kept = counting(u32, size).take(present);
+  const Selection selected = select(on, positions, "1", {.columns = {{}, {.from = positive()}}});
+  EXPECT_TRUE(same(selected.kept(0), kept));
+  EXPECT_TRUE(same(selected.kept(1), values.take(present)));
+  EXPECT_TRUE(same(partition(on, positions, "0", {.columns = {{.from = positive()}}}).rest.kept(0),
+                   values.take(present)));
+  EXPECT_TRUE(same(sort_by_key(on, device(HostArray(u8, size)), positive()).values, values.take(present)));
+}
+
 }  // namespace
 }  // namespace cltally::test

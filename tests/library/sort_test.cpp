@@ -123,7 +123,7 @@ TEST(Sort, MovesStructs) {
   EXPECT_EQ(sort_by_key(tiny_queue(), on_device, to_device(tiny_queue(), maps)).values.to_vector(), expected);
 }
 
-TEST(Sort, DroppedKeysLeaveZerosAtTheEnd) {
+TEST(Sort, DroppedKeysAreLeftOut) {
   const HostArray table = any_bits(f32, 700);
   const HostArray ids = sample_indices(i32, 3001, 1000);
   const auto kept = positions_where(ids, [](Real id) { return id < 700; });
@@ -135,11 +135,15 @@ TEST(Sort, DroppedKeysLeaveZerosAtTheEnd) {
   };
   const AnyInput positions = generate(3001, u32, "i");
   const auto sorted = sort_by_key(tiny_queue(), gather_with(OutOfRange::drop), positions);
-  const std::uint64_t dropped = 3001 - kept.size();
-  EXPECT_TRUE(same(sorted.keys.slice(0, kept.size()), keys.take(order)));
-  EXPECT_TRUE(same(sorted.values.slice(0, kept.size()), counting(u32, 3001).take(kept).take(order)));
-  EXPECT_TRUE(same(sorted.keys.slice(kept.size(), dropped), HostArray(f32, dropped)));
-  EXPECT_TRUE(same(sorted.values.slice(kept.size(), dropped), HostArray(u32, dropped)));
+  EXPECT_TRUE(same(sorted.keys, keys.take(order)));
+  EXPECT_TRUE(same(sorted.values, counting(u32, 3001).take(kept).take(order)));
+  const GuardedOutput out(f32, 3001, 16, tiny_queue());
+  const GuardedOutput places(u32, 3001, 16, tiny_queue());
+  EXPECT_EQ(
+      sort_by_key_into(tiny_queue(), gather_with(OutOfRange::drop), positions, out.view(), places.view())
+          .keys.size(),
+      kept.size());
+  EXPECT_TRUE(out.holds_only(keys.take(order)));
 
   const std::uint64_t first_bad = positions_where(ids, [](Real id) { return id >= 700; }).front();
   EXPECT_TRUE(reports_bad_index(ids, first_bad, [&] {

@@ -62,5 +62,15 @@ TEST_P(Views, Bincount) {
 INSTANTIATE_TEST_SUITE_P(Of, Views, ::testing::ValuesIn(some_of(number_types, {u8, f16, f32})),
                          [](const auto& each) { return Type(each.param).name(); });
 
+// The simulator works on a copy of host memory, and reports a load that is not aligned in that copy.
+TEST(Simulated, AViewOfHostMemoryIsAlignedWhereverTheDriverKeepsIt) {
+  alignas(16) std::array<float, 601> memory{};
+  memory.fill(1);
+  cl_mem buffer = clCreateBuffer(tiny_queue().context(), CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
+                                 600 * sizeof(float), &memory[1], nullptr);
+  EXPECT_EQ(sum(tiny_queue(), Array<float>(tiny_queue(), buffer, 597, 3)).get(), 597);
+  clReleaseMemObject(buffer);
+}
+
 }  // namespace
 }  // namespace cltally::test

@@ -188,12 +188,18 @@ class Call:
         return core if isinstance(core, _core.Array) else self.evaluate(core, shape), shape, dtype
 
     def evaluate(self, core: CoreInput, shape: Shape, into: _core.Array | None = None) -> _core.Array:
-        """Stores an input, and waits. Absent elements become 0."""
+        """Stores an input, and waits. It must have no absent elements."""
         everywhere = _core.Expression.of("1", [], "")
         size = math.prod(shape)
-        return _core.select(self.core, counted(size, "0"), everywhere, [(core, into)], None, self.after).kept(
-            0
-        )
+        stored = _core.select(
+            self.core, counted(size, "0"), everywhere, [(core, into)], None, self.after
+        ).kept(0)
+        if stored.size != size:
+            raise UsageError(
+                f"x: {size - stored.size} of its elements are absent, and an array has no place for that; "
+                'select(x, "1") leaves them out'
+            )
+        return stored
 
     def _own(self, array: Array) -> _core.Array:
         writes = array._writes

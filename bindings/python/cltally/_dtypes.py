@@ -23,7 +23,7 @@ FLOAT64 = np.dtype(np.float64)
 _SCALARS = [np.dtype(code) for code in ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8")]
 _LANES = (2, 3, 4, 8, 16)
 
-known_types: dict[DType, _core.Type] = {BOOL: _core.Type.number(_SCALARS.index(np.dtype("u1")), 1)}
+known_types: dict[DType, _core.Type] = {BOOL: _core.Type.boolean()}
 
 
 def vector(scalar: DTypeLike, lanes: int) -> DType:
@@ -71,14 +71,14 @@ def type_of(dtype: DType, argument: str = "dtype") -> _core.Type:
 
 
 def dtype_of(number_type: _core.Type) -> DType:
+    if number_type.is_boolean:
+        return BOOL
     scalar = _SCALARS[number_type.scalar]
     return scalar if number_type.lanes == 1 else vector(scalar, number_type.lanes)
 
 
 @cache
 def _default_total(terms: DType) -> DType:
-    if terms == BOOL:
-        return INT64
     total = type_of(terms).total()
     return terms if total.name == type_of(terms).name else dtype_of(total)
 
@@ -163,6 +163,7 @@ def _struct_type(dtype: DType, name: str) -> _core.Type:
         if offsets[field] > end and not is_natural:
             members.append(f"uchar padding_at_{end}[{offsets[field] - end}];")
         spelled = element.name.replace("half", "ushort") if _SCALARS[element.scalar] == "f2" else element.name
+        spelled = "uchar" if element.is_boolean else spelled
         members.append(f"{spelled} {field}{f'[{length}]' if length else ''};")
         fields.append((field, element, offsets[field], length))
         end = offsets[field] + member.itemsize

@@ -13,7 +13,7 @@ from . import _core
 from ._array import Shape
 from ._call import HOST, Call, Composite, Data, Operand, kind_of
 from ._checks import require_parallel, require_positions
-from ._dtypes import BOOL, DType, native, type_of, value_of
+from ._dtypes import INT64, DType, dtype_of, native, type_of, value_of
 from ._errors import UsageError
 from ._host import host_array, index_data
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
@@ -23,8 +23,9 @@ class Expression(Composite):
     """OpenCL C over the element `x`, its position `i`, its `id` if it was gathered, and named arguments.
 
     An array becomes a `global const` pointer, and a scalar a variable: Python's `int` is a `long` and its
-    `float` a `double`. `definitions` holds any functions that the text calls. Each new text compiles a
-    kernel, so pass whatever changes as an argument: `Expression("x > limit", limit=np.float32(30))`.
+    `float` a `double`, which in a comparison takes the type of a float or half beside it. `definitions`
+    holds any functions that the text calls. Each new text compiles a kernel, so pass whatever changes as
+    an argument: `Expression("x > limit", limit=30)`.
     """
 
     __slots__ = ("_arrays", "_values", "definitions", "text")
@@ -36,7 +37,9 @@ class Expression(Composite):
             name: each for name, each in arguments.items() if kind_of(each) != HOST or np.ndim(each) != 0
         }
         self._values = [
-            (name, value_of(each, name)) for name, each in arguments.items() if name not in self._arrays
+            (name, value_of(each, name), type(each) in (int, float))
+            for name, each in arguments.items()
+            if name not in self._arrays
         ]
         self._operands = tuple(self._arrays.values())
 
@@ -44,20 +47,34 @@ class Expression(Composite):
         return f"<cltally.Expression {self.text!r}>"
 
 
-def expression_of(
-    call: Call, expression: str | Expression, argument: str, dtype: DType | None = None
-) -> _core.Expression:
-    """`dtype` is that of the expression's value."""
-    if dtype is None and isinstance(expression, str):
-        return _core.Expression.of(expression, [], "")
-    form = "({}\n) != 0" if dtype == BOOL else "{}"
+def expression_of(call: Call, expression: str | Expression, argument: str) -> _core.Expression:
     if isinstance(expression, str):
-        return _core.Expression.of(form.format(expression), [], "")
+        return _core.Expression.of(expression, [], "")
+    _require_expression(expression, argument)
+    arrays = [(name, call.array(array, name)[0], False) for name, array in expression._arrays.items()]
+    return _core.Expression.of(expression.text, [*arrays, *expression._values], expression.definitions)
+
+
+def _require_expression(expression: object, argument: str) -> None:
     if not isinstance(expression, Expression):
         raise TypeError(f"{argument}: it must be text or an Expression, not a {type(expression).__name__}")
-    arrays = [(name, call.array(array, name)[0]) for name, array in expression._arrays.items()]
-    arguments: list[tuple[str, _core.Array | _core.Value]] = [*arrays, *expression._values]
-    return _core.Expression.of(form.format(expression.text), arguments, expression.definitions)
+
+
+def value_dtype(expression: str | Expression, usual: DType, elements: Mapping[str, DType]) -> DType:
+    """That of an expression's value where the caller gives none. `usual` is that of the elements together."""
+    if isinstance(expression, str):
+        expression = Expression(expression)
+    _require_expression(expression, "expression")
+    arrays = {name: _shaped(each, name).dtype for name, each in expression._arrays.items()}
+    dtypes = {name: native(dtype) for name, dtype in {"id": INT64, **elements, **arrays}.items()}
+    found = _core.expression_type(
+        _core.Expression.of(expression.text, expression._values, expression.definitions),
+        type_of(native(usual), "x"),
+        [(name, type_of(dtype, name), name in arrays) for name, dtype in dtypes.items()],
+    )
+    if not found.is_struct:
+        return native(usual) if found.name == type_of(native(usual)).name else dtype_of(found)
+    return next((each for each in dtypes.values() if type_of(each).name == found.name), native(usual))
 
 
 class Input(Composite):
@@ -102,15 +119,17 @@ def gather(values: Data, ids: Data, *, base: int = 0, out_of_range: OutOfRange =
 
 
 def transform(x: Data, expression: str | Expression, dtype: DTypeLike | None = None) -> Input:
-    """Element i is the expression's value for element i of `x`, as `dtype`; by default that of `x`."""
+    """Element i is the expression's value for element i of `x`, as `dtype`.
+
+    By default floats keep their dtype, and so do other elements if it can hold the value. Otherwise the
+    value has the type that C gives it: "x * 0.5" of integers is a float64, and "x * x" of bytes an int32.
+    """
     x = _shaped(x, "x")
-    element = native(np.dtype(x.dtype if dtype is None else dtype))
+    element = value_dtype(expression, x.dtype, {"x": x.dtype}) if dtype is None else native(np.dtype(dtype))
 
     def make(call: Call) -> _core.Input:
         source = call.input(x, "x")[0]
-        return _core.transform(
-            source, type_of(element), expression_of(call, expression, "expression", element)
-        )
+        return _core.transform(source, type_of(element), expression_of(call, expression, "expression"))
 
     return Input(make, x.shape, element, x, expression)
 
@@ -120,7 +139,7 @@ def generate(size: SupportsIndex, expression: str | Expression, dtype: DTypeLike
     count, element = count_of(size, "size"), native(np.dtype(dtype))
 
     def make(call: Call) -> _core.Input:
-        return _core.generate(count, type_of(element), expression_of(call, expression, "expression", element))
+        return _core.generate(count, type_of(element), expression_of(call, expression, "expression"))
 
     return Input(make, (count,), element, expression)
 
@@ -128,7 +147,8 @@ def generate(size: SupportsIndex, expression: str | Expression, dtype: DTypeLike
 def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLike | None = None) -> Input:
     """Element i is the expression's value for element i of up to eight named inputs of one size.
 
-    `zip({"p": prices, "q": amounts}, "p * q")`. The default `dtype` is NumPy's `result_type` of the inputs.
+    `zip({"p": prices, "q": amounts}, "p * q")`. The default `dtype` is as for `transform`, starting from
+    NumPy's `result_type` of the inputs.
     """
     named = {name: _shaped(each, name) for name, each in inputs.items()}
     if not named:
@@ -136,13 +156,15 @@ def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLi
     widest = max(named, key=lambda name: len(named[name].shape))
     for name, each in named.items():
         require_parallel(each.shape, name, named[widest].shape, widest)
-    element = native(
-        np.result_type(*(each.dtype for each in named.values())) if dtype is None else np.dtype(dtype)
-    )
+    if dtype is None:
+        dtypes = {name: each.dtype for name, each in named.items()}
+        element = value_dtype(expression, np.result_type(*dtypes.values()), dtypes)
+    else:
+        element = native(np.dtype(dtype))
 
     def make(call: Call) -> _core.Input:
         parts = [(name, call.input(each, name)[0]) for name, each in named.items()]
-        return _core.zip(parts, type_of(element), expression_of(call, expression, "expression", element))
+        return _core.zip(parts, type_of(element), expression_of(call, expression, "expression"))
 
     return Input(make, next(iter(named.values())).shape, element, *named.values(), expression)
 

@@ -89,7 +89,7 @@ def argmax_and_select(
     with Call(x, key, where, *outs, *(columns or ())) as call:
         values, shape, element = call.input(x, "x")
         sources, dtypes = _columns(call, columns, shape, element)
-        key_text, test = expression_of(call, key, "key", key_element), expression_of(call, where, "where")
+        key_text, test = expression_of(call, key, "key"), expression_of(call, where, "where")
         rows = list(zip(sources, targets_of(call, outs), strict=True))
         future, core = _core.argmax_and_select(
             call.core, values, type_of(key_element, "key_dtype"), key_text, test, rows,
@@ -180,10 +180,7 @@ def expand(
     outs, dtypes = outputs_of(out, len(columns)), [native(np.dtype(dtype)) for _, dtype in columns]
     with Call(x, count, *outs, *(text for text, _ in columns)) as call:
         values, counter = call.input(x, "x")[0], expression_of(call, count, "count")
-        texts = [
-            expression_of(call, column[0], "columns", each)
-            for column, each in zip(columns, dtypes, strict=True)
-        ]
+        texts = [expression_of(call, text, "columns") for text, _ in columns]
         rows = list(zip(map(type_of, dtypes), texts, targets_of(call, outs), strict=True))
         room = optional_count(capacity, "capacity")
         if room is None and all(each is None for each in outs):

@@ -1,11 +1,11 @@
-"""Stable sorts. As in NumPy, -0 equals +0 and NaN is above infinity."""
+"""Stable sorts. As in NumPy, -0 equals +0 and NaN is above infinity. Absent elements are left out."""
 
 from __future__ import annotations
 
 from . import _core
 from ._array import Shape
 from ._call import Call, Data, Result
-from ._dtypes import INT64
+from ._dtypes import INT64, DType
 from ._errors import UsageError
 from ._selection import outputs_of
 from ._strided import counted
@@ -19,9 +19,10 @@ def sort(x: Data, *, descending: bool = False, out: Data = None) -> Result:
     with Call(x, out, names=_KEYS_ARE_X) as call:
         keys, shape, dtype = call.input(x, "x")
         _require_flat(shape, "x")
-        out = call.new_output(out, shape, dtype)
+        if not call.is_fused:
+            out = call.new_output(out, shape, dtype)
         ordered = _core.sort(call.core, keys, call.output(out), descending, call.after)
-        return call.result(ordered, shape, dtype, out)
+        return _present(call, ordered, dtype, out)
 
 
 def argsort(x: Data, *, descending: bool = False) -> Result:
@@ -31,7 +32,7 @@ def argsort(x: Data, *, descending: bool = False) -> Result:
         _require_flat(shape, "x")
         positions = counted(shape[0], "i")
         _, order = _core.sort_by_key(call.core, keys, positions, None, None, descending, call.after)
-        return call.result(order, shape, INT64)
+        return _present(call, order, INT64)
 
 
 def sort_by_key(
@@ -48,7 +49,15 @@ def sort_by_key(
         ordered, moved = _core.sort_by_key(
             call.core, labels, carried, call.output(keys_out), call.output(values_out), descending, call.after
         )
-        return call.result(ordered, shape, label, keys_out), call.result(moved, shape, element, values_out)
+        return _present(call, ordered, label, keys_out), _present(call, moved, element, values_out)
+
+
+def _present(call: Call, core: _core.Array, dtype: DType, out: Data = None) -> Result:
+    """The result, which is the start of `out` if some elements were absent."""
+    if out is not None and out.size != core.size:
+        _require_flat(out.shape, "out")
+        out = out[: core.size]
+    return call.result(core, (core.size,), dtype, out)
 
 
 def _require_flat(shape: Shape, argument: str) -> None:

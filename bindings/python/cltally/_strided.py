@@ -27,4 +27,6 @@ def counted(size: int, text: str, **numbers: int) -> _core.Input:
 
 
 def with_numbers(text: str, **numbers: int) -> _core.Expression:
-    return _core.Expression.of(text, [(name, value_of(number, name)) for name, number in numbers.items()], "")
+    return _core.Expression.of(
+        text, [(name, value_of(number, name), False) for name, number in numbers.items()], ""
+    )

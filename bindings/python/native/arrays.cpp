@@ -7,7 +7,7 @@ namespace cltally::python {
 namespace {
 
 using FieldRow = std::tuple<std::string, Type, std::size_t, std::size_t>;
-using ArgumentRow = std::tuple<std::string, std::variant<AnyArray, Value>>;
+using ArgumentRow = std::tuple<std::string, std::variant<AnyArray, Value>, bool>;
 
 /// An output that a CPU device writes in place. Reading it into the same memory then copies nothing.
 AnyArray output_over(const Queue& queue, Type type, const HostMemory& memory, bool keep_contents) {
@@ -33,6 +33,7 @@ AnyArray from_host(const Queue& queue, Type type, nb::handle array) {
 void bind_types(nb::module_& module) {
   nb::class_<Type>(module, "Type")
       .def_static("number", [](std::uint8_t scalar, unsigned lanes) { return Type(Scalar{scalar}, lanes); })
+      .def_static("boolean", &Type::boolean)
       .def_static("structure",
                   [](const std::string& name, const std::string& definition, std::size_t size,
                      const std::vector<FieldRow>& rows) {
@@ -42,6 +43,8 @@ void bind_types(nb::module_& module) {
                     return Type::structure(name, definition, size, fields);
                   })
       .def_prop_ro("scalar", [](Type type) { return static_cast<unsigned>(type.scalar()); })
+      .def_prop_ro("is_boolean", &Type::is_boolean)
+      .def_prop_ro("is_struct", &Type::is_struct)
       .def_prop_ro("lanes", &Type::lanes)
       .def_prop_ro("name", &Type::name)
       .def("total", total_type);
@@ -103,9 +106,18 @@ void bind_inputs(nb::module_& module) {
         for (const ArgumentRow& row : rows) {
           std::visit([&](const auto& value) { expression.arguments.emplace_back(std::get<0>(row), value); },
                      std::get<1>(row));
+          expression.arguments.back().is_literal = std::get<2>(row);
         }
         return expression;
       });
+
+  module.def("expression_type", [](const Expression& expression, Type input,
+                                   const std::vector<std::tuple<std::string, Type, bool>>& rows) {
+    std::vector<Variable> variables;
+    variables.reserve(rows.size());
+    for (const auto& [name, type, is_array] : rows) variables.push_back({name, type, is_array});
+    return expression_type(expression, input, variables);
+  });
 
   nb::class_<AnyInput>(module, "Input")
       .def(nb::init_implicit<AnyArray>())

@@ -22,7 +22,9 @@ enum {
   CLTALLY_UINT64 = 8,
   CLTALLY_HALF = 9,
   CLTALLY_FLOAT = 10,
-  CLTALLY_DOUBLE = 11
+  CLTALLY_DOUBLE = 11,
+  /// A byte that is true, and counts as 1, unless it is 0. There are no vectors of it.
+  CLTALLY_BOOL = 12
 };
 
 /// `CLTALLY_VECTOR(CLTALLY_FLOAT, 4)` is float4. There are 1, 2, 4, 8 or 16 lanes.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/access.hpp"
+#include "core/reading.hpp"
 #include "core/support.hpp"
 #include "core/types.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 void add_type(std::string& key, Type type) {
   key += static_cast<char>('a' + static_cast<int>(type.scalar()));
-  key += static_cast<char>('a' + type.lanes());
+  key += static_cast<char>('a' + (type.is_boolean() ? 0 : type.lanes()));
   if (type.is_struct()) key += '{' + std::to_string(reinterpret_cast<std::uintptr_t>(layout_of(type))) + '}';
 }
 
@@ -154,7 +155,9 @@ void Program::add_to_key(const InputNode& node) {
   for (const std::string& name : node.zipped) add_text(key_, name);
   for (const Argument& argument : node.arguments) {
     add_text(key_, argument.name);
-    key_ += static_cast<char>('0' + argument.value.index());
+    const auto* scalar = std::get_if<Value>(&argument.value);
+    key_ += scalar == nullptr ? 'a' : (is_negative(*scalar) ? '-' : '+');
+    key_ += argument.is_literal ? 'l' : 't';
     add_type(key_, std::visit([](const auto& value) { return value.type(); }, argument.value));
   }
   key_ += '(';

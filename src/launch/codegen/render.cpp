@@ -24,6 +24,17 @@ std::string build_options(const DeviceFacts& facts, const Shape& shape) {
   return options;
 }
 
+/// What a node's expression calls its elements.
+std::vector<Variable> variables_of(const InputNode& node) {
+  const InputNode& source = *node.part("source");
+  std::vector<Variable> variables;
+  for (std::size_t k = 0; k < node.zipped.size(); ++k)
+    variables.push_back({node.zipped[k], node.parts[k].node->type});
+  if (node.zipped.empty() && !source.is_positions()) variables.push_back({"x", source.type});
+  if (const auto id = source.id_type()) variables.push_back({"id", *id});
+  return variables;
+}
+
 }  // namespace
 
 class Program::Renderer {
@@ -122,6 +133,7 @@ class Program::Renderer {
   Substitutions add_input(const std::string& name, const InputNode& node) {
     for (const auto& part : node.parts) add_part(name + "_" + part.name, part.node);
     Substitutions operand = describe(name, node.type);
+    if (node.type.is_boolean()) define(operand["NAME"] + "_IS_BOOLEAN", "1");
     for (const auto& [constant, value] : node.constants) operand[constant] = std::to_string(value);
     if (node.array) {
       add_array_field("const global " + operand[is_padded(node.type) ? "type" : "bits"] + "*",
@@ -158,7 +170,7 @@ class Program::Renderer {
     if (node.zipped.empty() && !source.is_positions()) {
       pass(user_code_.visible_name(source.type), "x", name + "_source_decode(x)");
     }
-    if (const auto id = source.id_type()) pass(id->name(), "id", name + "_source_id(op, i)");
+    if (const auto id = source.id_type()) pass(user_code_.name_of(*id), "id", name + "_source_id(op, i)");
     for (std::size_t k = 0; k < node.arguments.size(); ++k) {
       const std::string field = name + "_argument" + std::to_string(k);
       pass(add_argument_field(field, node.arguments[k]), node.arguments[k].name, "op->" + field);
@@ -166,7 +178,10 @@ class Program::Renderer {
     if (!facts_.fp64 && node.type.scalar() == Scalar::f64) require_fp64(expression.text);
 
     const std::string result = user_code_.visible_name(node.is_predicate ? Scalar::u8 : node.type);
-    user_code_.add_expression(name, expression, result, parameters, node.is_predicate);
+    Expression whole = expression;
+    whole.arguments = node.arguments;
+    user_code_.add_expression(name, whole, variables_of(node), result, parameters,
+                              node.is_predicate || node.type.is_boolean());
     return arguments;
   }
 

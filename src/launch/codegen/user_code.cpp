@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/reading.hpp"
 #include "core/types.hpp"
 
 namespace cltally::detail {
@@ -20,7 +21,7 @@ std::string differs(const std::string& host_has) { return " differs from the hos
 }  // namespace
 
 std::string UserCode::name_of(Type type) {
-  if (!type.is_struct()) return type.name();
+  if (!type.is_struct()) return Type(type.scalar(), type.lanes()).name();
   if (std::ranges::count(structs_, type, &DeclaredStruct::type) == 0) add_struct(type);
   return std::ranges::find(structs_, type, &DeclaredStruct::type)->name;
 }
@@ -74,15 +75,23 @@ void UserCode::add_field_check(const std::string& place, const Field& field) {
             {"twin_type", is_four ? Type(type.scalar()).name() + "3" : name_of(type)}});
 }
 
+std::string UserCode::code_of(const Expression& expression, const std::vector<Variable>& variables) {
+  std::string code = as_c(expression, variables);
+  if (code.find("cltally_") != std::string::npos) source_.add_file("operands/comparisons.cl");
+  return code;
+}
+
 void UserCode::add_expression(const std::string& name, const Expression& expression,
-                              const std::string& result, const std::string& parameters, bool is_predicate) {
+                              const std::vector<Variable>& variables, const std::string& result,
+                              const std::string& parameters, bool is_truth) {
+  const std::string code = code_of(expression, variables);
   add_file("operands/expression.cl", rename_symbols(name, expression.definitions),
            {{"name", name},
             {"definitions", expression.definitions},
             {"result", result},
             {"parameters", parameters},
-            {"text", expression.text},
-            {"test", is_predicate ? " != 0" : ""}});
+            {"text", code},
+            {"test", is_truth ? " != 0" : ""}});
   const std::string words = quoted("the expression", expression.text);
   quotations_.push_back({.end = end_of(name + "_definitions"),
                          .words = with_definitions(words, expression.definitions),
@@ -92,8 +101,15 @@ void UserCode::add_expression(const std::string& name, const Expression& express
 
 void UserCode::add_operator(const Operator& op, Type type) {
   const std::string name = visible_name(type);
+  const auto code = [&](const std::string& text) {
+    const std::string value = code_of({text, {}, op.definitions}, {{"a", type}, {"b", type}});
+    return type.is_boolean() ? '(' + value + "\n) != 0" : value;
+  };
   add_file("operands/operator.cl", rename_symbols("operator", op.definitions),
-           {{"type", name}, {"definitions", op.definitions}, {"text", op.text}, {"identity", op.identity}});
+           {{"type", name},
+            {"definitions", op.definitions},
+            {"text", code(op.text)},
+            {"identity", code(op.identity)}});
   const std::string words = quoted("the operator", op.text);
   quotations_.push_back({.end = end_of("operator_definitions"),
                          .words = with_definitions(words, op.definitions),

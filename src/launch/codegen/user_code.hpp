@@ -17,9 +17,10 @@ class UserCode {
   /// As an expression sees it.
   std::string visible_name(Type type);
 
-  /// Defines `name`_expression. Its types must have been mentioned.
-  void add_expression(const std::string& name, const Expression& expression, const std::string& result,
-                      const std::string& parameters, bool is_predicate);
+  /// Defines `name`_expression. Its types must have been mentioned. See as_c() for `variables`.
+  void add_expression(const std::string& name, const Expression& expression,
+                      const std::vector<Variable>& variables, const std::string& result,
+                      const std::string& parameters, bool is_truth);
   /// Defines operator_expression and operator_identity.
   void add_operator(const Operator& op, Type type);
 
@@ -53,6 +54,8 @@ class UserCode {
     Renames renames;
   };
 
+  /// Adds what the code needs ahead of it.
+  std::string code_of(const Expression& expression, const std::vector<Variable>& variables);
   void add_struct(Type type);
   void add_field_check(const std::string& place, const Field& field);
   /// Of the piece that a #line calls `place`.
