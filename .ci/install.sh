@@ -10,6 +10,15 @@ fail() {
   exit 2
 }
 
+# ROOT. With paths relative to it, a build of a copy elsewhere finds what the first build compiled.
+# CMake heeds the launchers only in a new build folder.
+use_compiler_cache() {
+  has ccache || return 0
+  export CCACHE_BASEDIR=$1 CCACHE_NOHASHDIR=1
+  export CMAKE_C_COMPILER_LAUNCHER=${CMAKE_C_COMPILER_LAUNCHER-ccache}
+  export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER-ccache}
+}
+
 # Shows its hundreds of lines only if it fails.
 apt_get() {
   local as_root=() log
