@@ -72,7 +72,7 @@ std::uint64_t EdgesState::fingerprint_of(const Edges& edges) {
   const EdgesState& state = *edges.state_;
   std::string bytes(reinterpret_cast<const char*>(state.values.data()), state.values.size() * sizeof(double));
   for (std::size_t k = 0; k < state.integers.size(); ++k) {
-    if (rounding_of(state.at(k)) != 0) bytes += " " + std::to_string(state.integers[k]);
+    if (rounding_of(state.at(k)) != 0) bytes.append(std::to_string(state.integers[k])).push_back(' ');
   }
   return fingerprint(bytes);
 }
