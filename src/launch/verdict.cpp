@@ -124,14 +124,19 @@ void settle_one(Verdict& verdict) {
     const Fault fault = take_fault(*record);
     if (fault.kind == FaultKind::none || verdict.finding) continue;
     // Whoever waits for a command that failed hears of it from the driver.
-    const bool is_known =
-        fault.kind == FaultKind::unknown && state_of(*verdict.done) == Signal::State::failed;
+    const bool is_known = fault.kind == FaultKind::unknown &&
+                          (verdict.has_failed_reader || state_of(*verdict.done) == Signal::State::failed);
     verdict.finding = std::make_shared<Finding>(Finding{fault, verdict.number, is_known, is_known});
   }
   if (const auto lineage = verdict.lineage.lock()) lineage->index = nullptr;
   verdict.causes.clear();
   verdict.done = nullptr;
   verdict.is_fetched = verdict.is_settled = true;
+}
+
+void note_failed_reader(const Verdicts& verdicts) {
+  const std::scoped_lock lock(verdict_mutex());
+  for (const auto& verdict : with_causes(verdicts, &Verdict::is_settled)) verdict->has_failed_reader = true;
 }
 
 void raise_for_reader(const AnyArray& array, const Verdicts& verdicts) {
@@ -302,6 +307,7 @@ void await(const AnyArray& array, void* destination) {
     if (reads && !with_record)
       queue.read(memory, array.event(), array.offset() * size, array.size() * size, destination, after);
   } catch (const DeviceError&) {
+    note_failed_reader(verdicts);
     // Even after an error, the caller may take the call for over and free what it borrowed.
     array.event().wait();
     throw;

@@ -56,6 +56,8 @@ struct Verdict {
   SignalPtr done;
   /// Whether its records and those of its causes are on their way.
   bool is_fetched = false;
+  /// Whether a reader has had a DeviceError, so that a record that is lost is no news.
+  bool has_failed_reader = false;
 
   bool is_settled = false;
   std::shared_ptr<Finding> finding;

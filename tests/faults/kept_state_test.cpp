@@ -50,6 +50,8 @@ class KeptState : public ::testing::Test {
           });
           if (!is_done) step();
         });
+        // A call whose result could not be read keeps its record until then.
+        on.finish();
         on.trim();
         return failed;
       });
