@@ -9,7 +9,15 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.cpp" "${PROJECT_SOURCE_DIR}/bindings/c/*.cpp")
-add_library(cltally STATIC ${sources} "${embedded}")
+set(checked "${CMAKE_CURRENT_BINARY_DIR}/kernel_macros.checked")
+add_custom_command(
+  OUTPUT "${checked}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -P "${PROJECT_SOURCE_DIR}/cmake/check_kernel_macros.cmake"
+  COMMAND "${CMAKE_COMMAND}" -E touch "${checked}"
+  DEPENDS ${kernel_files} ${sources} "${PROJECT_SOURCE_DIR}/cmake/check_kernel_macros.cmake"
+  COMMENT "Checking the kernels' macros"
+  VERBATIM)
+add_library(cltally STATIC ${sources} "${embedded}" "${checked}")
 set_target_properties(cltally PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(cltally PUBLIC cxx_std_20)
 target_compile_definitions(cltally PRIVATE CL_TARGET_OPENCL_VERSION=120)
