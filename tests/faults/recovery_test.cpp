@@ -71,7 +71,8 @@ TEST_F(Recovery, CancelledCallsLeaveNoBufferMarkedBusy) {
   const Queue on = new_queue(QueueKind::out_of_order);
   ASSERT_TRUE(same(totals(on), expected));
   const std::uint64_t pooled = on.usage().pooled_bytes;
-  for (int call = 0; call < 40; ++call) {
+  // More than may be busy at once, and too few for the next command to be a fetch of their records.
+  for (int call = 0; call < 24; ++call) {
     driver::cancel_command(0);
     (void)totals(on);
     ASSERT_TRUE(driver::disarm());

@@ -41,6 +41,17 @@ TEST(Carries, FourHalvesAmongZerosComeToTwo) {
   EXPECT_EQ(download(scan(queue(), upload(terms))).at(terms.size() - 1), 2);
 }
 
+// A short input may have too few chunks for their carries to add up.
+TEST(Carries, LongSparseScans) {
+  for (const Spread spread : {Spread::sparse, Spread::sparse_wide}) {
+    for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+      const HostArray terms = sample(f64, 2 * many, spread, seed);
+      EXPECT_TRUE(same(scan(queue(), upload(terms)), exact_scan(terms)))
+          << describe(spread) << ", seed " << seed;
+    }
+  }
+}
+
 TEST(Carries, TheSamplesTieAndVanish) {
   for (const Scalar type : {f32, f64}) {
     const HostArray ties = sample(type, 6007, Spread::ties);

@@ -27,7 +27,8 @@ std::vector<T> at_limb_edges(Random& random, std::size_t size, std::size_t count
   for (std::size_t k = 0; k < std::min(count, size); ++k) {
     const int limb = static_cast<int>(random() % limbs) - limbs / 2;
     const T value = std::ldexp(factors[random() % std::size(factors)], 32 * limb - 1);
-    values[count < size ? random() % size : k] = value;
+    // The second half of sparse values has nothing but the carry to tell it which places are in use.
+    values[count < size ? random() % (size / 2) : k] = value;
   }
   return values;
 }
@@ -82,6 +83,9 @@ FloatSamples<T> float_samples(Random& random, std::size_t size) {
   std::vector<T>& vanishing = samples.carrying.emplace_back("vanishing", samples.narrow).second;
   for (std::size_t i = 0; i < third; ++i) vanishing[third + i] = -vanishing[i];
   std::fill(vanishing.begin() + static_cast<std::ptrdiff_t>(2 * third), vanishing.end(), T{0});
+  std::vector<T> halves(size);
+  for (std::size_t k = 0; k < 4 && size != 0; ++k) halves[k * (size / 8)] = -0.5;
+  samples.carrying.emplace_back("four halves", std::move(halves));
   return samples;
 }
 

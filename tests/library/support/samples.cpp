@@ -95,9 +95,11 @@ class CarryingTerms {
   }
 
   void scatter_few(bool far_apart) {
-    for (int k = 0; k < 30 && !terms_.empty(); ++k) {
+    // Later chunks then have nothing but the carry to tell them which places are in use.
+    const std::size_t span = std::max<std::size_t>(terms_.size() * between(random_, 2, 4) / 4, 1);
+    for (int left = 4 << between(random_, 0, 3); left > 0 && !terms_.empty(); --left) {
       const int edge = far_apart ? 32 * between(random_, -3, 2) : 0;
-      terms_[random_() % terms_.size()] = random_() % 2 == 0 ? power(edge - 1) : at_edge(edge);
+      terms_[random_() % span] = random_() % 4 != 0 ? power(edge - 1) : at_edge(edge);
     }
   }
 
@@ -145,12 +147,14 @@ class CarryingTerms {
   int digits_;
 };
 
-HostArray carrying_sample(Type type, std::uint64_t size, Spread spread, Random& random) {
+HostArray carrying_sample(Type type, std::uint64_t size, Spread spread, std::uint64_t seed) {
+  Random random(seed);
+  const Real sign = seed % 2 == 0 ? -1 : 1;
   HostArray array(type, size);
   for (unsigned lane = 0; lane < type.lanes(); ++lane) {
     const std::vector<Real> terms = CarryingTerms(type.scalar(), size, random).make(spread);
     for (std::uint64_t i = 0; i < size; ++i)
-      array.set(i * type.lanes() + lane, type.is_signed() ? terms[i] : std::abs(terms[i]));
+      array.set(i * type.lanes() + lane, type.is_signed() ? sign * terms[i] + 0 : std::abs(terms[i]));
   }
   return array;
 }
@@ -175,8 +179,8 @@ std::string describe(Conversion conversion) {
 
 HostArray sample(Type type, std::uint64_t size, Spread spread, std::uint64_t seed) {
   if (!type.is_float() && spread == Spread::saturated) return filled(type, size, largest(type.scalar()));
+  if (spread >= Spread::limb_edges) return carrying_sample(type, size, spread, seed);
   Random random(seed);
-  if (spread >= Spread::limb_edges) return carrying_sample(type, size, spread, random);
   HostArray array(type, size);
   for (std::uint64_t cell = 0; cell < array.cells(); ++cell) {
     if (type.is_float()) {

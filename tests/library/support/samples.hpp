@@ -12,7 +12,7 @@ namespace cltally::test {
 
 /// How magnitudes vary. Of the first seven, integers are small if narrow, the largest if saturated, and
 /// otherwise any bits. Random bits almost never carry or tie exactly, so the rest are made to; their
-/// integers stay below 2^35.
+/// integers stay below 2^35, and an even seed turns their signs.
 enum class Spread : std::uint8_t {
   narrow,       ///< A few binades around 1.
   wide,         ///< More binades than one machine word holds.
@@ -22,7 +22,7 @@ enum class Spread : std::uint8_t {
   saturated,    ///< One value with every bit set, so that every carry happens.
   cancelling,   ///< A third of any size, then their negatives, then a third near the subnormals.
   limb_edges,   ///< One or two bits beside 2^0 or, as the seed chooses, another multiple of 32 places.
-  sparse,       ///< About 30 halves and their like among zeros.
+  sparse,       ///< 4 to 32 halves and their like among zeros.
   sparse_wide,  ///< The same, at limb edges that lie far apart.
   vanishing,    ///< Stretches of values, each followed by its negatives, so that the sum returns to 0.
   ties,         ///< 1 and -1 in turn among half-steps, so that many sums lie midway between two floats.
