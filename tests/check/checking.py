@@ -11,6 +11,7 @@ from pathlib import Path
 PROGRAM = os.environ["CLTALLY_PROGRAM"]
 C_HOST = os.environ["CLTALLY_C_HOST"]
 CPP_HOST = os.environ["CLTALLY_CPP_HOST"]
+WAITS_HOST = os.environ["CLTALLY_WAITS_HOST"]
 
 
 @dataclass

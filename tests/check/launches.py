@@ -39,5 +39,10 @@ def scalar(value, type="int32"):
     return {"type": type, "scalar": value}
 
 
+def image(channel, shape, array=False):
+    """An RGBA image of zeros."""
+    return {"channel": channel, "shape": shape, "array": array}
+
+
 def local(size):
     return {"local": size}

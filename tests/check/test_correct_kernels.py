@@ -2,7 +2,7 @@
 
 import pytest
 from checking import check
-from launches import blank, given, kernel, local, scalar, zeros
+from launches import blank, given, image, kernel, local, scalar, zeros
 
 CASES = {
     "tree sum": (
@@ -440,6 +440,60 @@ kernel void k(global int *out) {
             blank(4),
         ),
         "30011 30021 30001 2",
+    ),
+    "rounding modes": (
+        kernel(
+            """kernel void k(float x, global int *out) {
+  vstore4(convert_int4_rtn((float4)(x, -x, 3 * x, 4 * x)), 0, out);
+  out[4] = convert_int_rtp(3 * x); out[5] = convert_long_rte(5 * x); out[6] = convert_char_sat_rtn(999 * x);
+  out[7] = convert_uint_sat(x / 0);
+}""",
+            1,
+            1,
+            scalar(-0.5, "float32"),
+            blank(8),
+        ),
+        "-1 0 -2 -2 -1 -2 -128 0",
+    ),
+    "undefined arithmetic discarded": (
+        kernel(
+            "kernel void k(global int *out) { int n = G; out[G] = select(0, 6 / n + (int)(2.f / n), n); }",
+            3,
+            3,
+            blank(3),
+        ),
+        "0 8 4",
+    ),
+    "hash that wraps": (
+        kernel("kernel void k(global int *out) { out[(uint)G * 0x80000001u % 2] = G; }", 2, 2, blank(2)),
+        "0 1",
+    ),
+    "clamped image": (
+        kernel(
+            """constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+kernel void k(read_only image2d_t picture, global int *out) {
+  out[G] = read_imagef(picture, edge, (float2)(G * 9.0f - 9, -1)).x + 1;
+}""",
+            3,
+            3,
+            image("FLOAT", [4, 4]),
+            blank(3),
+        ),
+        "1 1 1",
+    ),
+    "OpenCL C 3.0": (
+        kernel(
+            "kernel void k(global double *out) { out[G] = sqrt(4.0 * G); }",
+            2,
+            2,
+            blank(2, "float64"),
+            options="-cl-std=CL3.0",
+        ),
+        "0.0 2.0",
+    ),
+    "scratch with room for more groups": (
+        kernel("kernel void k(global int *out) { if (L == 0) out[get_group_id(0)] = 1; }", 8, 4, blank(8)),
+        None,
     ),
     "several launches": (
         kernel("kernel void k(global int *out) { out[(G + 1) % 4] += 1; }", 4, 2, zeros(4), launches=3),

@@ -2,7 +2,7 @@
 
 import pytest
 from checking import check
-from launches import blank, given, kernel, local, scalar, zeros
+from launches import blank, given, image, kernel, local, scalar, zeros
 
 TREE = """kernel void k(global const int *in, global int *out) {
   local int t[16];
@@ -30,13 +30,17 @@ def on_input(body, size=8, group=4, values=None, out=None):
 
 RACES = {
     "lost update": (on_input("out[in[G] % 2] += 1;"), ["race out"]),
-    "equal values": (on_output("out[0] = 1;"), ["race out"]),
+    "equal values, read by others": (on_output("if (!out[0]) out[0] = 1;"), ["race out"]),
+    "equal values but one": (on_output("out[0] = G == 7;"), ["race out"]),
     "local id as output index": (on_output("out[L] = G;"), ["race out"]),
     "neighbour in place": (on_output("if (G > 0) out[G] += out[G - 1];"), ["race out"]),
     "no first barrier": (kernel(TREE % ("", "", "SYNC"), *TREE_LAUNCH), ["race t"]),
     "no barrier in the loop": (kernel(TREE % ("SYNC", "", ""), *TREE_LAUNCH), ["race t"]),
     "no barrier at all": (kernel(TREE % ("", "", ""), *TREE_LAUNCH), ["race t"]),
-    "wrong fence": (on_output("out[G] = 1; SYNC; if (L == 0) out[G] += out[G + 1];"), ["race out"]),
+    "barrier without a local fence": (
+        on_output("local int t[4]; t[L] = G; barrier(CLK_GLOBAL_MEM_FENCE); out[G] = t[3 - L];"),
+        ["race t"],
+    ),
     "barrier across groups": (
         on_output("out[G] = 1; barrier(CLK_GLOBAL_MEM_FENCE);\nif (G == 0) out[0] = out[7];"),
         ["race out"],
@@ -82,7 +86,7 @@ RACES = {
     ),
     "two dimensions": (on_output("out[G] = get_global_id(1);", [4, 2], [2, 2]), ["race out"]),
     "group chosen by the driver": (on_output("local int x; x = G; SYNC; out[G] = x;", 8, None), ["race x"]),
-    "two separate causes": (on_output("out[0] += 1;\nout[1] += 1;"), ["race out", "race out"]),
+    "two separate causes": (on_output("out[0] += G;\nout[1] += G;"), ["race out", "race out"]),
     "copy not awaited": (
         on_input(
             "local int t[4]; event_t e = async_work_group_copy(t, in, 4, 0);\nout[G] = t[L];\n"
@@ -248,6 +252,102 @@ OTHERS = {
         ),
         ["unwritten-output out"],
     ),
+    "syntax": (on_output("out[G] = missing;\nout[G] = 1"), ["build"]),
+    "undefined function": (kernel("int f(int);\n" + OUT % "out[G] = f(1);", 8, 4, zeros(8)), ["build"]),
+    "too much local memory": (on_output("local int t[20000]; t[L] = 1;"), ["api"]),
+}
+
+ARITHMETIC = {
+    "division by zero": (on_input("out[G] = 100 / in[G];"), ["undefined-arithmetic"]),
+    "remainder of zero": (on_input("out[G] %= in[G];"), ["undefined-arithmetic"]),
+    "lowest by minus one": (
+        on_input("out[G] = (INT_MIN + in[G]) / (in[G] - 1 | 1);"),
+        ["undefined-arithmetic"],
+    ),
+    "one lane of a vector": (on_input("out[G] = ((int2)8 / (int2)(1, in[G])).y;"), ["undefined-arithmetic"]),
+    "infinity to int": (on_input("out[G] = 1.0f / in[G];"), ["undefined-arithmetic"]),
+    "float too large for a byte": (
+        on_input("out[G] = convert_uchar(in[G] * 40.0f);"),
+        ["undefined-arithmetic"],
+    ),
+    "negative float to unsigned": (on_input("out[G] = (uint)(in[G] - 2.0f);"), ["undefined-arithmetic"]),
+    "mul24": (on_input("out[G] = mad24(in[G] << 22, 3, 1);"), ["undefined-arithmetic"]),
+    "overflow in an index": (
+        on_input("int row = in[G] + 65536;\nint start = row * row;\nout[start + G] = 1;"),
+        ["undefined-arithmetic out"],
+    ),
+}
+
+NEAREST = "CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST"
+
+
+def on_image(declaration, body, picture):
+    source = f"kernel void k({declaration} picture, global int *out) {{\n{body}\n}}"
+    return kernel(source, 4, 4, picture, zeros(4))
+
+
+IMAGES = {
+    "left of an image": (
+        on_image(
+            "write_only image2d_t", "write_imagef(picture, (int2)(G - 1, 1), 1);", image("FLOAT", [4, 4])
+        ),
+        ["out-of-bounds picture"],
+    ),
+    "below one slice": (
+        on_image(
+            "read_only image3d_t",
+            "out[G] = read_imagef(picture, (int4)(0, G, 0, 0)).x;",
+            image("FLOAT", [4, 3, 4]),
+        ),
+        ["out-of-bounds picture"],
+    ),
+    "past the last layer": (
+        on_image(
+            "write_only image2d_array_t",
+            "write_imagef(picture, (int4)(0, 0, G, 0), 1);",
+            image("FLOAT", [4, 4, 3], array=True),
+        ),
+        ["out-of-bounds picture"],
+    ),
+    "sampler that does not clamp": (
+        on_image(
+            "read_only image2d_t",
+            f"const sampler_t s = CLK_ADDRESS_NONE | {NEAREST};\n"
+            "out[G] = read_imagef(picture, s, (float2)(G + 1, 0)).x;",
+            image("UNORM_INT8", [4, 4]),
+        ),
+        ["out-of-bounds picture"],
+    ),
+    "integers from a normalised image": (
+        on_image(
+            "read_only image2d_t",
+            "out[G] = read_imageui(picture, (int2)(G, 0)).x;",
+            image("UNORM_INT8", [4, 4]),
+        ),
+        ["image picture"],
+    ),
+    "signed pixels into an unsigned image": (
+        on_image(
+            "write_only image2d_t", "write_imagei(picture, (int2)(G, 0), 1);", image("UNSIGNED_INT8", [4, 4])
+        ),
+        ["image picture"],
+    ),
+}
+
+FLAG = """kernel void k(global int *ready, global int *sums) {
+  if (G > 0) while (atomic_or(ready + G - 1, 0) == 0) {}
+  sums[G] = (G > 0 ? sums[G - 1] : 0) + 2; atomic_xchg(ready + G, 1);
+}"""
+
+WARNINGS = {
+    "equal values": (on_output("out[0] = 1;"), ["race out"]),
+    "equal values, read back": (on_output("local int n; n = get_group_id(0); out[G] = n;"), ["race n"]),
+    "local fence for global data": (
+        on_output("out[G] = 1; SYNC; if (L == 0) out[G] += out[G + 1];"),
+        ["race out"],
+    ),
+    "flag without a fence": (kernel(FLAG, 2, 1, zeros(2), zeros(2)), ["missing-fence sums"]),
+    "overflow in a value": (on_input("out[G] = INT_MAX - 3 + in[G];"), ["undefined-arithmetic"]),
     "local id as input index": (on_input("out[G] = in[L];"), ["unread-input in"]),
     "local id in a strided loop": (
         kernel(
@@ -261,12 +361,9 @@ OTHERS = {
         ),
         ["unread-input in"],
     ),
-    "syntax": (on_output("out[G] = missing;\nout[G] = 1"), ["build"]),
-    "undefined function": (kernel("int f(int);\n" + OUT % "out[G] = f(1);", 8, 4, zeros(8)), ["build"]),
-    "too much local memory": (on_output("local int t[20000]; t[L] = 1;"), ["api"]),
 }
 
-CASES = RACES | BOUNDS | BARRIERS | UNINITIALISED | OTHERS
+CASES = RACES | BOUNDS | BARRIERS | UNINITIALISED | ARITHMETIC | IMAGES | OTHERS | WARNINGS
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -274,4 +371,4 @@ def test_finds_each_cause_once(name):
     command, expected = CASES[name]
     outcome = check(command)
     assert outcome.found == expected, outcome.report
-    assert outcome.status == (0 if expected[0].startswith("unread-input") else 1)
+    assert outcome.status == (0 if name in WARNINGS else 1), outcome.report

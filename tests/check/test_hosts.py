@@ -1,7 +1,7 @@
 """What the host does through the API, from C, C++ and Python."""
 
 import pytest
-from checking import C_HOST, CPP_HOST, PROGRAM, check, python
+from checking import C_HOST, CPP_HOST, check
 
 
 @pytest.mark.parametrize(
@@ -60,44 +60,3 @@ def test_faulty_host_gets_one_finding(host, scenario, expected, words):
         found = [finding for finding in found if finding != "uninitialized in"]
     assert (outcome.status, found) == (1, [expected]), outcome.report
     assert words in outcome.words
-
-
-def test_pyopencl_algorithms(tmp_path):
-    pytest.importorskip("mako", reason="PyOpenCL generates its reductions with Mako")
-    # Its scan really does pass global data across a barrier that fences only local memory.
-    (tmp_path / "known").write_text("race *scan_lev? psc_partial_scan_buffer")
-    outcome = check(
-        python("""
-import numpy as np, pyopencl as cl, pyopencl.array as array
-from pyopencl.algorithm import copy_if
-queue = cl.CommandQueue(cl.create_some_context())
-x = array.arange(queue, 300, dtype=np.int32) * 2
-kept, count, _ = copy_if(x, "ary[i] < 10")
-print(array.sum(x).get(), array.max(x).get(), array.cumsum(x).get()[-1], kept.get()[: int(count.get())].sum())
-"""),
-        "--suppress",
-        tmp_path / "known",
-    )
-    assert (outcome.status, outcome.found, outcome.output) == (0, [], "89700 598 89700 20\n"), outcome.report
-
-
-@pytest.mark.parametrize("path", ["portable", "cpu"])
-@pytest.mark.parametrize(
-    "operation",
-    [
-        ["sum", "VALUES"],
-        ["scan", "VALUES"],
-        ["argmax", "VALUES"],
-        ["select", "VALUES", "--where", "x > 30"],
-        ["bincount", "INDEX"],
-        ["bincount", "INDEX", "--weights", "VALUES"],
-    ],
-    ids=" ".join,
-)
-def test_cltally_itself_is_not_accused(operation, path, tmp_path, monkeypatch):
-    monkeypatch.setenv("CLTALLY_PATH", path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    (tmp_path / "VALUES").write_text("".join(f"{i * 37 % 101 / 2}\n" for i in range(5000)))
-    (tmp_path / "INDEX").write_text("".join(f"{i * 7 % 13}\n" for i in range(5000)))
-    outcome = check([PROGRAM, *operation], cwd=tmp_path)
-    assert (outcome.status, outcome.found) == (0, []), outcome.report

@@ -21,24 +21,58 @@ OVERRUN = kernel(
 def test_finding_has_everything_needed_to_act():
     outcome = check(OVERRUN)
     lines = outcome.report.strip().splitlines()
-    assert lines[:5] == [
+    assert lines[:6] == [
         "error[out-of-bounds]: work-item 8 writes out[8], past the end of its 8 elements",
         "    --> kernel k, line 2",
         '    2 |  out[get_global_id(0)] = 1; // "é" ',
         "      |                        ^ work-item 8 writes out[8]",
         "  seen: 4 times, at indices from 8 to 11, in work-items from 8 to 11",
+        "    in: launch 1, with a global size of 12 and a local size of 4",
     ]
+    assert "size: An element takes 4 bytes, and out has 32 bytes." in outcome.report
     assert "why: " in outcome.report and "fix: Keep the index below 8" in outcome.report
     assert lines[-1] == "cltally check: 1 error and 0 warnings in 1 kernel launch"
 
     (finding,) = outcome.findings
     assert finding.pop("message").startswith("work-item 8 writes out[8]")
+    assert any("pyopencl_host.py:" in frame for frame in finding.pop("stack"))
+    assert finding.pop("launch") == {"number": 1, "global": [12], "local": [4]}
     assert outcome.document == {
         "version": 1,
         "findings": [
             {"kind": "out-of-bounds", "severity": "error", "kernel": "k", "line": 2, "variable": "out"}
         ],
     }
+
+
+def test_helper_is_shown_with_its_call():
+    source = (
+        "void put(global int *p) { *p = 1; }\nkernel void k(global int *out) {\nput(out);\nput(out + 1); }"
+    )
+    words = check(kernel(source, 1, 1, zeros(1))).words
+    assert "4 | put(out + 1); } | ^ in this call" in words and "3 |" not in words
+
+
+def test_kernel_that_ignores_its_id_is_not_told_to_add_a_barrier():
+    source = "kernel void k(global int *a) { for (int i = 1; i < 8; i++) a[i] += a[i - 1]; }"
+    outcome = check(kernel(source, 4, 4, given(range(8))))
+    assert outcome.found == ["race a"]
+    assert "every work-item does the whole job" in outcome.words and "Put barrier" not in outcome.words
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "words"),
+    [
+        (["--launch", "2-3"], 1, "in: launch 2,"),
+        (["--launch", "1,4-", "--kernel", "x,[jk]"], 1, "in 3 of 5 kernel launches"),
+        (["--kernel", "other"], 2, "choose none of the program's 5 launches"),
+        (["--launch", "3-2"], 2, "--launch takes a number"),
+    ],
+)
+def test_kernels_and_launches_can_be_chosen(options, status, words, engine):
+    command = kernel("kernel void k(global int *out) { *out = G; }", 2, 2, blank(1), launches=5)
+    outcome = check(command, *options, *engine)
+    assert outcome.status == status and words in outcome.report
 
 
 def test_index_is_shown_as_the_source_writes_it():
@@ -78,13 +112,17 @@ b[9] = 2;
         ("*out += in[G];", "cltally::sum"),
         ("if (in[G] > *out) *out = in[G];", "cltally::argmax"),
         ("if (in[G] > 1) out[atomic_inc(out + 7) + 1] = in[G];", "cltally::select"),
-        ("int run = 0; for (int i = 0; i < 8; i++) { run += in[i]; out[i] = run; }", "cltally::scan"),
+        ("int run = G; for (int i = 0; i < 8; i++) { run += in[i]; out[i] = run; }", "cltally::scan"),
         ("if (in[G] > 1) out[1 + (*out)++] = in[G];", "cltally::select"),
         (
             "local int t[4]; t[L] = in[G]; for (int d = 1; d <= L; d *= 2) t[L] += t[L - d]; out[G] = t[L];",
             "cltally::scan",
         ),
         ("out[G] = in[G] + in[G + 1];", None),
+        ("*out += in[G] * in[G];", None),
+        ("*out += 1;", None),
+        ("int run = G; for (int i = 0; i < 8; i++) { run += abs(in[i] - 3); out[i] = run; }", None),
+        ("if (in[G] > 1) out[atomic_inc(out + 7) + 1] = in[G] / 2;", None),
     ],
 )
 def test_replacement_is_named_only_when_one_fits(body, operation):

@@ -1,5 +1,6 @@
 """Faults that show only on some devices."""
 
+import pytest
 from checking import C_HOST, check, python
 from launches import given, kernel, zeros
 
@@ -21,6 +22,18 @@ for (int i = 0; i < share; i++) atomic_add(total, in[G * share + i]); }""",
     assert (outcome.status, outcome.found) == (0, ["device-dependent total"])
     assert "256 on the default device and 252 on another" in outcome.report
     assert outcome.output == "256\n"
+
+
+@pytest.mark.parametrize(
+    ("limit", "expected"), [("256", []), ("256 - get_num_groups(0)", ["device-dependent total"])]
+)
+def test_last_digits_of_a_float_sum_may_differ(limit, expected):
+    source = f"""kernel void k(global float *total) {{
+float sum = 0;
+if (G == 0) for (int j = 0; j < get_global_size(0); j++) for (int i = j; i < {limit}; i += get_global_size(0))
+  sum += 1.0f / (i + 1);
+if (G == 0) *total = sum; }}"""
+    assert check(kernel(source, "units", 4, zeros(1, "float32")), "--sweep").found == expected
 
 
 def test_fault_on_another_device_is_an_error_that_names_it():

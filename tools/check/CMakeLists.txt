@@ -15,21 +15,27 @@ if(OCLGRIND_LIBRARY)
   file(STRINGS "${OCLGRIND_LIBRARY}" oclgrind_uses_llvm_14 REGEX "^libLLVM-14" LIMIT_COUNT 1)
 endif()
 
-add_library(cltally_check_findings OBJECT finding.cpp)
-set_target_properties(cltally_check_findings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+# As a header, fmt triples the time to compile a file. But a static one may not suit a module.
+get_target_property(fmt_kind fmt::fmt TYPE)
+set(fmt_for_modules "$<IF:$<STREQUAL:${fmt_kind},SHARED_LIBRARY>,fmt::fmt,fmt::fmt-header-only>")
+
+add_library(cltally_check_findings OBJECT report/finding.cpp)
 target_include_directories(cltally_check_findings PUBLIC "${PROJECT_SOURCE_DIR}/tools")
 target_link_libraries(cltally_check_findings PUBLIC nlohmann_json::nlohmann_json)
 
-add_library(cltally_check STATIC
-  check.cpp
-  driver/causes.cpp
-  driver/process.cpp
-  driver/progress.cpp
-  driver/report.cpp
-  driver/run_folder.cpp
-  driver/simulation.cpp
-  driver/suppressions.cpp
-  driver/sweep.cpp)
+# What every engine loads into the user's program: the checks on its calls, and the words for all faults.
+file(GLOB intercept_sources CONFIGURE_DEPENDS intercept/*.cpp report/*faults.cpp)
+add_library(cltally_check_intercept OBJECT EXCLUDE_FROM_ALL ${intercept_sources})
+target_include_directories(cltally_check_intercept PUBLIC "${PROJECT_SOURCE_DIR}/tools")
+target_include_directories(cltally_check_intercept SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
+target_compile_options(cltally_check_intercept PUBLIC -fno-rtti)  # Oclgrind has none.
+target_link_libraries(cltally_check_intercept PUBLIC "${fmt_for_modules}" ${CMAKE_DL_LIBS})
+set_target_properties(cltally_check_findings cltally_check_intercept PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.cpp)
+add_library(cltally_check STATIC check.cpp report/causes.cpp report/report.cpp report/suppressions.cpp
+            ${driver_sources})
 target_include_directories(cltally_check PUBLIC "${PROJECT_SOURCE_DIR}/tools")
 target_link_libraries(cltally_check PRIVATE cltally_check_findings fmt::fmt-header-only)
 
@@ -38,7 +44,7 @@ set(simulator "")
 if(OCLGRIND_INCLUDE_DIR AND OCLGRIND_ICD_LIBRARY AND OCLGRIND_LLVM_INCLUDE_DIR AND OCLGRIND_LLVM_LIBRARY
    AND oclgrind_uses_llvm_14)
   set(simulator "${OCLGRIND_ICD_LIBRARY}")
-  add_subdirectory(plugin)
+  add_subdirectory(simulate)
   add_dependencies(cltally_check cltally_check_plugin)
 else()
   message(STATUS "Oclgrind 21.10 with LLVM 14 not found: `cltally check` will say what to install")
@@ -47,5 +53,5 @@ endif()
 # Both places are relative to the program, so that a build or an installation can be moved.
 file(RELATIVE_PATH plugin_installed "${CMAKE_INSTALL_FULL_BINDIR}"
      "${CMAKE_INSTALL_FULL_LIBDIR}/cltally/${plugin_file}")
-set_source_files_properties(driver/simulation.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(driver/runner.cpp PROPERTIES COMPILE_DEFINITIONS
   "CLTALLY_OCLGRIND_ICD=\"${simulator}\";CLTALLY_PLUGIN_INSTALLED=\"${plugin_installed}\";CLTALLY_PLUGIN_BUILT=\"../lib/cltally/${plugin_file}\"")

@@ -7,32 +7,39 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "check/driver/causes.hpp"
-#include "check/driver/report.hpp"
-#include "check/driver/simulation.hpp"
-#include "check/driver/suppressions.hpp"
+#include "check/driver/runner.hpp"
 #include "check/driver/sweep.hpp"
+#include "check/driver/symbols.hpp"
+#include "check/report/causes.hpp"
+#include "check/report/report.hpp"
+#include "check/report/suppressions.hpp"
 
 namespace cltally::check {
 namespace {
 
 Report examine(const Options& options) {
   const Suppressions suppressions(options.suppressions_path);
-  const Simulator simulator(options);
-  Run run = simulator.run(default_device, Output::shown);
-  if (options.sweep) sweep(simulator, run);
+  const Runner runner(options);
+  Run run = runner.run(default_device, Output::shown);
+  if (options.sweep) sweep(runner, run);
 
   Report report;
   report.launches = run.launches;
+  report.launches_checked = run.launches_checked;
   report.obstacles = run.obstacles;
   report.notes = run.notes;
   report.findings = one_per_cause(run.findings);
   report.suppressed = std::erase_if(report.findings, [&](const Finding& f) { return suppressions.match(f); });
+  for (Finding& finding : report.findings) look_up(finding.stack);
   // A build error or a refused launch already explains why nothing ran, unless it was suppressed.
   if (run.launches == 0 && report.errors() == 0 && report.obstacles.empty()) {
     report.obstacles.emplace_back(run.used_opencl ? "the program launched no kernel"
                                                   : "the program launched no kernel: it made no OpenCL "
                                                     "call through the system's ICD loader");
+  }
+  if (run.launches > 0 && run.launches_checked == 0 && report.obstacles.empty()) {
+    report.obstacles.push_back("--kernel and --launch choose none of the program's " +
+                               counted(run.launches, "launch"));
   }
   return report;
 }
@@ -60,7 +67,7 @@ int run(const Options& options) {
     std::cerr << "cltally check: cannot write " << options.json_path << '\n';
     return 2;
   }
-  if (report.errors() > 0) return 1;
+  if (report.errors() > 0 || (options.strict && !report.findings.empty())) return 1;
   return report.obstacles.empty() ? 0 : 2;
 }
 

@@ -31,6 +31,15 @@ void add_check_command(CLI::App& app, int& exit_status) {
   command->add_option("--json", options->json_path, "Also write the findings to FILE")->type_name("FILE");
   command->add_option("--suppress", options->suppressions_path, "Leave out the known findings listed in FILE")
       ->type_name("FILE");
+  command->add_flag("--strict", options->strict, "Fail on warnings too");
+  command->add_option("--kernel", options->kernels, "Check only kernels that match PATTERN; may be repeated")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  command->add_option("--launch", options->launches, "Check only launch 3, or 3-5, or 3-; may be repeated")
+      ->type_name("NUMBERS")
+      ->allow_extra_args(false)
+      ->delimiter(',');
   command->add_flag("--sweep", options->sweep, "Rerun on other simulated devices and compare the results");
   command->add_option("--timeout", options->timeout_seconds, "Stop a run of the program after SECONDS")
       ->type_name("SECONDS")

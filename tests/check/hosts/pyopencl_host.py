@@ -11,6 +11,11 @@ import pyopencl as cl
 def make_argument(context, spec):
     if "local" in spec:
         return cl.LocalMemory(spec["local"])
+    if "channel" in spec:
+        form = cl.ImageFormat(cl.channel_order.RGBA, getattr(cl.channel_type, spec["channel"]))
+        pixels = np.zeros(np.prod(spec["shape"]) * form.itemsize, "u1")
+        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+        return cl.create_image(context, flags, form, spec["shape"], hostbuf=pixels, is_array=spec["array"])
     dtype = np.dtype(spec["type"])
     if "scalar" in spec:
         return dtype.type(spec["scalar"])

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
@@ -88,6 +89,27 @@ Environment current_environment() {
     if (equals != nullptr) environment.emplace(std::string(*entry, equals - *entry), equals + 1);
   }
   return environment;
+}
+
+std::string output_of(std::vector<std::string> command) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return "";
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, command.at(0).c_str(), &files, nullptr, pointers_to(command).data(), environ);
+  posix_spawn_file_actions_destroy(&files);
+  close(ends[1]);
+  std::string text;
+  std::array<char, 4096> chunk{};
+  for (ssize_t size = 0; (size = read(ends[0], chunk.data(), chunk.size())) > 0;)
+    text.append(chunk.data(), size);
+  close(ends[0]);
+  if (error == 0) waitpid(child, nullptr, 0);
+  return text;
 }
 
 Ending run_process(const std::vector<std::string>& command, const Environment& environment, Output output,

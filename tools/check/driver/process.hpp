@@ -27,4 +27,7 @@ Environment current_environment();
 Ending run_process(const std::vector<std::string>& command, const Environment& environment, Output output,
                    double timeout_seconds, const std::function<void(double)>& on_tick);
 
+/// What a helper program prints; empty if it cannot be run.
+std::string output_of(std::vector<std::string> command);
+
 }  // namespace cltally::check

@@ -10,7 +10,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "check/channel.hpp"
+#include "check/report/channel.hpp"
 
 namespace cltally::check {
 namespace fs = std::filesystem;
@@ -52,7 +52,8 @@ std::vector<ProcessState> RunFolder::processes() const {
       const bool living = fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
       activity.kernel.back() = activity.call.back() = '\0';
       states.push_back({living ? lock.l_pid : 0, activity.launches_queued, activity.launches_begun,
-                        activity.groups_done, activity.groups, activity.kernel.data(), activity.call.data()});
+                        activity.launches_checked, activity.groups_done, activity.groups,
+                        activity.kernel.data(), activity.call.data()});
     }
     close(descriptor);
   }
@@ -64,7 +65,12 @@ std::vector<Observations> RunFolder::observations() const {
   for (const fs::path& file : files(channel::observations_suffix)) {
     std::ostringstream text;
     text << std::ifstream(file).rdbuf();
-    all.push_back(deserialize(text.str()));
+    channel::Activity activity{};
+    std::ifstream(fs::path(file).replace_extension(channel::activity_suffix))
+        .read(reinterpret_cast<char*>(&activity), sizeof activity);
+    for (auto& [key, finding] : all.emplace_back(deserialize(text.str())).findings) {
+      if (finding.gauge != 0) finding.count = activity.gauges.at(finding.gauge - 1);
+    }
   }
   return all;
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "check/finding.hpp"
+#include "check/report/finding.hpp"
 
 namespace cltally::check {
 
@@ -15,6 +15,7 @@ struct ProcessState {
   pid_t living_pid = 0;  ///< Zero once the process has ended.
   std::uint64_t launches_queued = 0;
   std::uint64_t launches_begun = 0;
+  std::uint64_t launches_checked = 0;
   std::uint64_t groups_done = 0;
   std::uint64_t groups = 0;
   std::string kernel;
@@ -31,6 +32,7 @@ class RunFolder {
 
   const std::filesystem::path& path() const { return path_; }
   std::vector<ProcessState> processes() const;
+  /// Each finding that has a gauge gets its count from that.
   std::vector<Observations> observations() const;
 
  private:

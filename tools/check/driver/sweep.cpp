@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <optional>
 #include <set>
 
@@ -17,13 +18,33 @@ constexpr std::array<Device, 3> other_devices = {{
 /// Programs may fairly assume work-groups this large, since nearly every GPU has them.
 constexpr unsigned common_group_limit = 256;
 
+/// The first float that differs by more than another order of additions would explain.
+std::optional<std::size_t> differing_float(const Readback& a, const Readback& b) {
+  const double tolerance = a.is_single_precision ? 1e-4 : 1e-11;
+  const double exact_limit = a.is_single_precision ? 0x1p24 : 0x1p53;
+  const auto is_count = [&](double x) { return x == std::floor(x) && std::abs(x) < exact_limit / 16; };
+  double largest = 0;
+  for (const double x : a.floats) largest = std::max(largest, std::abs(x));
+  for (std::size_t i = 0; i < std::min(a.floats.size(), b.floats.size()); ++i) {
+    const double x = a.floats[i];
+    const double y = b.floats[i];
+    // Small whole numbers add up exactly. A sum that cancels keeps the errors of its larger neighbours.
+    const double allowed = is_count(x) && is_count(y) ? 0 : tolerance * std::max(std::abs(x), largest / 16);
+    if (std::abs(x - y) > allowed) return i;
+  }
+  return std::nullopt;
+}
+
+bool agree(const Readback& a, const Readback& b) { return a.hash == b.hash && !differing_float(a, b); }
+
 class Sweep {
  public:
-  Sweep(const Simulator& simulator, Run& first) : simulator_(simulator), first_(first) {}
+  Sweep(const Runner& runner, Run& first) : runner_(runner), first_(first) {}
 
   void try_device(const Device& device) {
     const Run run = rerun(device);
     first_.launches += run.launches;
+    first_.launches_checked += run.launches_checked;
     if (refused(run, device)) {
       if (interrupted_) cannot_check(device, "interrupted");
       return;
@@ -42,7 +63,7 @@ class Sweep {
 
  private:
   Run rerun(const Device& device) {
-    Run run = simulator_.run(device, Output::hidden);
+    Run run = runner_.run(device, Output::hidden);
     interrupted_ = run.ending.how == Ending::How::interrupted;
     return run;
   }
@@ -53,8 +74,9 @@ class Sweep {
 
   bool already_known(const Finding& finding) const {
     return std::any_of(first_.findings.begin(), first_.findings.end(), [&](const Finding& known) {
-      return known.kind == finding.kind && known.kernel == finding.kernel &&
-             known.variable == finding.variable && known.line() == finding.line();
+      return known.kind == finding.kind && known.is_warning == finding.is_warning &&
+             known.kernel == finding.kernel && known.variable == finding.variable &&
+             known.line() == finding.line();
     });
   }
 
@@ -66,6 +88,7 @@ class Sweep {
     Finding warning = *refusal;
     if (already_known(warning)) return true;
     warning.kind = Kind::device_dependent;
+    warning.is_warning = true;
     warning.device = device.description();
     if (device.group_limit < common_group_limit) {
       first_.notes.push_back(
@@ -97,7 +120,7 @@ class Sweep {
 
   bool repeats(const std::string& key, const Readback& expected) {
     const auto again = control().readbacks.find(key);
-    return again != control().readbacks.end() && again->second.hash == expected.hash;
+    return again != control().readbacks.end() && agree(expected, again->second);
   }
 
   bool compare_data(const Run& run, const Device& device) {
@@ -106,7 +129,7 @@ class Sweep {
       const auto other = run.readbacks.find(key);
       // Sizes differ for one partial result per work-group, which the host goes on to combine.
       if (other == run.readbacks.end() || other->second.bytes != expected.bytes) continue;
-      if (other->second.hash == expected.hash) continue;
+      if (agree(expected, other->second)) continue;
       differs = true;
       if (interrupted_ || !control().obstacles.empty() || !reported_.insert(key).second) continue;
       if (repeats(key, expected)) {
@@ -122,6 +145,8 @@ class Sweep {
   static Finding difference(const Readback& expected, const Readback& other, const Device& device) {
     Finding finding;
     finding.kind = Kind::device_dependent;
+    finding.is_warning = true;
+    finding.launch = expected.launch;
     finding.kernel = expected.kernel;
     finding.variable = expected.variable;
     finding.count = 1;
@@ -134,17 +159,21 @@ class Sweep {
       finding.summary += fmt::format(": value {} is {} on the default device and {} on another",
                                      here - values.begin(), *here, *there);
     }
+    const std::size_t float_size = expected.is_single_precision ? sizeof(float) : sizeof(double);
+    if (const auto at = differing_float(expected, other);
+        at && expected.bytes / float_size <= Readback::values_kept) {
+      finding.summary += fmt::format(": value {} is {:.9g} on the default device and {:.9g} on another", *at,
+                                     expected.floats[*at], other.floats[*at]);
+    }
     if (expected.writer.line != 0) finding.excerpts = {expected.writer};
     finding.why = fmt::format(
         "The result changes with the number or the size of the work-groups. The default device has {}.",
         default_device.description());
-    finding.fix =
-        "Cover every element exactly once for any get_num_groups() and get_local_size(). If only the last "
-        "digits of a float sum differ, the order of the additions did; cltally's sums do not depend on it.";
+    finding.fix = "Cover every element exactly once for any get_num_groups() and get_local_size().";
     return finding;
   }
 
-  const Simulator& simulator_;
+  const Runner& runner_;
   Run& first_;
   std::optional<Run> control_;
   std::set<std::string> reported_;
@@ -153,12 +182,12 @@ class Sweep {
 
 }  // namespace
 
-void sweep(const Simulator& simulator, Run& first) {
+void sweep(const Runner& runner, Run& first) {
   if (first.launches == 0 || !first.obstacles.empty()) {
     first.notes.emplace_back("the sweep was skipped, because the first run was not complete");
     return;
   }
-  Sweep state(simulator, first);
+  Sweep state(runner, first);
   for (const Device& device : other_devices) {
     if (!state.was_interrupted()) state.try_device(device);
   }

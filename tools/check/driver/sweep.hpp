@@ -1,10 +1,10 @@
 #pragma once
 
-#include "check/driver/simulation.hpp"
+#include "check/driver/runner.hpp"
 
 namespace cltally::check {
 
 /// Reruns the program on other devices, and adds to `first` what they show that it did not.
-void sweep(const Simulator& simulator, Run& first);
+void sweep(const Runner& runner, Run& first);
 
 }  // namespace cltally::check

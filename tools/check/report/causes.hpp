@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "check/report/finding.hpp"
+
+namespace cltally::check {
+
+/// Merges findings that share a cause, drops those that only follow from another,
+/// and puts the most basic first.
+std::vector<Finding> one_per_cause(std::vector<Finding> findings);
+
+}  // namespace cltally::check
