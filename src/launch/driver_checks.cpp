@@ -10,16 +10,18 @@
 namespace cltally::detail {
 namespace {
 
-/// The kernel `name` in kernels/platform/`name`.cl.
-std::unique_ptr<Kernel> probe(Context& context, const std::string& name) {
+constexpr const char* probe_options = "-cl-std=CL1.2 -w";
+
+/// That of the kernel `name` in kernels/platform/`name`.cl.
+std::string probe_source(const std::string& name) {
   Source source;
   source.add_file("platform/" + name + ".cl");
-  return context.program(source.text(), "-cl-std=CL1.2 -w")->kernel(name.c_str());
+  return source.text();
 }
 
 /// Launches one work-item of it on a word, and waits for that.
 std::uint32_t run_probe(Context& context, const std::string& name, std::uint32_t given) {
-  const auto kernel = probe(context, name);
+  const auto kernel = context.program(probe_source(name), probe_options)->kernel(name.c_str());
   const auto word = Memory::allocate(context, sizeof given, &given);
   const auto stream = context.backend().open_stream();
   ArgumentWriter arguments;
@@ -32,13 +34,13 @@ std::uint32_t run_probe(Context& context, const std::string& name, std::uint32_t
 
 /// Asks the device once in a process. An exception leaves the question open.
 template <class Ask>
-bool verdict_on(const Context& context, Ask ask) {
-  static std::map<const void*, bool> verdicts;
+auto answer_for(const Context& context, Ask ask) {
+  static std::map<const void*, decltype(ask())> answers;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   const void* device = context.facts().device.id;
-  if (!verdicts.contains(device)) verdicts.emplace(device, ask());
-  return verdicts.at(device);
+  if (!answers.contains(device)) answers.emplace(device, ask());
+  return answers.at(device);
 }
 
 bool runs_long_loop(Context& context) {
@@ -52,14 +54,14 @@ bool runs_long_loop(Context& context) {
 
 void require_long_loops(Context& context) {
   const Device& device = context.facts().device;
-  if (context.facts().trusted_loops || verdict_on(context, [&] { return runs_long_loop(context); })) return;
+  if (context.facts().trusted_loops || answer_for(context, [&] { return runs_long_loop(context); })) return;
   throw DeviceError(device.name + " (" + device.platform +
                     ") ends long loops early, which would give wrong results. Choose another device, or "
                     "install PoCL to run on the CPU.");
 }
 
 bool holds_large_local(Context& context) {
-  return verdict_on(context, [&] {
+  return answer_for(context, [&] {
     constexpr std::uint32_t seed = 12'345;
     try {
       return run_probe(context, "large_local", seed) == 2 * seed + 1;
@@ -73,7 +75,11 @@ std::uint64_t dependable_group(Context& context) {
   const DeviceFacts& facts = context.facts();
   // NVIDIA's compiler fits a kernel to the group that it is built for, whatever its driver answers here.
   if (facts.compute_capability != 0) return facts.max_group;
-  return std::clamp<std::uint64_t>(probe(context, "many_registers")->max_group(), 1, facts.max_group);
+  const std::uint64_t limit = answer_for(context, [&] {
+    const char* name = "many_registers";
+    return context.backend().compile(probe_source(name), probe_options)->kernel(name)->max_group();
+  });
+  return std::clamp<std::uint64_t>(limit, 1, facts.max_group);
 }
 
 void require_within_mask(const DeviceFacts& facts, const Kernel& kernel, const char* name, unsigned group) {

@@ -1,5 +1,6 @@
 // What the library asks of a driver, and what it must not take for granted.
 #include <chrono>
+#include <cstdlib>
 #include <future>
 
 #include "injection.hpp"
@@ -9,11 +10,14 @@ namespace {
 
 TEST(Driver, AKernelsOwnLimitOnItsGroupIsKept) {
   if (queue().path() != Path::portable || queue().device().kind != DeviceKind::cpu) GTEST_SKIP();
-  const HostArray terms = sample(f32, 1000);
-  driver::limit_groups(16);
-  const Queue on;
-  EXPECT_TRUE(same(sum(on, upload(terms, on)), exact_sum(terms)));
-  driver::limit_groups(std::nullopt);
+  // A process asks for the limit once, so this takes a new one.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [] {
+    driver::limit_groups(16);
+    const HostArray terms = sample(f32, 1000);
+    std::_Exit(same(sum(queue(), upload(terms)), exact_sum(terms)) ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), ::testing::ExitedWithCode(0), "");
 }
 
 TEST(Driver, TooManyArgumentsAreRefused) {
