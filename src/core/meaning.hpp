@@ -13,7 +13,7 @@ struct Meaning {
   enum class Unsigned : std::uint8_t {
     /// The data is.
     data,
-    /// It is a position or a magnitude, which a long holds.
+    /// A long holds it, as it does a position, a magnitude or a small argument.
     count,
     /// The text says so, by a cast or a suffix, and so asks for C's arithmetic.
     asked,

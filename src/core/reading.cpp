@@ -30,6 +30,7 @@ class Reader {
     for (const Variable& variable : variables)
       names_[variable.name] = Meaning::of(variable.type, variable.is_array);
     names_.emplace("i", Meaning{.type = Scalar::u64, .origin = Unsigned::count});
+    if (const auto id = names_.find("id"); id != names_.end()) id->second.origin = Unsigned::count;
     for (const Argument& argument : expression.arguments) add(argument);
     for (const auto& [name, meaning] : names_) variables_ += name + ' ';
     add_declared(expression.definitions, names_);
@@ -51,7 +52,8 @@ class Reader {
                           value == nullptr);
     if (value == nullptr || value->type().lanes() != 1) return;
     meaning.is_literal = argument.is_literal;
-    meaning.may_be_negative = is_negative(*value);
+    meaning.may_be_negative &= has_top_bit(*value);
+    meaning.origin = has_top_bit(*value) ? Unsigned::asked : Unsigned::count;
   }
 
   /// One without parameters means what its body does.
@@ -255,9 +257,9 @@ std::string as_c(const Expression& expression, const std::vector<Variable>& vari
   return Reader(expression, variables).whole().code;
 }
 
-bool is_negative(const Value& value) {
+bool has_top_bit(const Value& value) {
   const Type type = value.type();
-  return type.is_signed() && !type.is_float() && type.lanes() == 1 && widened(type, value.data()) >> 63U != 0;
+  return !type.is_float() && type.lanes() == 1 && widened(type, value.data()) >> 63U != 0;
 }
 
 }  // namespace detail

@@ -13,7 +13,8 @@ namespace cltally::detail {
 /// Throws CompileError for text that C would misread.
 std::string as_c(const Expression& expression, const std::vector<Variable>& variables);
 
-/// Whether it is an integer below 0. Nothing else about an argument's value changes how a text is read.
-bool is_negative(const Value& value);
+/// Whether it is an integer that is negative, or too large for a long. Nothing else about an argument's value
+/// changes how a text is read.
+bool has_top_bit(const Value& value);
 
 }  // namespace cltally::detail

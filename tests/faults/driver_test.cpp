@@ -11,7 +11,7 @@ namespace {
 TEST(Driver, AKernelsOwnLimitOnItsGroupIsKept) {
   if (queue().path() != Path::portable || queue().device().kind != DeviceKind::cpu) GTEST_SKIP();
   // A process asks for the limit once, so this takes a new one.
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  ::testing::FLAGS_gtest_death_test_style = "threadsafe";
   const auto run = [] {
     driver::limit_groups(16);
     const HostArray terms = sample(f32, 1000);

@@ -55,6 +55,7 @@ TEST(Reading, AValueIsNotCutDownToItsInput) {
   EXPECT_EQ(type_over(u8, {"x * HALF", {}, definitions}), f64);
   EXPECT_EQ(type_over(u8, {"twice(x)", {}, definitions}), i64);
   EXPECT_EQ(type_over(u8, {"x * scale", {{"scale", 0.5F}}}), f32);
+  EXPECT_EQ(type_over(i32, {"x % n", {{"n", std::uint64_t{7}}}}), i64);
   EXPECT_THROW((void)type_over(u8, {"F(x)", {}, "#define F(v) (v * 0.5)"}), CompileError);
 }
 

@@ -156,7 +156,7 @@ void Program::add_to_key(const InputNode& node) {
   for (const Argument& argument : node.arguments) {
     add_text(key_, argument.name);
     const auto* scalar = std::get_if<Value>(&argument.value);
-    key_ += scalar == nullptr ? 'a' : (is_negative(*scalar) ? '-' : '+');
+    key_ += scalar == nullptr ? 'a' : (has_top_bit(*scalar) ? '-' : '+');
     key_ += argument.is_literal ? 'l' : 't';
     add_type(key_, std::visit([](const auto& value) { return value.type(); }, argument.value));
   }
