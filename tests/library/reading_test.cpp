@@ -14,7 +14,7 @@ Type type_over(Type x, const Expression& expression) {
 void expect_truths(const HostArray& x, const std::vector<std::pair<std::string, std::string>>& truths,
                    const std::vector<Argument>& arguments = {}) {
   std::string all = "0";
-  for (const auto& [text, wanted] : truths) all = "(" + all + ") * 2 + (" + text + ")";
+  for (const auto& [text, wanted] : truths) all.insert(0, "(").append(") * 2 + (").append(text).append(")");
   const HostArray found = download(select(queue(), transform(upload(x), i32, {all, arguments}), "1").kept(0));
   for (std::size_t k = 0; k < truths.size(); ++k) {
     std::string bits;
