@@ -22,7 +22,7 @@ def values(shape: Shape, dtype: DTypeLike = "f4", kind: str = "normal") -> NDArr
     normal = _normal(max(24, (size - 1).bit_length()), element.itemsize == 8)[:size].reshape(shape)
     if element.kind != "f":
         return np.asarray(30 * np.abs(normal) if element.kind == "u" else 20 * normal).astype(element)
-    x, random, limits = normal.copy(), np.random.default_rng(2), np.finfo(element)
+    x, random, limits = normal.copy(), np.random.default_rng(2), np.finfo(element.name)
     flat = x.reshape(-1)
     if kind == "softmax":
         x = np.exp(8 * (x - x.max(axis=-1, keepdims=True)))
@@ -38,7 +38,7 @@ def values(shape: Shape, dtype: DTypeLike = "f4", kind: str = "normal") -> NDArr
     elif kind == "one tiny term":
         flat[size // 3] = 1e-30
     elif kind == "whole range":
-        x = np.ldexp(x, random.integers(limits.minexp, limits.maxexp - 3, shape, np.int16))
+        x = np.ldexp(x, random.integers(limits.minexp, limits.maxexp - 16, shape, np.int16))
     elif kind == "cancelling":
         # Pairs of any size that cancel, between terms of ordinary size.
         pairs = size // 4
