@@ -105,6 +105,14 @@ Operator operator_of(const cltally_operator* op, const char* argument) {
   return {given.text, given.identity, text_or_empty(given.definitions)};
 }
 
+Layout layout_from(const cltally_layout& layout) {
+  if (layout.rank == 0) return {{}, {}, layout.first};
+  const std::uint64_t* shape = &required(layout.shape, "shape");
+  Layout ours = {{shape, shape + layout.rank}, {}, layout.first};
+  if (layout.strides != nullptr) ours.strides.assign(layout.strides, layout.strides + layout.rank);
+  return ours;
+}
+
 WaitList wait_list_of(const cltally_wait_list& after) {
   const auto events = list_of(after.events, after.count, "after");
   return {events.begin(), events.end()};

@@ -65,6 +65,7 @@ std::optional<AnyArray> optional_stored(const cltally_array* array, const char* 
 
 Expression expression_of(const cltally_expression* expression, const char* argument);
 Operator operator_of(const cltally_operator* op, const char* argument);
+Layout layout_from(const cltally_layout& layout);
 WaitList wait_list_of(const cltally_wait_list& after);
 Precision precision_of(cltally_precision precision);
 OutOfRange out_of_range_of(cltally_out_of_range choice);

@@ -127,3 +127,9 @@ cltally_status cltally_filter(const cltally_array* input, const cltally_expressi
 cltally_status cltally_take(const cltally_array* input, const cltally_array* count, cltally_array** result) {
   return give(result, "result", [&] { return take(input_of(input, "input"), stored(count, "count")); });
 }
+
+cltally_status cltally_view(const cltally_array* input, const cltally_layout* layout,
+                            cltally_array** result) {
+  return give(result, "result",
+              [&] { return view(input_of(input, "input"), layout_from(required(layout, "layout"))); });
+}

@@ -11,11 +11,18 @@ Segments segments_of(const cltally_segments* segments) {
   if (given.offsets != nullptr) refuse("offsets", "only CLTALLY_BY_OFFSETS takes them");
   if (given.division == CLTALLY_EACH_ROW) return Segments::rows(given.rows, given.columns);
   if (given.division == CLTALLY_EACH_COLUMN) return Segments::columns(given.rows, given.columns);
+  if (given.division == CLTALLY_ALONG_AXES) {
+    const int* axes = given.axis_count != 0 ? &required(given.axes, "axes") : nullptr;
+    return Segments::along(layout_from({given.rank, given.shape, nullptr, 0}).shape,
+                           {axes, axes + given.axis_count});
+  }
   refuse("division", std::to_string(given.division) + " is not among its choices");
 }
 
 Combiner combiner_of(cltally_reduction op, const cltally_operator* custom) {
-  if (custom == nullptr) return one_of(op, "op", {Reduction::sum, Reduction::min, Reduction::max});
+  if (custom == nullptr)
+    return one_of(op, "op",
+                  {Reduction::sum, Reduction::min, Reduction::max, Reduction::argmin, Reduction::argmax});
   if (op != CLTALLY_SUM) refuse("custom", "op is given too");
   return operator_of(custom, "custom");
 }
@@ -28,6 +35,9 @@ Options segment_options(const Given& given) {
                   .precision = precision_of(given.precision),
                   .after = wait_list_of(given.after)};
   if constexpr (requires { given.exclusive; }) options.exclusive = given.exclusive != 0;
+  if constexpr (requires { given.layout; }) {
+    if (given.layout != nullptr) options.layout = layout_from(*given.layout);
+  }
   return options;
 }
 

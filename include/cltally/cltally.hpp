@@ -27,3 +27,4 @@
 #include "cltally/sum.hpp"
 #include "cltally/summary.hpp"
 #include "cltally/tune.hpp"
+#include "cltally/view.hpp"

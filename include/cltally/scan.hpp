@@ -12,7 +12,7 @@ struct ScanOptions {
   bool exclusive = false;
   /// Converted to the result's type, then added once to every prefix.
   std::optional<Value> initial{};
-  /// The result's type; total_type() by default, or that of `out`.
+  /// The result's type; total_type() by default, or that of `out`. Integers wrap as in SumOptions.
   std::optional<Type> type{};
   Precision precision = Precision::exact;
   WaitList after{};
@@ -29,7 +29,7 @@ AnyArray scan_into(const Queue& queue, const AnyInput& values, const AnyArray& o
 /// `scan<std::int32_t>(queue, ints)` chooses the result's type.
 template <class Result = void, TypedInput In, class R = detail::Total<Result, typename In::value_type>>
 Array<R> scan(const Queue& queue, const In& values, ScanOptions options = {}) {
-  detail::settle_type(options.type, type_of<R>());
+  if (!std::is_void_v<Result> || options.type) detail::settle_type(options.type, type_of<R>());
   return Array<R>(scan(queue, AnyInput(values), options));
 }
 

@@ -1,19 +1,24 @@
-// Reduce and scan in segments: between offsets, along an axis of a 2-D array, or in runs of equal keys.
+// Reduce and scan in segments: along axes, between offsets, or in runs of equal keys.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "cltally/operator.hpp"
 #include "cltally/select.hpp"
 #include "cltally/total.hpp"
+#include "cltally/view.hpp"
 
 namespace cltally {
 
 /// Each works lane by lane on vectors. Over no elements it gives 0, or for min and max an infinity or the
 /// integer type's limit. NaN wins, as the standard quiet NaN, and -0 is below +0.
-enum class Reduction : std::uint8_t { sum, min, max };
+///
+/// argmin and argmax reduce scalars along axes. They give the first position among equals, counted in C order
+/// over those axes, or -1 if there is no element.
+enum class Reduction : std::uint8_t { sum, min, max, argmin, argmax };
 
 using Combiner = std::variant<Reduction, Operator>;
 
@@ -27,6 +32,9 @@ class Segments {
   /// Segment s runs from `offsets[s]` up to `offsets[s + 1]`. The offsets, of any integer type, start at 0,
   /// never fall and end at the input's size; the first that does not is reported by an IndexError.
   [[nodiscard]] static Segments by_offsets(const AnyArray& offsets);
+  /// Along some axes of an array of this shape, as NumPy's `axis`; -1 is the last. There is a segment for
+  /// each index of the other axes, in C order. A scan keeps the array's shape.
+  [[nodiscard]] static Segments along(std::vector<std::uint64_t> shape, const std::vector<int>& axes);
   /// Each row, or each column, of a 2-D array that is stored row after row.
   [[nodiscard]] static Segments rows(std::uint64_t rows, std::uint64_t columns);
   [[nodiscard]] static Segments columns(std::uint64_t rows, std::uint64_t columns);
@@ -39,15 +47,18 @@ class Segments {
 
   std::optional<AnyArray> offsets_;
   std::uint64_t count_ = 0;
-  std::uint64_t length_ = 0;
-  bool are_columns_ = false;
+  std::vector<std::uint64_t> shape_;
+  std::vector<bool> is_folded_;
 };
 
 struct SegmentReduceOptions {
   Combiner op = Reduction::sum;
-  /// A sum's type; total_type() by default, or that of `out`. Other results have the values' type.
+  /// A sum's type; total_type() by default, or that of `out`. Integers wrap as in SumOptions. Positions are
+  /// int64 by default, and other results have the values' type.
   std::optional<Type> type{};
   Precision precision = Precision::exact;
+  /// Where in `out` the results along axes go. Axes of length 1 in its shape are ignored.
+  std::optional<Layout> layout{};
   WaitList after{};
 };
 
@@ -57,6 +68,8 @@ struct SegmentScanOptions {
   bool exclusive = false;
   std::optional<Type> type{};
   Precision precision = Precision::exact;
+  /// Where in `out` the prefixes along axes go. It may be the layout through which `values` views `out`.
+  std::optional<Layout> layout{};
   WaitList after{};
 };
 

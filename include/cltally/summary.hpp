@@ -34,7 +34,7 @@ Future<Summary<Value>> summarize(const Queue& queue, const AnyInput& values,
 template <class Result = void, TypedInput In, class T = typename In::value_type,
           class R = detail::Total<Result, T>>
 Future<Summary<T, R>> summarize(const Queue& queue, const In& values, SummaryOptions options = {}) {
-  detail::settle_type(options.type, type_of<R>());
+  if (!std::is_void_v<Result> || options.type) detail::settle_type(options.type, type_of<R>());
   return detail::Futures::map(summarize(queue, AnyInput(values), options), [](const Summary<Value>& all) {
     const auto typed = [](const std::optional<Value>& end) {
       return end ? std::optional(end->as<T>()) : std::nullopt;

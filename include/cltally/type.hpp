@@ -26,9 +26,9 @@ struct Field;
 class Type;
 
 namespace detail {
-struct Layout;
+struct StructLayout;
 /// Null unless the type is a struct.
-const Layout* layout_of(Type type) noexcept;
+const StructLayout* layout_of(Type type) noexcept;
 }  // namespace detail
 
 /// A scalar, a boolean, an OpenCL vector of 2, 4, 8 or 16 lanes, or a struct of yours.
@@ -65,11 +65,11 @@ class Type {
   friend constexpr bool operator==(Type, Type) = default;
 
  private:
-  friend const detail::Layout* detail::layout_of(Type type) noexcept;
+  friend const detail::StructLayout* detail::layout_of(Type type) noexcept;
   Scalar scalar_;
   std::uint8_t lanes_ = 1;
   bool is_boolean_ = false;
-  const detail::Layout* layout_ = nullptr;
+  const detail::StructLayout* layout_ = nullptr;
 };
 
 template <class T>

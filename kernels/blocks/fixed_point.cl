@@ -43,7 +43,7 @@ INLINE Fixed fixed_term(term_t x, uint base) {
 #endif
 }
 
-#if RESULT_SIZE == 4
+#if RESULT_IS_FLOAT && RESULT_SIZE == 4
 // The device rounds a 64-bit integer to float correctly, and two words hold the 26 bits that matter.
 // The scaling is exact as long as the factor is a normal float.
 INLINE bool can_round(uint base, uint ceiling) {
@@ -59,7 +59,7 @@ INLINE result_t round_fixed(Fixed value, uint base) {
   const uint place = base + (needs_high ? 64 : (needs_middle ? 32 : 0));
   return as_uint((float)leading * as_float((place + 127 - UNIT_PLACE) << 23));
 }
-#else
+#elif RESULT_IS_FLOAT
 INLINE bool can_round(uint base, uint ceiling) { return true; }
 
 INLINE result_t round_fixed(Fixed value, uint base) {

@@ -6,14 +6,14 @@
 #include "blocks/run_heads.cl"
 #endif
 #if WITH_ARGMAX
-#include "blocks/finish_reduce.cl"
+#include "blocks/highest.cl"
 #else
-typedef uint Total;
-INLINE Total no_total(void) { return 0; }
+typedef uint total_t;
+INLINE total_t no_highest(void) { return 0; }
 #endif
 
 // Takes a loaded tile, for both jobs. Returns a bit for each of this work-item's items that is kept.
-INLINE uint mark_tile(const Operands* op, ulong start, const term_t* x, uint present, Total* highest) {
+INLINE uint mark_tile(const Operands* op, ulong start, const term_t* x, uint present, total_t* highest) {
 #if KEEPS_RUN_HEADS
   const uint kept = run_heads(op, start, x, present);
 #else
@@ -27,7 +27,7 @@ INLINE uint mark_tile(const Operands* op, ulong start, const term_t* x, uint pre
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
     keys[k] = has_bit(present, k) ? key_apply(op, x[k], start + item_offset(k)) : 0;
   }
-  *highest = absorb(*highest, keys, present, start);
+  total_add_items(highest, keys, present, start + item_offset(0), GROUP * PACKET);
 #endif
   return kept;
 }

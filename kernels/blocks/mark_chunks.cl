@@ -26,12 +26,12 @@ INLINE ulong kept_before(const global uint* counts, uint c, local long* sum) {
 }
 
 KERNEL mark_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, uint first_chunk, global Marks* marks,
-                   global uint* counts, uint keeps_rest, global Total* totals) {
+                   global uint* counts, uint keeps_rest, global total_t* totals) {
   const Operands op = OPERANDS;
   local GroupScanSpace scan_space;
   const uint c = first_chunk + group_id();
 
-  Total highest = no_total();
+  total_t highest = no_highest();
   uint count = 0;
   marks += first_marks(chunk);
   const ulong end = chunk_end(c, chunk, n);
@@ -47,8 +47,7 @@ KERNEL mark_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, uint first_chunk, g
   if (local_id() == 0) counts[c] = group_total;
 
 #if WITH_ARGMAX
-  local ReduceSpace reduce_space;
-  highest = group_reduce(highest, &reduce_space);
-  if (local_id() == 0) totals[c] = highest;
+  local TeamSpace team_space;
+  leave_highest(highest, totals + c, &team_space);
 #endif
 }

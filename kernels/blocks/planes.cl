@@ -32,18 +32,3 @@ KERNEL combine_planes(ulong cells, ulong chunk, const global long* a_words, uint
     }
   }
 }
-
-// Makes one cell the total of some ChunkSums (blocks/chunk_sum.cl) of `limbs` limbs. One group runs it.
-KERNEL total_chunks(const global long* chunks, uint count, uint limbs, global long* words, uint cells,
-                    uint cell) {
-  for (uint k = local_id(); k <= limbs; k += GROUP) {
-    const global long* word = chunks + k;
-    long sum = 0;
-#pragma unroll 8
-    for (ulong c = 0; c < count; ++c) {
-      const global long* own = word + c * (limbs + 2);
-      sum += k < limbs ? *own : counts_of(*(const global uint*)own);
-    }
-    words[(k < limbs ? 1 + k : 0) * cells + cell] = sum;
-  }
-}

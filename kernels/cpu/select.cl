@@ -1,6 +1,7 @@
 // Select in one pass over memory. A work-item marks a span and posts how many it keeps, adds up the counts
 // of the spans before it, and writes its own while they are still in its cache.
 #include "blocks/mark.cl"
+#include "collectives/stamp.cl"
 #include "cpu/prefetch.cl"
 #include "cpu/spans.cl"
 #include "platform/atomics.cl"
@@ -14,7 +15,7 @@
 #endif
 
 // Returns how many are kept.
-INLINE uint mark_span(const Operands* op, uint span, ulong n, bool keeps_rest, uint* marks, Total* highest) {
+INLINE uint mark_span(const Operands* op, uint span, ulong n, bool keeps_rest, uint* marks, total_t* highest) {
   ulong start = (ulong)span * SPAN;
   const ulong end = chunk_end(span, SPAN, n);
   uint count = 0;
@@ -32,7 +33,7 @@ INLINE uint mark_span(const Operands* op, uint span, ulong n, bool keeps_rest, u
     count += popcount(*marks);
   }
 #endif
-  Total own = no_total();
+  total_t own = no_highest();
   for (; start < end; start += TILE, ++marks) {
     term_t x[TILE];
     const uint present = term_load_tile(op, start, end, x);
@@ -40,25 +41,25 @@ INLINE uint mark_span(const Operands* op, uint span, ulong n, bool keeps_rest, u
     count += popcount(*marks);
   }
 #if WITH_ARGMAX
-  *highest = combine(*highest, own);
+  total_merge(highest, &own);
 #endif
   return count;
 }
 
-// A word of the board has a span's count under the number of this launch, so it needs no clearing.
-INLINE void post_count(global uint* board, uint span, uint stamp, uint count) {
+// A word of the tile state has a span's count under the stamp.
+INLINE void post_count(TileState state, uint span, uint count) {
 #if SILENT_TILES
   if (span % SILENT_TILES == 0) return;
 #endif
-  atomic_xchg(board + span, stamp << 16 | count);
+  atomic_xchg((global uint*)state.words + span, state.stamp << 16 | count);
 }
 
 // False if it is late.
-INLINE bool await_count(global uint* board, uint span, uint stamp, uint* count) {
+INLINE bool await_count(TileState state, uint span, uint* count) {
   for (uint tries = 0; tries < PATIENCE; ++tries) {
-    const uint seen = peek(board + span);
+    const uint seen = peek((global uint*)state.words + span);
     *count = seen & 0xffff;
-    if (seen >> 16 == stamp) return true;
+    if (seen >> 16 == state.stamp) return true;
     relax();
   }
   return false;
@@ -82,15 +83,17 @@ INLINE void write_each(const Operands* op, ulong start, ulong end, const uint* m
 #define PACK_COLUMN(output, input) \
   packed = write_packed(op, &packer, start, packed_tiles, marks, (ulong)next * SPAN, output##_at(op, before));
 
-KERNEL select_spans(OPERAND_PARAMETERS, ulong n, uint spans, global uint* ticket, global uint* board,
-                    uint stamp, uint keeps_rest, ulong capacity, global Total* totals) {
+KERNEL select_spans(OPERAND_PARAMETERS, ulong n, uint spans, global uint* ticket, global ulong* tile_state,
+                    uint keeps_rest, ulong capacity, global total_t* totals) {
   const Operands operands = OPERANDS;
   const Operands* op = &operands;
+  const TileState state = open_tile_state(tile_state);
+  count_group(state);
 #if PACKS
   Packer packer;
   start_packer(&packer, n);
 #endif
-  Total highest = no_total();
+  total_t highest = no_highest();
   // The first `counted` spans keep `before` elements.
   uint counted = 0;
   ulong before = 0;
@@ -103,14 +106,14 @@ KERNEL select_spans(OPERAND_PARAMETERS, ulong n, uint spans, global uint* ticket
     do {
       const bool is_own = marked == span;
       const uint found = mark_span(op, marked, n, keeps_rest, is_own ? marks : late_marks, &highest);
-      post_count(board, marked, stamp, found);
+      post_count(state, marked, found);
       if (is_own) {
         count = found;
       } else {
         before += found;
         ++counted;
       }
-      for (uint posted; counted < span && await_count(board, counted, stamp, &posted); ++counted) {
+      for (uint posted; counted < span && await_count(state, counted, &posted); ++counted) {
         before += posted;
       }
       marked = counted;

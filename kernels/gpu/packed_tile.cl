@@ -16,7 +16,7 @@ typedef COUNT Carry;
 
 INLINE Carry share_of_tile(const Operands* op, ulong start) {
   term_t x[ITEMS];
-  Total unused = no_total();
+  total_t unused = no_highest();
   const uint present = term_load_tile(op, start, start + TILE, x);
   const uint kept = mark_tile(op, start, x, present, &unused);
 #if BOTH_SIDES
@@ -25,7 +25,7 @@ INLINE Carry share_of_tile(const Operands* op, ulong start) {
   return popcount(kept);
 #endif
 }
-#include "blocks/tile_carry.cl"
+#include "collectives/look_back.cl"
 
 typedef struct {
   term_t elements[HAS_TESTED_COLUMNS ? TILE : 1];

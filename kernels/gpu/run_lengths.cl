@@ -46,12 +46,12 @@ typedef ulong Carry;
 #else
 typedef uint Carry;
 #endif
-#include "blocks/look_back.cl"
+#include "collectives/look_back.cl"
 
-KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp, uint ahead, ulong capacity,
+KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* tile_state, uint ahead, ulong capacity,
                     global Spill* spills) {
   const Operands op = OPERANDS;
-  const Board board = {words, stamp};
+  const TileState state = open_tile_state(tile_state);
   local LookBackSpace look_back_space;
   local RunSpace space;
 
@@ -61,12 +61,12 @@ KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp
   const uint heads = run_heads(&op, start, x, present);
   uint ranks[ROWS];
   const uint counts = rank_both(heads, present, ranks, &space.scan);
-  post_tile(board, first_count(counts));
+  post_tile(state, first_count(counts));
   if (ahead != 0) term_prefetch_tile(&op, start + ahead, n);
   local_barrier();
 
   pack_runs(x, heads, present, ranks, &space);
-  const ulong first_slot = look_back(board, first_count(counts), &look_back_space);
+  const ulong first_slot = carry_into_tile(&op, state, first_count(counts), &look_back_space);
   if (local_id() == 0 && group_id() == group_count() - 1) {
     *needed_at(&op, 0) = first_slot + first_count(counts);
   }

@@ -4,22 +4,22 @@
 
 DEFINE_WRITE(write_rest, TESTED_REST_COLUMNS, OTHER_REST_COLUMNS)
 
-KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp, uint ahead, ulong capacity,
+KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* tile_state, uint ahead, ulong capacity,
                     ulong rest_capacity) {
   const Operands op = OPERANDS;
-  const Board board = {words, stamp};
+  const TileState state = open_tile_state(tile_state);
   local LookBackSpace look_back_space;
   local PackingSpace space;
 
   const ulong start = (ulong)group_id() * TILE;
   term_t x[ITEMS];
-  Total unused = no_total();
+  total_t unused = no_highest();
   const uint present = term_load_tile(&op, start, n, x);
   const uint kept = mark_tile(&op, start, x, present, &unused);
   uint ranks[ROWS];
   const uint both = rank_both(kept, present ^ kept, ranks, &space.scan);
   const Carry counts = (Carry)(first_count(both), second_count(both));
-  post_tile(board, counts);
+  post_tile(state, counts);
   if (ahead != 0) term_prefetch_tile(&op, start + ahead, n);
   local_barrier();
 
@@ -31,7 +31,7 @@ KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* words, uint stamp
       pack_item(&space.packed, has_bit(kept, k) ? next_match++ : next_other++, x, k);
     }
   }
-  const Carry slots = carry_into_tile(&op, board, counts, &look_back_space);
+  const Carry slots = carry_into_tile(&op, state, counts, &look_back_space);
   if (local_id() == 0 && group_id() == group_count() - 1) {
     *needed_at(&op, 0) = slots.x + counts.x;
     *rest_needed_at(&op, 0) = slots.y + counts.y;

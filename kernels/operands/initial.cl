@@ -1,6 +1,6 @@
-// One value, which is absent unless the user gave it.
+// One value, given as its bits.
 INLINE bool ${name}_load(const Operands* op, ulong i, ${name}_t* x) {
-  *x = ${name}_encode(op->${name}_value);
-  return op->${name}_is_given;
+  *x = op->${name}_value;
+  return true;
 }
 #include "operands/computed.cl"

@@ -1,5 +1,7 @@
 // The products of two inputs, in a type that holds them without rounding.
-#if ${NAME}_SOURCE_IS_FLOAT && ${NAME}_SOURCE_SIZE == 4
+#if ${NAME}_SOURCE_IS_FLOAT && ${NAME}_SOURCE_SIZE == 4 && KEEPS_SUBNORMALS
+INLINE double ${name}_widened(uint x) { return as_float(x); }
+#elif ${NAME}_SOURCE_IS_FLOAT && ${NAME}_SOURCE_SIZE == 4
 // A device may flush a subnormal float as it converts it.
 INLINE double ${name}_widened(uint x) {
   const uint size = x & 0x7fffffff;

@@ -138,13 +138,12 @@ std::vector<Workload> workloads(const Queue& queue, std::uint64_t elements) {
 
   const Shared data = make_data(queue, elements);
   const Path path = queue.path();
-  const std::string two_passes = "min_bounded_scan=" + std::to_string(UINT32_MAX);
   std::vector<Workload> loads = {
       varying(workload(data, "sum of integers", integer_sum, is_sum<std::int64_t>), "reduce", Grid::chunks,
               path),
       varying(workload(data, "sum of floats", float_sum, is_sum<float>), "exact_sum", Grid::chunks, path),
-      varying(workload(data, "scan of floats", float_scan, is_scan<float>), "exact_scan", Grid::chunks, path,
-              two_passes),
+      varying(workload(data, "scan of floats", float_scan, is_scan<float>), "exact_scan",
+              path == Path::nvidia ? Grid::tiles : Grid::chunks, path),
       varying(workload(data, "bincount of floats", binning, is_bincount), "bincount", Grid::chunks, path)};
   add_passes(loads, workload(data, "scan of integers", integer_scan, is_scan<std::int32_t>), "scan", path);
   // A CPU's select has no number to vary.

@@ -68,7 +68,6 @@ class Kernel {
   virtual ~Kernel() = default;
   /// The most work-items that the driver will run it with in a group.
   [[nodiscard]] virtual std::uint64_t max_group() const = 0;
-  [[nodiscard]] virtual std::uint64_t local_bytes() const = 0;
 };
 
 /// A compiled program.
@@ -77,6 +76,8 @@ class Module {
   virtual ~Module() = default;
   /// A new one each time. It is for one thread at a time.
   [[nodiscard]] virtual std::unique_ptr<Kernel> kernel(const char* name) const = 0;
+  /// The most local memory that one of its kernels takes.
+  [[nodiscard]] virtual std::uint64_t local_bytes() const = 0;
   /// For Backend::load. Empty if the driver gives none.
   [[nodiscard]] virtual std::string binary() const = 0;
 };

@@ -65,7 +65,8 @@ std::size_t InputNode::widest() const {
   std::size_t bytes = is_positions() ? 1 : bits_type(type).size();
   for (const auto& [name, node] : parts) {
     const std::string_view role = name;
-    if (role == "source" || role == "ids" || role == "values" || role.starts_with("other")) {
+    if (role == "source" || role == "ids" || role == "values" || role == "viewed" ||
+        role.starts_with("other")) {
       bytes = std::max(bytes, node->widest());
     }
   }
@@ -77,7 +78,7 @@ bool InputNode::is_positions() const { return std::string_view(file) == position
 bool InputNode::may_have_absent() const {
   if (array || is_positions()) return false;
   const std::string_view kind = file;
-  const bool only_maps = kind == transform_file || kind == truth_file || !zipped.empty();
+  const bool only_maps = kind == transform_file || kind == truth_file || !zipped.empty() || layout;
   return !only_maps ||
          std::ranges::any_of(parts, [](const Part& each) { return each.node->may_have_absent(); });
 }

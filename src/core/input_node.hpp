@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cltally/input.hpp"
+#include "cltally/view.hpp"
 
 namespace cltally::detail {
 
@@ -43,6 +43,8 @@ struct InputNode {
   std::optional<IndexRange> checked_ids{};
   /// For a zip: what the expression calls the element of each part.
   std::vector<std::string> zipped{};
+  /// For a view of the part "viewed". It has all its strides.
+  std::optional<Layout> layout{};
 
   /// Null if there is no such part.
   [[nodiscard]] Node part(std::string_view name) const;

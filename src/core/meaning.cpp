@@ -108,7 +108,7 @@ Meaning meaning_of_call(std::string_view name, const std::vector<Meaning>& argum
 
 Meaning meaning_of_member(const Meaning& owner, std::string_view member) {
   if (!owner.type) return {};
-  if (const Layout* layout = layout_of(*owner.type)) {
+  if (const StructLayout* layout = layout_of(*owner.type)) {
     const auto field = std::ranges::find(layout->fields, member, &Field::name);
     if (field == layout->fields.end()) return {};
     // In a struct, a half is kept as its bits.

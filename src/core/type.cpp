@@ -27,9 +27,9 @@ const ScalarFacts& facts_of(Scalar scalar) {
   return table[static_cast<std::size_t>(scalar)];
 }
 
-const detail::Layout* interned(detail::Layout layout) {
+const detail::StructLayout* interned(detail::StructLayout layout) {
   // Never destroyed, because a Type in static storage may outlive any other static.
-  static auto* const known = new std::deque<detail::Layout>;
+  static auto* const known = new std::deque<detail::StructLayout>;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   const auto found = std::ranges::find(*known, layout);
@@ -92,7 +92,7 @@ Type total_type(Type terms) {
 
 namespace detail {
 
-const Layout* layout_of(Type type) noexcept { return type.layout_; }
+const StructLayout* layout_of(Type type) noexcept { return type.layout_; }
 
 std::size_t alignment_of(Type type) { return std::size_t{1} << std::countr_zero(type.size()); }
 

@@ -9,13 +9,13 @@
 namespace cltally::detail {
 
 /// What Type::structure was given. Equal ones are stored once, and never freed.
-struct Layout {
+struct StructLayout {
   std::string name;
   std::string definition;
   std::size_t size;
   std::vector<Field> fields;
 
-  friend bool operator==(const Layout&, const Layout&) = default;
+  friend bool operator==(const StructLayout&, const StructLayout&) = default;
 };
 
 bool is_identifier(std::string_view text);

@@ -82,13 +82,13 @@ std::uint64_t dependable_group(Context& context) {
   return std::clamp<std::uint64_t>(limit, 1, facts.max_group);
 }
 
-void require_within_mask(const DeviceFacts& facts, const Kernel& kernel, const char* name, unsigned group) {
+void require_within_mask(const DeviceFacts& facts, const Module& module, const char* name, unsigned group) {
   if (facts.mask.empty()) return;
   // The driver's own limit is left to it: rusticl reports twice what a kernel takes.
   const bool lowers_local_bytes = facts.mask.find("local_bytes") != std::string::npos;
-  const std::uint64_t local_bytes = kernel.local_bytes();
+  const std::uint64_t local_bytes = module.local_bytes();
   if (group <= facts.max_group && (!lowers_local_bytes || local_bytes <= facts.local_bytes)) return;
-  throw DeviceError(std::string("CLTALLY_MASK: the kernel ") + name + " needs groups of " +
+  throw DeviceError(std::string("CLTALLY_MASK: the program of ") + name + " needs groups of " +
                     std::to_string(group) + " with " + std::to_string(local_bytes) +
                     " bytes of local memory");
 }

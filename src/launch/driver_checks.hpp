@@ -17,6 +17,6 @@ bool holds_large_local(Context& context);
 std::uint64_t dependable_group(Context& context);
 
 /// Holds a kernel to the limits that CLTALLY_MASK sets, of which the driver knows nothing.
-void require_within_mask(const DeviceFacts& facts, const Kernel& kernel, const char* name, unsigned group);
+void require_within_mask(const DeviceFacts& facts, const Module& module, const char* name, unsigned group);
 
 }  // namespace cltally::detail

@@ -16,7 +16,7 @@ constexpr std::uint64_t idle_share = 4;
 /// On an out-of-order queue this many calls of one size are independent; further ones wait their turn.
 constexpr std::size_t max_busy_buffers = 16;
 /// A buffer is dropped long before the number of its uses can wrap.
-constexpr std::uint32_t max_uses = 1U << 31U;
+constexpr std::uint32_t max_uses = 1U << 30U;
 
 /// Eight sizes for each power of two, so that calls of similar lengths share buffers.
 std::uint64_t size_class(std::uint64_t bytes) {

@@ -45,9 +45,8 @@ Kernel& QueueState::kernel(const Program& program, const char* name, std::unique
   for (const auto& [known, made] : built.kernels) {
     if (known == name) return *made;
   }
-  std::unique_ptr<Kernel> made = built.module->kernel(name);
-  require_within_mask(context->facts(), *made, name, program.shape().group);
-  return *built.kernels.emplace_back(name, std::move(made)).second;
+  require_within_mask(context->facts(), *built.module, name, program.shape().group);
+  return *built.kernels.emplace_back(name, built.module->kernel(name)).second;
 }
 
 void QueueState::read(const Memory& memory, const Event& event, std::uint64_t first, std::uint64_t bytes,

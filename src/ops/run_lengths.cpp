@@ -1,6 +1,6 @@
 #include "cltally/runs.hpp"
 #include "cltally/total.hpp"
-#include "ops/extreme.hpp"
+#include "ops/fold/extreme.hpp"
 #include "ops/selecting.hpp"
 #include "tuning/rearranging.hpp"
 

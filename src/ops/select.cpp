@@ -4,14 +4,14 @@
 
 #include "cltally/runs.hpp"
 #include "cltally/total.hpp"
-#include "ops/extreme.hpp"
+#include "ops/fold/extreme.hpp"
 #include "ops/selecting.hpp"
 
 namespace cltally {
 namespace detail {
 namespace {
 
-/// Each group's highest element, for `finish_reduce`.
+/// Each group's highest element, for `finish_highest`.
 struct Highest {
   Buffer totals;
   std::uint64_t count;
@@ -68,14 +68,13 @@ Outcome run_select(const Queue& queue, const AnyInput& values, const Key* argmax
   Program program = marking_program(shape, terms, where, key != nullptr);
   Filling filling = add_side(call, program, terms, side);
   std::optional<AnyArray> record;
-  if (key)
-    record = add_extreme(call, program.input("key", key), "key", {.seek_lowest = false, .zeros_tie = true});
+  if (key) record = add_argmax(call, program, key);
 
   check_ids(call);
   if (!where) bridge_gaps(call, program, terms);
   const Highest highest = launch_select(call, program, *terms, side.capacity, key != nullptr);
   if (key)
-    call.launch(program, "finish_reduce", 1, highest.totals, static_cast<std::uint32_t>(highest.count));
+    call.launch(program, "finish_highest", 1, highest.totals, static_cast<std::uint32_t>(highest.count));
 
   return {finish_selection(call, std::move(filling)),
           record ? std::optional(future_extremum(call.finish(*record), *key)) : std::nullopt};

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/types.hpp"
-#include "ops/extreme.hpp"
+#include "ops/fold/extreme.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -162,11 +162,11 @@ SpanSelect::SpanSelect(const Call& call, const InputNode& terms, const Shape& sh
 void SpanSelect::run(Call& call, Program& program, bool keeps_rest, std::uint64_t capacity,
                      const Buffer& highest) const {
   const Buffer ticket = call.scratch(sizeof(std::uint32_t), Contents::zeros);
-  const Buffer board = carry_board(call, program, spans_, sizeof(std::uint16_t));
+  const Buffer state = tile_state(call, program, spans_, sizeof(std::uint16_t));
   program.define("SPAN_TILES", span_tiles_).define("TERM_BYTES", term_bytes_);
   program.define("MIN_UNCACHED_BYTES", call.tuning().min_uncached_bytes).file("cpu/select.cl");
-  call.launch(program, "select_spans", workers_, n_, static_cast<std::uint32_t>(spans_), ticket, board,
-              board->uses(), keeps_rest, capacity, highest);
+  call.launch(program, "select_spans", workers_, n_, static_cast<std::uint32_t>(spans_), ticket, state,
+              keeps_rest, capacity, highest);
 }
 
 MarkedRounds::MarkedRounds(Call& call, const InputNode& terms, const Shape& shape) : n_(terms.size) {

@@ -7,7 +7,7 @@
 
 #include "core/support.hpp"
 #include "core/types.hpp"
-#include "ops/extreme.hpp"
+#include "ops/fold/extreme.hpp"
 #include "ops/work.hpp"
 #include "tuning/rearranging.hpp"
 

@@ -51,12 +51,6 @@ Chunks split(const Call& call, std::uint64_t n, const Shape& shape, const Kernel
   return split(call, n, shape.tile(), std::min(group_limit(call, kernel), worthwhile));
 }
 
-Buffer look_back_board(Call& call, std::uint64_t tiles, std::size_t carry_size) {
-  constexpr std::uint64_t levels = 7;
-  const std::uint64_t entries = tiles + tiles / 31 + 32 * levels;
-  return call.scratch(entries * carry_size * 2, Contents::stamped);
-}
-
 std::uint32_t prefetch_distance(const Call& call, const InputNode& input) {
   return static_cast<std::uint32_t>(call.tuning().prefetch_bytes / 1024 * 1024 / input.widest());
 }

@@ -33,9 +33,6 @@ std::uint64_t group_limit(const Call& call, const KernelTuning& kernel);
 Chunks split(const Call& call, std::uint64_t n, std::uint64_t tile, std::uint64_t max_count);
 Chunks split(const Call& call, std::uint64_t n, const Shape& shape, const KernelTuning& kernel);
 
-/// See kernels/blocks/board.cl.
-Buffer look_back_board(Call& call, std::uint64_t tiles, std::size_t carry_size);
-
 /// How many elements ahead of its own tile a single-pass group prefetches.
 std::uint32_t prefetch_distance(const Call& call, const InputNode& input);
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/types.hpp"
-#include "ops/extreme.hpp"
+#include "ops/fold/extreme.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"
@@ -14,6 +14,17 @@ namespace detail {
 namespace {
 
 using Best = std::optional<Extremum<Value>>;
+
+struct Ranking {
+  bool seek_lowest;
+  /// Whether -0 equals +0.
+  bool zeros_tie;
+
+  [[nodiscard]] Reduction reduction() const {
+    if (zeros_tie) return seek_lowest ? Reduction::argmin : Reduction::argmax;
+    return seek_lowest ? Reduction::min : Reduction::max;
+  }
+};
 
 Ranking ranking_of(const ExtremeState& state) {
   const bool finds_position = state.sought == Extreme::argmin || state.sought == Extreme::argmax;
@@ -62,7 +73,8 @@ void ExtremeState::add(const Chunk& values) {
   std::uint64_t first = size;
   from_position(size, [&] {
     for_each_chunk(queue, {values}, [&](const DeviceChunk& chunk) {
-      keep_better(found, find_extreme(queue, chunk.inputs[0], {}, ranking).get(), first, ranking);
+      keep_better(found, find_extreme(queue, node_of(chunk.inputs[0]), ranking.reduction()).get(), first,
+                  ranking);
       first += chunk.inputs[0].size();
     });
   });

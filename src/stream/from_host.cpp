@@ -3,7 +3,7 @@
 #include "core/types.hpp"
 #include "ops/binning.hpp"
 #include "ops/edges.hpp"
-#include "ops/scan.hpp"
+#include "ops/fold/fold.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"
 #include "stream/states.hpp"
@@ -90,9 +90,9 @@ std::optional<Extremum<Value>> argmax(const Queue& queue, const HostInput& value
 void scan_into(const Queue& queue, const HostInput& values, const HostOutput& out,
                const ScanOptions& options) {
   using namespace detail;
-  ScanOptions settled = options;
-  settle_type(settled.type, out.type());
-  require_scan_size(out.size(), values.size());
+  std::optional<Type> type = options.type;
+  settle_type(type, out.type());
+  require_same_size("out", out.size(), "values", values.size());
   require_apart_or_same(values, out);
   wait_for(options.after);
 
@@ -102,10 +102,16 @@ void scan_into(const Queue& queue, const HostInput& values, const HostOutput& ou
                                out_bytes <= Access::state(queue)->context->facts().max_allocation;
   if (suits_one_call(queue, {values}) && (writes_in_place || out_bytes <= stream_bytes(queue))) {
     const FinishOnError guard(queue);
-    if (writes_in_place) return scan_in_host_memory(queue, values, out, settled);
-    return write_whole(scan(queue, whole(queue, values), settled), out);
+    if (writes_in_place) return scan_in_host_memory(queue, values, out, options);
+    Fold fold = {.terms = node_of(whole(queue, values)),
+                 .precision = options.precision,
+                 .implied = type,
+                 .is_scan = true,
+                 .exclusive = options.exclusive,
+                 .initial = options.initial};
+    return write_whole(run_fold(queue, std::move(fold), nullptr, options.type, {}), out);
   }
-  ScanState(queue, values.type(), {options.exclusive, options.initial, settled.type}).add(values, out);
+  ScanState(queue, values.type(), {options.exclusive, options.initial, options.type}, type).add(values, out);
 }
 
 AnyArray bincount(const Queue& queue, const HostInput& index, const BincountOptions& options) {

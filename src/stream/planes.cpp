@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cltally/ranks.hpp"
-#include "ops/sum.hpp"
+#include "ops/fold/fold.hpp"
 #include "ops/totals.hpp"
 
 namespace cltally::detail {
@@ -61,16 +61,6 @@ Planes from_host(const Queue& queue, const Planes& like, const std::vector<std::
           AnyArray::copy(queue, Scalar::i64, words.data(), words.size())};
 }
 
-void sum_lane_exactly(Call& call, const Node& terms, const AnyArray& words, unsigned lanes, unsigned lane) {
-  const Program program = exact_sum_program(call, terms, true);
-  const Chunks chunks = split(call, terms->size, program.shape(), call.tuning().exact_sum);
-  const auto limbs = static_cast<std::uint32_t>(limb_count(terms->type));
-  const Buffer records = call.scratch(chunks.count * 8 * (limbs + 2));
-  call.launch(program, "exact_sum", chunks.count, terms->size, chunks.length, records);
-  call.launch(planes_program(call), "total_chunks", 1, records, static_cast<std::uint32_t>(chunks.count),
-              limbs, Access::memory(words), lanes, lane);
-}
-
 LimbSpan span_of_all(Ranks& ranks, LimbSpan own) {
   std::array<std::int64_t, 2> ends = {own.size() != 0 ? own.first : INT32_MAX, -std::int64_t{own.end}};
   ranks.least(ends);
@@ -89,27 +79,24 @@ LimbSpan all_limbs(Type terms) {
   return {first_limb(terms), first_limb(terms) + static_cast<std::uint32_t>(limb_count(terms))};
 }
 
-Planes planes_for_sum(const Queue& queue, Type terms, bool is_exact) {
-  return {queue, terms.lanes(), is_exact, is_exact ? all_limbs(terms.scalar()) : LimbSpan{}};
+Planes planes_for_sum(const Queue& queue, Type terms) {
+  return {queue, terms.lanes(), true, all_limbs(terms.scalar())};
 }
 
-Planes sum_into_planes(const Queue& queue, const Node& terms, bool is_exact) {
-  const unsigned lanes = terms->type.lanes();
-  Planes sum = planes_for_sum(queue, terms->type, is_exact);
+Planes sum_into_planes(const Queue& queue, const Node& terms) {
+  Planes sum = planes_for_sum(queue, terms->type);
   Call call(queue, {});
   call.reads(terms, "values");
-  check_ids(call);
-  if (!is_exact) {
-    const AnyArray total = call.new_result(total_type(terms->type), 1);
-    launch_sum(call, terms, total, Precision::exact);
-    sum.words = flat_array(call.finish(total));
-    return sum;
-  }
-  const AnyArray words = call.new_result(Scalar::i64, sum.word_count());
-  for (unsigned lane = 0; lane < lanes; ++lane)
-    sum_lane_exactly(call, lane_node(terms, lane), words, lanes, lane);
-  sum.words = call.finish(words);
+  const AnyArray words = call.new_result(Type(Scalar::i64, terms->type.lanes()), 1 + sum.limbs.size());
+  launch_fold(call, {.terms = terms, .delivery = Delivery::unrounded}, {words});
+  sum.words = flat_array(call.finish(words));
   return sum;
+}
+
+AnyArray by_lanes(const Planes& sum) {
+  const Type lanes(Scalar::i64, static_cast<unsigned>(sum.cells));
+  return Access::make<AnyArray>(sum.queue, Access::memory(sum.words.value()), lanes,
+                                std::uint64_t{1} + sum.limbs.size());
 }
 
 Planes widened(const Planes& planes, LimbSpan limbs) {
@@ -130,7 +117,7 @@ Planes completed(Planes planes) {
   return planes;
 }
 
-AnyArray rounded(const Planes& planes, Type type) {
+AnyArray rounded(const Planes& planes, Type type, bool wraps) {
   Call call(planes.queue, {});
   const Buffer words = words_to_read(call, planes);
   const AnyArray result = call.new_result(type, planes.cells / type.lanes());
@@ -140,7 +127,7 @@ AnyArray rounded(const Planes& planes, Type type) {
   const Chunks parts = split_cells(call, planes.cells);
   const LimbSpan limbs = words ? planes.limbs : LimbSpan{};
   call.launch(program, "round_planes", parts.count, planes.cells, parts.length, words, limbs.first, limbs.end,
-              planes.is_exact && !type.is_float() ? call.overflow_record() : nullptr);
+              planes.is_exact && !type.is_float() && !wraps ? call.overflow_record() : nullptr);
   return call.finish(result);
 }
 

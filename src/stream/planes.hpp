@@ -3,7 +3,8 @@
 // They are planes of 64-bit words, with a word for each cell: a lane of a sum, or a column of a bin. For a
 // float result, plane 0 counts nonfinite terms (kernels/blocks/flag_counts.cl) and the others are
 // neighbouring limbs (kernels/blocks/limbs.cl), the last of them for carries alone. So it is for an integer
-// result that must fit. One that wraps has just plane 0, the sum. Either way, totals merge by adding words.
+// sum, and for integer bins that must fit. Bins that wrap have just plane 0. Either way, totals merge by
+// adding words.
 #pragma once
 
 #include <cstdint>
@@ -43,10 +44,12 @@ struct Planes {
   [[nodiscard]] std::uint64_t word_count() const { return (1 + std::uint64_t{limbs.size()}) * cells; }
 };
 
-/// Zeros with a cell for each lane and, if exact, all limbs.
-Planes planes_for_sum(const Queue& queue, Type terms, bool is_exact);
+/// Zeros with a cell for each lane, and all limbs.
+Planes planes_for_sum(const Queue& queue, Type terms);
 /// The same with the totals of `terms`.
-Planes sum_into_planes(const Queue& queue, const Node& terms, bool is_exact);
+Planes sum_into_planes(const Queue& queue, const Node& terms);
+/// The completed words of such planes, as a vector for each plane.
+AnyArray by_lanes(const Planes& sum);
 
 /// A copy that also spans `limbs`, with its carries passed up so that every word but the last is small.
 Planes widened(const Planes& planes, LimbSpan limbs);
@@ -56,8 +59,8 @@ Planes merged(const Planes& planes, const Planes& other);
 /// Waits for the words, and throws IndexError if they come from a bad index.
 Planes completed(Planes planes);
 
-/// A new array of `type`, whose lanes are the cells. An exact integer total that does not fit is its fault.
-AnyArray rounded(const Planes& planes, Type type);
+/// A new array of `type`, whose lanes are the cells. An exact integer total must fit, unless it `wraps`.
+AnyArray rounded(const Planes& planes, Type type, bool wraps = false);
 
 enum class Over : std::uint8_t { all_ranks, lower_ranks };
 

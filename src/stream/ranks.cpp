@@ -63,9 +63,9 @@ AnyArray bincount_of(Ranks& ranks, const Queue& queue, const Chunk& index,
 
 /// A scan whose carry is the sum of the lower ranks' parts.
 ScanState scan_from_lower_ranks(Ranks& ranks, const Queue& queue, const Chunk& values,
-                                const ScanOptions& options) {
+                                const ScanOptions& options, const std::optional<Type>& implied = {}) {
   ScanState state = on_each_part(ranks, values, options.after, [&] {
-    ScanState own(queue, chunk_type(values), {options.exclusive, options.initial, options.type});
+    ScanState own(queue, chunk_type(values), {options.exclusive, options.initial, options.type}, implied);
     own.carry.add(values);
     return own;
   });
@@ -123,9 +123,7 @@ AnyArray scan(Ranks& ranks, const Queue& queue, const AnyInput& values, const Sc
 
 void scan_into(Ranks& ranks, const Queue& queue, const HostInput& values, const HostOutput& out,
                const ScanOptions& options) {
-  ScanOptions settled = options;
-  together(ranks, [&] { detail::settle_type(settled.type, out.type()); });
-  detail::ScanState state = detail::scan_from_lower_ranks(ranks, queue, values, settled);
+  detail::ScanState state = detail::scan_from_lower_ranks(ranks, queue, values, options, out.type());
   together(ranks, [&] { state.add(values, out); });
 }
 

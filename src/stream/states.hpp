@@ -30,17 +30,21 @@ struct TotalsState {
 };
 
 struct SumState {
-  SumState(const Queue& queue, Type term_type, const std::optional<Type>& type);
+  /// `implied` is the type of the caller's output.
+  SumState(const Queue& queue, Type term_type, const std::optional<Type>& named,
+           const std::optional<Type>& implied = {});
 
   void add(const Chunk& values);
   [[nodiscard]] Value result() const;
 
   Type terms;
   TotalsState totals;
+  bool wraps;
 };
 
 struct ScanState {
-  ScanState(const Queue& queue, Type terms, const ScanAccumulatorOptions& options);
+  ScanState(const Queue& queue, Type terms, const ScanAccumulatorOptions& options,
+            const std::optional<Type>& implied = {});
 
   /// `out` may be null.
   AnyArray add(const AnyInput& values, const AnyArray* out);

@@ -1,7 +1,6 @@
 // Sums, and scans, whose carry is a sum.
 #include "core/types.hpp"
-#include "ops/scan.hpp"
-#include "ops/sum.hpp"
+#include "ops/fold/fold.hpp"
 #include "ops/totals.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
@@ -12,41 +11,32 @@ namespace cltally {
 namespace detail {
 namespace {
 
-TotalsState no_sum(const Queue& queue, Type terms, const std::optional<Type>& wanted) {
+TotalsState no_sum(const Queue& queue, Type terms, std::optional<Type> wanted,
+                   const std::optional<Type>& implied) {
   require_numbers(terms, "terms");
+  if (implied) settle_type(wanted, *implied);
   const Type type = result_type(terms, wanted);
-  return {"a sum of " + terms.name() + " into " + type.name(), type,
-          planes_for_sum(queue, terms, type.is_float())};
-}
-
-/// Integers wrap, so their carry can join the initial value.
-Value with_integer_carry(const Value& initial, const Planes& carry) {
-  std::array<std::uint64_t, 16> sums{};
-  if (carry.words) carry.words->read(sums.data());
-  const Type lane = initial.type().scalar();
-  std::array<std::byte, sizeof sums> bytes{};
-  for (unsigned k = 0; k < initial.type().lanes(); ++k) {
-    sums.at(k) += widened(lane, static_cast<const std::byte*>(initial.data()) + k * lane.size());
-    std::memcpy(&bytes.at(k * lane.size()), &sums.at(k), lane.size());
-  }
-  return {initial.type(), bytes.data()};
+  return {"a sum of " + terms.name() + " into " + type.name(), type, planes_for_sum(queue, terms)};
 }
 
 Planes with_terms(const Planes& planes, const AnyInput& terms) {
-  return merged(planes, sum_into_planes(planes.queue, node_of(terms), planes.is_exact));
+  return merged(planes, sum_into_planes(planes.queue, node_of(terms)));
 }
 
 /// Scans a chunk from the carry, and then adds the chunk to the carry.
 AnyArray scan_chunk(const ScanState& scan, Planes& carry, const AnyInput& values, const AnyArray* out) {
-  const Value initial = carry.is_exact ? scan.initial : with_integer_carry(scan.initial, carry);
   // First, as a scan in place destroys the terms.
   const Planes next = with_terms(carry, values);
-  AnyArray result = run_scan(carry.queue, values, out,
-                             {.exclusive = scan.exclusive,
-                              .initial = initial,
-                              .type = initial.type(),
-                              .after = {next.words ? next.words->event() : Event()}},
-                             carry.is_exact && carry.words ? &*carry.words : nullptr);
+  const Type type = scan.initial.type();
+  Fold fold = {.terms = node_of(values),
+               .implied = type,
+               .is_scan = true,
+               .exclusive = scan.exclusive,
+               .initial = scan.initial};
+  if (carry.words) fold.carried = by_lanes(carry);
+  AnyArray result =
+      run_fold(carry.queue, std::move(fold), out, scan.carry.wraps ? std::optional(type) : std::nullopt,
+               {next.words ? next.words->event() : Event()});
   result.wait();
   carry = completed(next);
   return result;
@@ -68,8 +58,11 @@ void TotalsState::reduce(Ranks& ranks, Over over) {
   size = total_size;
 }
 
-SumState::SumState(const Queue& queue, Type term_type, const std::optional<Type>& type)
-    : terms(term_type), totals(no_sum(queue, term_type, type)) {}
+SumState::SumState(const Queue& queue, Type term_type, const std::optional<Type>& named,
+                   const std::optional<Type>& implied)
+    : terms(term_type),
+      totals(no_sum(queue, term_type, named, implied)),
+      wraps(!must_fit(terms, totals.type, named)) {}
 
 void SumState::add(const Chunk& values) {
   require_chunk_type(chunk_type(values), terms, "values");
@@ -82,17 +75,18 @@ void SumState::add(const Chunk& values) {
   totals.size += chunk_size(values);
 }
 
-Value SumState::result() const { return read_value(rounded(totals.planes, totals.type)); }
+Value SumState::result() const { return read_value(rounded(totals.planes, totals.type, wraps)); }
 
-ScanState::ScanState(const Queue& queue, Type terms, const ScanAccumulatorOptions& options)
-    : carry(queue, terms, options.type),
+ScanState::ScanState(const Queue& queue, Type terms, const ScanAccumulatorOptions& options,
+                     const std::optional<Type>& implied)
+    : carry(queue, terms, options.type, implied),
       initial(converted(options.initial.value_or(0), carry.totals.type, "initial")),
       exclusive(options.exclusive) {}
 
 AnyArray ScanState::add(const AnyInput& values, const AnyArray* out) {
   require_chunk_type(values.type(), carry.terms, "values");
   if (out != nullptr) require_chunk_type(out->type(), initial.type(), "out");
-  if (out != nullptr) require_scan_size(out->size(), values.size());
+  if (out != nullptr) require_same_size("out", out->size(), "values", values.size());
   TotalsState& totals = carry.totals;
   AnyArray result = from_position(totals.size, [&] { return scan_chunk(*this, totals.planes, values, out); });
   totals.size += values.size();
@@ -102,7 +96,7 @@ AnyArray ScanState::add(const AnyInput& values, const AnyArray* out) {
 void ScanState::add(const HostInput& values, const HostOutput& out) {
   require_chunk_type(values.type(), carry.terms, "values");
   require_chunk_type(out.type(), initial.type(), "out");
-  require_scan_size(out.size(), values.size());
+  require_same_size("out", out.size(), "values", values.size());
   require_apart_or_same(values, out);
   Planes next = carry.totals.planes;
   for_each_chunk(carry.totals.planes.queue, values, out, [&](const DeviceChunk& chunk) {

@@ -5,18 +5,26 @@
 namespace cltally::detail {
 namespace {
 
-const std::map<std::string_view, KernelTuning Tuning::*> fields = {{"reduce", &Tuning::reduce},
-                                                                   {"exact_sum", &Tuning::exact_sum},
-                                                                   {"scan", &Tuning::scan},
-                                                                   {"exact_scan", &Tuning::exact_scan},
-                                                                   {"select", &Tuning::select},
-                                                                   {"bincount", &Tuning::bincount},
-                                                                   {"finish_bins", &Tuning::finish_bins},
-                                                                   {"partition", &Tuning::partition},
-                                                                   {"col2im", &Tuning::col2im},
-                                                                   {"bounded_scan", &Tuning::bounded_scan},
-                                                                   {"scan_tiles", &Tuning::scan_tiles},
-                                                                   {"select_tiles", &Tuning::select_tiles}};
+const std::map<std::string_view, KernelTuning Tuning::*> fields = {
+    {"reduce", &Tuning::reduce},
+    {"exact_sum", &Tuning::exact_sum},
+    {"scan", &Tuning::scan},
+    {"exact_scan", &Tuning::exact_scan},
+    {"select", &Tuning::select},
+    {"bincount", &Tuning::bincount},
+    {"finish_bins", &Tuning::finish_bins},
+    {"partition", &Tuning::partition},
+    {"col2im", &Tuning::col2im},
+    {"segments", &Tuning::segments},
+    {"exact_segments", &Tuning::exact_segments},
+    {"keys", &Tuning::keys},
+    {"exact_keys", &Tuning::exact_keys},
+    {"warps", &Tuning::warps},
+    {"strips", &Tuning::strips},
+    {"limb_sum", &Tuning::limb_sum},
+    {"limb_scan", &Tuning::limb_scan},
+    {"scan_tiles", &Tuning::scan_tiles},
+    {"select_tiles", &Tuning::select_tiles}};
 
 const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers = {
     {"group", &KernelTuning::group},
@@ -27,8 +35,9 @@ const std::map<std::string_view, std::uint64_t KernelTuning::*> kernel_numbers =
 
 const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"min_chunk", &Tuning::min_chunk},
-    {"min_bounded_scan", &Tuning::min_bounded_scan},
-    {"sum_waves", &Tuning::sum_waves},
+    {"long_segment", &Tuning::long_segment},
+    {"max_short_sum", &Tuning::max_short_sum},
+
     {"block", &Tuning::block},
     {"span_bytes", &Tuning::span_bytes},
     {"min_uncached_bytes", &Tuning::min_uncached_bytes},

@@ -14,25 +14,32 @@ namespace {
 /// Measured on an H100.
 constexpr Tuning nvidia_tuning = {
     .reduce = {.group = 256, .rows = 4, .groups_per_unit = 4, .registers = 64},
-    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 4, .min_tiles = 4, .registers = 64},
-    .scan = {.group = 512, .rows = 8, .registers = 64},
-    .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 4},
+    .exact_sum = {.group = 256, .rows = 8, .groups_per_unit = 3, .registers = 80},
+    .scan = {.group = 256, .rows = 8, .groups_per_unit = 8},
+    .exact_scan = {.group = 256, .rows = 8, .groups_per_unit = 4, .registers = 48},
     .select = {.group = 256, .rows = 8, .registers = 80},
     .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2, .registers = 64},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
     .partition = {.group = 512, .rows = 4, .registers = 64},
     .col2im = {.group = 256, .groups_per_unit = 64},
-    .scan_tiles = {.group = 256, .rows = 8, .registers = 64},
-    .bounded_scan = {.group = 256, .rows = 8, .registers = 48},
+    .scan_tiles = {.group = 256, .rows = 8, .registers = 48},
+    .segments = {.group = 256, .rows = 4, .registers = 40},
+    .exact_segments = {.group = 256, .rows = 8, .registers = 64},
+    .keys = {.group = 256, .rows = 8, .registers = 64},
+    .exact_keys = {.group = 256, .rows = 8, .registers = 64},
+    .warps = {.group = 256, .rows = 8, .groups_per_unit = 16},
+    .strips = {.group = 128, .rows = 16, .groups_per_unit = 4},
+    .limb_sum = {.group = 256, .rows = 8, .groups_per_unit = 4, .min_tiles = 4},
+    .limb_scan = {.group = 128, .rows = 8, .groups_per_unit = 8},
     .prefetch_bytes = 8U << 20U,
 };
 
 /// Measured on an H100 too, with sizes that any GPU should accept.
 constexpr Tuning portable_tuning = {
     .reduce = {.group = 256, .rows = 4, .groups_per_unit = 8},
-    .exact_sum = {.group = 128, .rows = 4, .groups_per_unit = 8},
+    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 8},
     .scan = {.group = 256, .rows = 4, .groups_per_unit = 8},
-    .exact_scan = {.group = 128, .rows = 4, .groups_per_unit = 4},
+    .exact_scan = {.group = 128, .rows = 8, .groups_per_unit = 8},
     .select = {.group = 256, .rows = 4, .groups_per_unit = 8},
     .bincount = {.group = 256, .rows = 2, .groups_per_unit = 4},
     .finish_bins = {.group = 256, .groups_per_unit = 16},
@@ -40,6 +47,13 @@ constexpr Tuning portable_tuning = {
     .col2im = {.group = 256, .groups_per_unit = 64},
     .scan_tiles = {.group = 256, .rows = 8},
     .select_tiles = {.group = 256, .rows = 8},
+    .segments = {.group = 128, .rows = 8, .groups_per_unit = 8},
+    .exact_segments = {.group = 128, .rows = 8, .groups_per_unit = 8},
+    .keys = {.group = 128, .rows = 4, .groups_per_unit = 8},
+    .exact_keys = {.group = 128, .rows = 4, .groups_per_unit = 8},
+    .strips = {.group = 128, .rows = 16, .groups_per_unit = 4},
+    .limb_sum = {.group = 256, .rows = 8, .groups_per_unit = 4, .min_tiles = 4},
+    .limb_scan = {.group = 128, .rows = 8, .groups_per_unit = 8},
     .look_back_window = 256,
 };
 
@@ -54,6 +68,13 @@ constexpr Tuning cpu_tuning = {
     .finish_bins = {.groups_per_unit = 4},
     .partition = {},
     .col2im = {.groups_per_unit = 4},
+    .segments = {.groups_per_unit = 4},
+    .exact_segments = {.groups_per_unit = 4},
+    .keys = {.groups_per_unit = 4},
+    .exact_keys = {.groups_per_unit = 4},
+    .strips = {.groups_per_unit = 8},
+    .limb_sum = {.groups_per_unit = 16},
+    .limb_scan = {.groups_per_unit = 64},
     .packet_bytes = 128,
     .patience = 512,
     .min_chunk = 16U << 10U,
@@ -69,6 +90,8 @@ void shrink(Tuning& tuning, Path path) {
   tuning.packet_bytes = path == Path::cpu ? 32 : 8;
   tuning.fast_doubles = false;
   tuning.min_chunk = 1;
+  tuning.max_short_sum = 64;
+  tuning.long_segment = 8;
   tuning.block = 16;
   tuning.span_bytes = 512;
   tuning.min_uncached_bytes = 4U << 10U;
@@ -109,7 +132,6 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   // From the A100 on those have 40 MB of L2 or more, however little cache the driver reports.
   if (!is_data_centre || nvidia < 80)
     tuning.prefetch_bytes = std::min(tuning.prefetch_bytes, facts.cache_bytes / 2);
-  if (path == Path::nvidia && tuning.fast_doubles) tuning.sum_waves = 32;
   if (path == Path::portable && is_cpu) {
     // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.
     for (const auto& [name, field] : kernel_fields()) (tuning.*field).rows = 1;
@@ -124,6 +146,8 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   for (const Setting& setting : settings) {
     if (setting.text == "tiny") {
       shrink(tuning, path);
+    } else if (setting.name == "fast_doubles" && setting.number) {
+      tuning.fast_doubles = setting.number != 0 && facts.fp64 && !facts.flushes_subnormals;
     } else if (setting.text != "defaults") {
       override_number(tuning, setting);
     }

@@ -22,8 +22,10 @@ struct KernelTuning {
 };
 
 struct Tuning {
+  /// Reductions along axes: with a light accumulator, and with an exact sum's.
   KernelTuning reduce;
   KernelTuning exact_sum;
+  /// Scans in two passes with a light accumulator, and any with a heavy one.
   KernelTuning scan;
   KernelTuning exact_scan;
   KernelTuning select;
@@ -31,17 +33,25 @@ struct Tuning {
   KernelTuning finish_bins;
   KernelTuning partition;
   KernelTuning col2im;
-  /// The single-pass scan, but for floats on the nvidia path; and the portable path's single-pass select.
+  /// The single-pass scan with a light accumulator, and the portable path's single-pass select.
   KernelTuning scan_tiles{};
   KernelTuning select_tiles{};
-  /// The single-pass exact scan.
-  KernelTuning bounded_scan{};
+  /// Reductions by offsets, and all that is done by keys.
+  KernelTuning segments{};
+  KernelTuning exact_segments{};
+  KernelTuning keys{};
+  KernelTuning exact_keys{};
+  /// Reductions by offsets on the nvidia path, where the segments have `long_segment` elements on average.
+  KernelTuning warps{};
+  /// Scans across an outer axis, and a CPU's reductions across one.
+  KernelTuning strips{};
+  /// What redoes the results in doubt.
+  KernelTuning limb_sum{};
+  KernelTuning limb_scan{};
 
   std::uint64_t packet_bytes = 16;
   /// Whether doubles add about as fast as floats, and subnormal floats convert to them.
   bool fast_doubles = false;
-  /// An exact sum has this many times its groups. Where they are cheap, short ones end more evenly.
-  std::uint64_t sum_waves = 1;
   /// How far ahead single-pass kernels prefetch. It should be well within the L2 cache.
   std::uint64_t prefetch_bytes = 0;
   /// On the portable path, 1 for the single-pass kernels and 2 for those in which no group looks at another.
@@ -52,8 +62,9 @@ struct Tuning {
   std::uint64_t patience = 8;
   /// For tests: every tile whose number this divides tells the others nothing, as if it never ran.
   std::uint64_t silent_tiles = 0;
-  /// The fewest elements for which an exact scan's single pass is worth a launch more.
-  std::uint64_t min_bounded_scan = 1U << 22U;
+  std::uint64_t long_segment = 64;
+  /// The most terms for which an exact sum has a kernel that needs no second launch.
+  std::uint64_t max_short_sum = 1U << 23U;
   /// The fewest elements worth a group of their own.
   std::uint64_t min_chunk = 1;
   /// Elements that a CPU kernel takes at a time.
@@ -63,7 +74,7 @@ struct Tuning {
   /// A CPU writes a result past its caches if the input is at least this large.
   std::uint64_t min_uncached_bytes = 32U << 20U;
   std::uint64_t local_bytes = 0;
-  /// A select's bits may always take this much, however short the input.
+  /// A select's bits, and a fold's totals on their way, may always take this much, however short the input.
   std::uint64_t min_mark_bytes = 16U << 10U;
 
   /// Beyond this many slices of the bins, the input is partitioned or local bins become a cache.

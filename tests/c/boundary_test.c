@@ -164,7 +164,7 @@ static void constants_out_of_range_are_refused(void** state) {
   REFUSED(cltally_scatter(queue, a, a, CLTALLY_MEAN + 1, NULL, new_array()), "op");
   REFUSED(cltally_scan_by_key(queue, a, a, CLTALLY_OPTIONS(segment_scan, .op = CLTALLY_MEAN), new_array()),
           "op");
-  REFUSED(cltally_reduce_segments(queue, a, &(cltally_segments){.division = 3}, NULL, new_array()),
+  REFUSED(cltally_reduce_segments(queue, a, &(cltally_segments){.division = 4}, NULL, new_array()),
           "division");
 }
 

@@ -5,13 +5,38 @@ static void each_division_is_reduced(void** state) {
   OK(cltally_reduce_segments(queue, values, &(cltally_segments){.offsets = INTS(0, 1, 1, 6)}, NULL,
                              new_array()));
   HOLDS_LONGS(array(), 1, 0, 20);
-  OK(cltally_reduce_segments(queue, values, &(cltally_segments){CLTALLY_EACH_ROW, NULL, 2, 3},
+  OK(cltally_reduce_segments(queue, values, &(cltally_segments){CLTALLY_EACH_ROW, .rows = 2, .columns = 3},
                              CLTALLY_OPTIONS(segment_reduce, .op = CLTALLY_MAX, .into = INTS(0, 0)),
                              new_array()));
   HOLDS_INTS(array(), 3, 6);
-  OK(cltally_reduce_segments(queue, values, &(cltally_segments){CLTALLY_EACH_COLUMN, NULL, 2, 3},
+  OK(cltally_reduce_segments(queue, values, &(cltally_segments){CLTALLY_EACH_COLUMN, .rows = 2, .columns = 3},
                              CLTALLY_OPTIONS(segment_reduce, .op = CLTALLY_MIN), new_array()));
   HOLDS_INTS(array(), 1, 2, 3);
+}
+
+static void views_are_folded_along_axes(void** state) {
+  // The rows (5, 3, 1) and (6, 4, 2).
+  const cltally_layout turned = {2, (const uint64_t[]){2, 3}, (const int64_t[]){1, -2}, 4};
+  OK(cltally_view(INTS(1, 2, 3, 4, 5, 6), &turned, new_array()));
+  const cltally_array* values = array();
+  cltally_segments along = {.division = CLTALLY_ALONG_AXES,
+                            .shape = turned.shape,
+                            .rank = 2,
+                            .axes = (const int[]){-1},
+                            .axis_count = 1};
+  OK(cltally_reduce_segments(queue, values, &along, CLTALLY_OPTIONS(segment_reduce, .op = CLTALLY_ARGMIN),
+                             new_array()));
+  HOLDS_LONGS(array(), 2, 2);
+
+  const cltally_array* out = INTS(0, 0, 0);
+  const cltally_layout ends = {1, (const uint64_t[]){2}, (const int64_t[]){2}, 0};
+  OK(cltally_reduce_segments(queue, values, &along,
+                             CLTALLY_OPTIONS(segment_reduce, .into = out, .layout = &ends), new_array()));
+  HOLDS_INTS(out, 9, 0, 12);
+
+  along.axes = (const int[]){2};
+  REFUSED(cltally_reduce_segments(queue, values, &along, NULL, new_array()), "axes");
+  REFUSED(cltally_view(out, &turned, new_array()), "layout");
 }
 
 static void scans_start_again(void** state) {
@@ -44,6 +69,7 @@ static void runs_of_keys_are_reduced(void** state) {
 int run_segment_tests(void) {
   const struct CMUnitTest tests[] = {
       TEST(each_division_is_reduced),
+      TEST(views_are_folded_along_axes),
       TEST(scans_start_again),
       TEST(runs_of_keys_are_reduced),
   };

@@ -177,6 +177,16 @@ TEST_F(Manual, Segments) {
   EXPECT_THAT(totals.to_vector(), ElementsAre(3, 4));
 }
 
+TEST_F(Manual, Views) {
+  using cltally::Segments;
+  std::vector<float> pixels(std::size_t{480} * 640, 1);
+  pixels[641] = 5;
+  const auto image = of_floats(pixels);
+  const auto out = of_floats(std::vector<float>(200, -1));
+#include "segments/views.cpp.inc"
+  EXPECT_THAT(out.slice(0, 4).to_vector(), ElementsAre(480, -1, 484, -1));
+}
+
 TEST_F(Manual, PositionsOfMatches) {
   const auto temperatures = of_ints({12, 31, 28, 35});
 #include "rearranging/positions_of_matches.cpp.inc"

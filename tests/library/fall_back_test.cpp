@@ -47,7 +47,7 @@ TEST(FallBack, AGroupAddsUpASilentTileItself) {
 TEST(Simulated, FallBack) {
   const Queue on = tuned_queue(silences[1], Path::portable);
   const HostArray terms = sample(i64, 1000, Spread::full);
-  EXPECT_TRUE(same(scan(on, upload(terms, on)), exact_scan(terms)));
+  EXPECT_TRUE(same(scan(on, upload(terms, on), {.type = i64}), exact_scan(terms)));
   EXPECT_EQ(partition(on, upload(terms, on), "i % 4 == 0").rest.needed(), 750U);
 }
 

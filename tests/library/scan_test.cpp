@@ -77,9 +77,8 @@ TEST(Scan, RoundingOverflowSubnormalsAndSpecialValues) {
   }
 }
 
-TEST(Scan, TheSinglePassIsExactOrLeavesItToTheOthers) {
-  if (queue().path() != Path::nvidia) GTEST_SKIP() << "only the nvidia path has that pass";
-  const Queue on = tuned_queue("min_bounded_scan=1", Path::nvidia);
+TEST(Scan, TheFastFormIsExactOrLeavesItToTheLimbs) {
+  const Queue& on = queue();
   for (const Conversion pair : {Conversion{f32, f32}, Conversion{f32, f64}, Conversion{f64, f64}}) {
     SCOPED_TRACE(describe(pair));
     for (const Spread spread : spreads) {

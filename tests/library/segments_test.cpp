@@ -299,7 +299,7 @@ TEST(Segments, RefuseMisuse) {
   EXPECT_TRUE(refused("offsets", [&] { (void)Segments::by_offsets(six.slice(0, 0)); }));
   EXPECT_TRUE(
       refused("offsets", [&] { reduce_segments(queue(), six, Segments::by_offsets(six.slice(0, 1))); }));
-  EXPECT_TRUE(refused("rows", [&] { (void)Segments::rows(UINT64_MAX / 2, 4); }));
+  EXPECT_TRUE(refused("shape", [&] { (void)Segments::rows(UINT64_MAX / 2, 4); }));
   EXPECT_TRUE(refused("segments", [&] { reduce_segments(queue(), six, Segments::rows(2, 2)); }));
   EXPECT_TRUE(refused("out", [&] { reduce_segments_into(queue(), six, Segments::rows(6, 1), six); }));
   EXPECT_TRUE(refused("out", [&] { reduce_segments_into(queue(), six, Segments::rows(2, 3), other); }));

@@ -13,7 +13,10 @@ AssertionResult sums_exactly(const HostArray& terms, std::optional<Type> type = 
 TEST(Sum, EveryTypeAndSpread) {
   for (const Scalar type : number_types) {
     for (const Spread spread : spreads) {
-      EXPECT_TRUE(sums_exactly(sample(type, many, spread))) << Type(type).name() << ", " << describe(spread);
+      // Totals of such integers fit only by wrapping.
+      const auto named = type == i64 || type == u64 ? std::optional<Type>(type) : std::nullopt;
+      EXPECT_TRUE(sums_exactly(sample(type, many, spread), named))
+          << Type(type).name() << ", " << describe(spread);
     }
   }
 }

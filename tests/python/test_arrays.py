@@ -24,8 +24,8 @@ def test_views_share_memory():
 
 def test_what_a_view_cannot_be():
     array = cltally.zeros(4, i4)
-    with pytest.raises(ValueError, match="step"):
-        array[::2]
+    with pytest.raises(TypeError, match="integers and slices"):
+        array[[0, 2]]
     with pytest.raises(IndexError, match="out of bounds"):
         array[4]
     with pytest.raises(ValueError, match="reshape"):

@@ -98,7 +98,7 @@ def test_a_mask_is_not_taken_for_positions(named, run):
         ("^windows: ", lambda: cltally.col2im(INTS, 2, 1)),
         ("^keys: .* but values has 3", lambda: cltally.reduce_by_key(INTS[1:], INTS)),
         ("^text: ", lambda: cltally.Operator(None, 0)),
-        ("^key: ", lambda: cltally.asarray(WIDE)[0, 1]),
+        ("^key: ", lambda: cltally.asarray(WIDE)[0, 0.5]),
         ("^other: ", lambda: cltally.SumAccumulator(f4).merge(3)),
     ],
 )

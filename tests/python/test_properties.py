@@ -32,7 +32,13 @@ def test_a_float_sum_is_the_true_sum_rounded_once(dtype, data):
 @given(data=st.data())
 def test_an_integer_sum_is_numpys(dtype, data):
     x = data.draw(arrays.arrays(dtype, sizes))
-    same(cltally.sum(x), x.sum())
+    expected = x.sum()
+    same(cltally.sum(x, dtype=expected.dtype), expected)
+    if int(expected) == sum(x.tolist()):
+        same(cltally.sum(x), expected)
+    else:
+        with pytest.raises(OverflowError):
+            cltally.sum(x)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

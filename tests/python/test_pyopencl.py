@@ -152,7 +152,7 @@ def test_misuse(cl_queue):
     for call, words in [
         (lambda: cltally.dot(x, foreign), "b: .*another context"),
         (lambda: cltally.scan(x, out=frozen), "out: .*read-only"),
-        (lambda: cltally.scan(x[:2], out=x[::2]), "out: .*contiguous"),
+        (lambda: cltally.scan(x[:2], out=x[::2]), "out: .*overlaps"),
         (lambda: cltally.sum(cl_array.Array(cl_queue, 2, f4, data=x.data, offset=2)), "x: .*byte 2"),
     ]:
         with pytest.raises(ValueError, match=words):

@@ -39,6 +39,7 @@ from ._scans import scan
 from ._segments import reduce_by_key, reduce_segments, scan_by_key, scan_segments
 from ._selection import Selection
 from ._sorting import argsort, sort, sort_by_key
+from ._views import View
 
 __version__: str = _core.version
 
@@ -46,7 +47,7 @@ __all__ = [
     "Accumulator", "AppendList", "Array", "BadIndexError", "BincountAccumulator", "CapacityError",
     "CompileError", "Device", "DeviceError", "Error", "ExactBins", "Expression", "ExtremeAccumulator",
     "Extremum", "Future", "HistogramAccumulator", "Input", "Operator", "Plan", "Queue", "ScanAccumulator",
-    "Selection", "SumAccumulator", "Summary", "Usage", "UsageError", "argmax", "argmax_and_select",
+    "Selection", "SumAccumulator", "Summary", "Usage", "UsageError", "View", "argmax", "argmax_and_select",
     "argmin", "argsort", "asarray", "bincount", "col2im", "current_queue", "devices", "dot", "empty",
     "expand", "filter", "finish", "gather", "generate", "highest", "histogram", "histogramdd",
     "kernel_header", "lowest", "max", "min", "partition", "reduce", "reduce_by_key", "reduce_segments",

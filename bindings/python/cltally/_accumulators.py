@@ -71,7 +71,9 @@ class SumAccumulator(Accumulator):
         super().__init__(queue)
         self._terms = native(np.dtype(terms))
         self._total = total_dtype(self._terms, dtype)
-        self._core = _core.SumAccumulator(self._queue._core, type_of(self._terms), type_of(self._total))
+        self._core = _core.SumAccumulator(
+            self._queue._core, type_of(self._terms), named_total(self._terms, self._total, dtype)
+        )
 
     def add(self, x: Data) -> None:
         """Takes the next chunk."""
@@ -216,7 +218,11 @@ class ScanAccumulator(Accumulator):
         self._total = total_dtype(self._terms, dtype)
         first = optional_value(initial, "initial", self._total)
         self._core = _core.ScanAccumulator.of(
-            self._queue._core, type_of(self._terms), exclusive, first, type_of(self._total)
+            self._queue._core,
+            type_of(self._terms),
+            exclusive,
+            first,
+            named_total(self._terms, self._total, dtype),
         )
 
     def add(self, x: Data, out: Data = None) -> Result:

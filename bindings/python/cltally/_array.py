@@ -12,11 +12,13 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._dtypes import DType, type_of
-from ._errors import BadIndexError, OverflowError, UsageError
+from ._errors import BadIndexError, OverflowError
 from ._queue import Queue
 
 if TYPE_CHECKING:
     import pyopencl.array
+
+    from ._views import View
 
 Shape: TypeAlias = tuple[int, ...]
 #: By `cl_mem`, PyOpenCL's objects whose end frees memory that a reference to the buffer does not keep: a
@@ -107,19 +109,28 @@ class Array:
         self.wait()
         return plain_view(self, self.queue.to_pyopencl())
 
-    def __getitem__(self, key: SupportsIndex | slice) -> Array:
-        """A view of one row, or of consecutive rows."""
+    @property
+    def T(self) -> View:
+        """A `View` with the axes in reverse order."""
+        return self._strided().T
+
+    def transpose(self, *axes: Any) -> View:
+        """A `View` with the axes in another order, as NumPy's `transpose`."""
+        return self._strided().transpose(*axes)
+
+    def __getitem__(self, key: Any) -> Any:
+        """One row, or consecutive rows, as an `Array`; any other integers and slices give a `View`."""
+        if not isinstance(key, SupportsIndex | slice) or (
+            isinstance(key, slice) and key.step not in (None, 1)
+        ):
+            return self._strided()[key]
         row_size, every_row = math.prod(self.shape[1:]), range(len(self))
         try:
             rows = every_row[key]
-        except TypeError:
-            raise TypeError(f"key: it must be an integer or a slice, not a {type(key).__name__}") from None
         except IndexError:
             raise IndexError(f"index {key} is out of bounds for axis 0 with size {len(self)}") from None
         if isinstance(rows, int):
             return self._view(self._core.slice(rows * row_size, row_size), self.shape[1:])
-        if rows.step != 1:
-            raise UsageError("key: a device array is contiguous, so a slice's step must be 1")
         part = self._core.slice(rows.start * row_size, len(rows) * row_size)
         return self._view(part, (len(rows), *self.shape[1:]))
 
@@ -169,6 +180,11 @@ class Array:
 
     def __repr__(self) -> str:
         return f"<cltally.Array {self.shape} of {self.dtype} on {self.queue.device.name}>"
+
+    def _strided(self) -> View:
+        from ._views import View
+
+        return View(self)
 
     def _shared(self) -> Writes:
         if self._writes is None:

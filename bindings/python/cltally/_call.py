@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from . import _core
@@ -17,7 +18,7 @@ from ._dtypes import DType, native, type_of
 from ._errors import VALUES_ARE_X, Names, UsageError, respell
 from ._host import host_array, host_input, index_data, is_plain, read_into
 from ._queue import Queue, current_queue
-from ._strided import counted, strided
+from ._strided import counted, span_of
 
 #: Host data that NumPy accepts, an `Array`, a PyOpenCL array or an `Input`.
 Data: TypeAlias = Any
@@ -37,6 +38,19 @@ class Composite:
     def _build(self, call: Call, argument: str) -> Operand:
         raise TypeError(f"{argument}: it must be an array, not an {type(self).__name__}")
 
+
+class Strided(Composite):
+    """Elements of `base`, in a layout of their own."""
+
+    __slots__ = ("base",)
+    base: Data
+
+    def _layout(self) -> _core.Layout:
+        raise NotImplementedError
+
+
+# Copying a shorter host array is quicker than compiling for its strides. A longer one is streamed.
+_VIEWED_SIZES = range(1 << 14, 1 << 28)
 
 HOST, OWN, PYOPENCL, COMPOSITE = range(4)
 _kinds: dict[type, int] = {}
@@ -155,7 +169,9 @@ class Call:
                 return self._own(own), operand.shape, operand.dtype
             _bridge.add_waits(self.after, operand.events, self.queue)
             core = _bridge.whole(self.core, operand, argument, self.owners)
-            return self._strided(operand, argument) if core is None else core, operand.shape, operand.dtype
+            if core is None:
+                return _core.view(*self._span(operand, argument)), operand.shape, operand.dtype
+            return core, operand.shape, operand.dtype
         if kind == COMPOSITE:
             built: Operand = operand._build(self, argument)
             return built
@@ -167,6 +183,25 @@ class Call:
             return _core.Array.copy(self.core, element, array), array.shape, array.dtype
         self._borrowed.append(array)
         return _core.Array.borrow(self.core, element, array), array.shape, array.dtype
+
+    def can_view(self, operand: Data) -> bool:
+        """Whether it is a strided host array that is better read as it lies than copied into C order."""
+        if type(operand) is not np.ndarray or operand.flags.c_contiguous or operand.size not in _VIEWED_SIZES:
+            return False
+        if not operand.dtype.isnative or any(stride % operand.itemsize for stride in operand.strides):
+            return False
+        is_in_place = self.home == HOST and self.queue.device.kind == "cpu" and operand.flags.aligned
+        size = span_of(operand, "x").size
+        return (is_in_place or size <= 2 * operand.size) and size * operand.itemsize < 1 << 30
+
+    def terms(self, operand: Data, argument: str) -> Operand:
+        """An input of a reduction or a scan, which follow strides at full speed."""
+        if not self.can_view(operand):
+            return self.input(operand, argument)
+        span = span_of(operand, argument)
+        lowest = operand[tuple([slice(None, None, -1 if stride < 0 else 1) for stride in operand.strides])]
+        stored, _, dtype = self.input(as_strided(lowest, (span.size,), (operand.itemsize,)), argument)
+        return _core.view(stored, span.layout), operand.shape, dtype
 
     def chunk(self, operand: Data, argument: str) -> tuple[CoreInput | _core.HostInput, Shape, DType]:
         """An input for an accumulator, which takes host data as it is and has no wait list."""
@@ -211,16 +246,11 @@ class Call:
                 (_bridge or _load_bridge()).add_waits(self.after, writes.pyopencl_events, self.queue)
         return array._core
 
-    def _strided(self, array: Any, argument: str) -> CoreInput:
-        """Reads a PyOpenCL array that is not contiguous."""
-        size = array.dtype.itemsize
-        if any(stride % size for stride in array.strides):
-            raise UsageError(f"{argument}: its strides are not whole elements")
-        steps = [stride // size for stride in array.strides]
-        reaches = [step * (length - 1) for step, length in zip(steps, array.shape, strict=True)]
-        before, beyond = -sum(min(reach, 0) for reach in reaches), sum(max(reach, 0) for reach in reaches)
-        span = _bridge.elements(self.core, array, array.offset - before * size, before + beyond + 1, argument)
-        return strided(span, before, array.shape, steps)
+    def _span(self, array: Any, argument: str) -> tuple[_core.Array, _core.Layout]:
+        """The memory that a PyOpenCL array reaches, and where in that its elements lie."""
+        span = span_of(array, argument)
+        first_byte = array.offset - span.before * array.dtype.itemsize
+        return _bridge.elements(self.core, array, first_byte, span.size, argument), span.layout
 
     # Outputs
 
@@ -236,11 +266,30 @@ class Call:
             if core is None:
                 raise UsageError("out: a device array must be contiguous, in C order")
             _bridge.add_waits(self.after, out.events, self.queue)
+        elif isinstance(out, Strided):
+            raise UsageError("out: only a reduction or a scan along axes can write to a strided view")
         else:
             core = self._host_output(out, add)
+        self._require_shape(out, shape)
+        return core
+
+    def strided_output(
+        self, out: Data, shape: Shape | None
+    ) -> tuple[_core.Array | None, _core.Layout | None]:
+        """As `output`, for a call that can write through a layout."""
+        if isinstance(out, Strided):
+            placed = self.output(out.base), out._layout()
+        elif kind_of(out) == PYOPENCL and _bridge.whole(self.core, out, "out", self.owners) is None:
+            _bridge.add_waits(self.after, out.events, self.queue)
+            placed = self._span(out, "out")
+        else:
+            return self.output(out, shape), None
+        self._require_shape(out, shape)
+        return placed
+
+    def _require_shape(self, out: Data, shape: Shape | None) -> None:
         if shape is not None and out.shape != shape:
             raise UsageError(f"out: its shape is {out.shape}, but the result's is {shape}")
-        return core
 
     def _host_output(self, out: Data, add: bool) -> _core.Array:
         require_writable(out)
@@ -271,7 +320,7 @@ class Call:
         if isinstance(out, np.ndarray):
             read_into(out, core)
         else:
-            self.written(out, core.event, core)
+            self.written(out.base if isinstance(out, Strided) else out, core.event, core)
         return out
 
     def written(self, out: Data, event: _core.Event, result: _core.Array | None = None) -> None:

@@ -97,7 +97,7 @@ def total_dtype(terms: DType, wanted: DTypeLike | None, out: Any = None) -> DTyp
 
 def named_total(terms: DType, total: DType, wanted: DTypeLike | None) -> _core.Type | None:
     """The type to ask the core for. None stands for its own default, in which integers may not wrap."""
-    return None if wanted is None and total == _default_total(terms) and terms != BOOL else type_of(total)
+    return None if wanted is None and total == _default_total(terms) else type_of(total)
 
 
 def native(dtype: DType) -> DType:

@@ -17,6 +17,7 @@ from ._dtypes import INT64, DType, dtype_of, native, type_of, value_of
 from ._errors import UsageError
 from ._host import host_array, index_data
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
+from ._views import broadcast
 
 
 class Expression(Composite):
@@ -145,7 +146,7 @@ def generate(size: SupportsIndex, expression: str | Expression, dtype: DTypeLike
 
 
 def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLike | None = None) -> Input:
-    """Element i is the expression's value for element i of up to eight named inputs of one size.
+    """Element i is the expression's value for element i of up to eight named inputs, broadcast as in NumPy.
 
     `zip({"p": prices, "q": amounts}, "p * q")`. The default `dtype` is as for `transform`, starting from
     NumPy's `result_type` of the inputs.
@@ -154,8 +155,12 @@ def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLi
     if not named:
         raise UsageError("inputs: there are none")
     widest = max(named, key=lambda name: len(named[name].shape))
+    shape = _common_shape([each.shape for each in named.values()])
     for name, each in named.items():
-        require_parallel(each.shape, name, named[widest].shape, widest)
+        if shape is None:
+            require_parallel(each.shape, name, named[widest].shape, widest)
+        elif each.shape != shape:
+            named[name] = broadcast(each, shape)
     if dtype is None:
         dtypes = {name: each.dtype for name, each in named.items()}
         element = value_dtype(expression, np.result_type(*dtypes.values()), dtypes)
@@ -187,6 +192,19 @@ def take(x: Data, count: Data) -> Input:
         return _core.take(call.input(x, "x")[0], call.array(count, "count")[0])
 
     return Input(make, x.shape, native(x.dtype), x, count)
+
+
+def _common_shape(shapes: list[Shape]) -> Shape | None:
+    """None if the inputs have one size and so are paired in C order, or if they do not broadcast."""
+    if (
+        len({math.prod(shape) for shape in shapes}) == 1
+        and len({shape for shape in shapes if len(shape) > 1}) < 2
+    ):
+        return None
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        return None
 
 
 def _shaped(operand: Data, argument: str) -> Any:

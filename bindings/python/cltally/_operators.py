@@ -37,7 +37,7 @@ class Operator:
 
 Combiner: TypeAlias = Literal["sum", "min", "max"] | Operator
 
-_REDUCTIONS = dict(_core.Reduction.__members__)
+_REDUCTIONS = {name: _core.Reduction[name] for name in ("sum", "min", "max")}
 
 
 def combiner_of(op: Combiner) -> _core.Reduction | _core.Operator:
@@ -46,7 +46,7 @@ def combiner_of(op: Combiner) -> _core.Reduction | _core.Operator:
 
 def combined_type(
     op: Combiner, values: DType, wanted: DTypeLike | None, out: Data
-) -> tuple[DType, _core.Type]:
-    """The type of the results. The core refuses a `wanted` one that `op` cannot give."""
+) -> tuple[DType, _core.Type | None]:
+    """The results' type, and the one to name to the core, which refuses one that `op` cannot give."""
     dtype = total_dtype(values, wanted, out) if op == "sum" or wanted is not None else values
-    return dtype, type_of(dtype)
+    return dtype, None if wanted is None else type_of(dtype)

@@ -9,16 +9,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._axes import Axes, Axis
+from ._axes import AXIS_NAMES, Axes, Axis, require_one_axis
 from ._call import HOST, Call, Data, Result, kind_of
-from ._dtypes import INT64, optional_value, scalar_of, total_dtype, type_of
+from ._dtypes import INT64, named_total, optional_value, scalar_of, total_dtype
 from ._errors import UsageError
 from ._host import host_array, host_input
 from ._operators import Combiner, Operator, combined_type, combiner_of
 from ._options import Precision, precision_of
 from ._promotion import promoted
 from ._results import Summary, extremum_of, no_extreme, now_or_later, present
-from ._strided import counted, with_numbers
 
 
 def sum(
@@ -38,13 +37,18 @@ def sum(
     if axis is not None or out is not None or keepdims:
         return _reduce_axes(x, "sum", axis, dtype, out, keepdims, precision)
     with Call(x) as call:
-        if call.is_on_host:
+        if call.is_on_host and not call.can_view(x):
             host, _, terms = host_input(x, "x")
             total = total_dtype(terms, dtype)
-            return scalar_of(_core.host_sum(call.core, host, type_of(total), precision_of(precision)), total)
-        values, _, terms = call.input(x, "x")
+            return scalar_of(
+                _core.host_sum(call.core, host, named_total(terms, total, dtype), precision_of(precision)),
+                total,
+            )
+        values, _, terms = call.terms(x, "x")
         total = total_dtype(terms, dtype)
-        future = _core.sum(call.core, values, type_of(total), precision_of(precision), call.after)
+        future = _core.sum(
+            call.core, values, named_total(terms, total, dtype), precision_of(precision), call.after
+        )
         return call.small(lambda: scalar_of(future.get(), total), (), total, future)
 
 
@@ -112,7 +116,9 @@ def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
         (a, b), check = promoted(call, a=a, b=b)
         left, _, terms = call.input(a, "a")
         total = total_dtype(terms, dtype)
-        future = _core.dot(call.core, left, call.input(b, "b")[0], type_of(total), call.after)
+        future = _core.dot(
+            call.core, left, call.input(b, "b")[0], named_total(terms, total, dtype), call.after
+        )
 
         def fetch() -> Any:
             check()
@@ -124,9 +130,9 @@ def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
 def summarize(x: Data, dtype: DTypeLike | None = None) -> Result:
     """A `Summary` of count, exact sum, min and max, in one pass; for device data, a `Future` of one."""
     with Call(x) as call:
-        values, _, terms = call.input(x, "x")
+        values, _, terms = call.terms(x, "x")
         total = total_dtype(terms, dtype)
-        future = _core.summarize(call.core, values, type_of(total), call.after)
+        future = _core.summarize(call.core, values, named_total(terms, total, dtype), call.after)
 
         def fetch() -> Summary:
             found = future.get()
@@ -138,11 +144,11 @@ def summarize(x: Data, dtype: DTypeLike | None = None) -> Result:
 
 def _seek(call: Call, x: Data, name: str) -> tuple[Callable[[], Any], Any, np.dtype[Any]]:
     """Starts the core's function `name`. Gives what reads its result, what has its event, and x's dtype."""
-    if call.is_on_host:
+    if call.is_on_host and not (name in ("min", "max") and call.can_view(x)):
         host, _, dtype = host_input(x, "x")
         found = getattr(_core, "host_" + name)(call.core, host)
         return lambda: found, None, dtype
-    values, shape, dtype = call.input(x, "x")
+    values, shape, dtype = call.terms(x, "x")
     if 0 in shape:
         raise no_extreme()
     future = getattr(_core, name)(call.core, values, call.after)
@@ -176,17 +182,15 @@ def _reduce_axes(
     keepdims: bool,
     precision: Precision = "exact",
 ) -> Result:
-    with Call(x, out) as call:
-        values, shape, terms = call.input(x, "x")
+    with Call(x, out, names=AXIS_NAMES) as call:
+        values, shape, terms = call.terms(x, "x")
         axes = Axes(shape, axis)
         if axes.length == 0 and op in ("min", "max"):
             raise no_extreme()
-        dtype, result_type = combined_type(op, terms, wanted, out)
+        dtype, named = combined_type(op, terms, wanted, out)
         reduced = axes.reduced_shape(keepdims)
-        ordered = axes.ordered(call, x, values)
-        target = call.output(out, reduced)
         totals = _core.reduce_segments(
-            call.core, ordered, axes.segments(), target, combiner_of(op), result_type,
+            call.core, values, axes.segments, *call.strided_output(out, reduced), combiner_of(op), named,
             precision_of(precision), call.after,
         )  # fmt: skip
         return call.result(totals, reduced, dtype, out)
@@ -195,25 +199,18 @@ def _reduce_axes(
 def _positions_along(
     x: Data, name: Literal["argmin", "argmax"], axis: SupportsIndex | None, out: Data, keepdims: bool
 ) -> Result:
-    """Scatters each element to its segment's bin, and converts the flat positions that come back."""
-    if isinstance(axis, tuple):
-        raise TypeError("axis: it must be an integer or None, not a tuple")
-    with Call(x, out) as call:
-        values, shape, _ = call.input(x, "x")
+    require_one_axis(axis)
+    with Call(x, out, names=AXIS_NAMES) as call:
+        values, shape, _ = call.terms(x, "x")
         axes = Axes(shape, axis)
         if axes.length == 0:
             raise no_extreme()
-        step = int(np.prod(shape[axes.along[-1] + 1 :])) or 1 if axes.along else 1
-        size = axes.length * axes.count
-        segment = counted(size, "i / (length * step) * step + i % step", length=axes.length, step=step)
-        flat = _core.scatter(
-            call.core, segment, values, _core.ScatterOp[name], None, axes.count, 1, None, 0,
-            _core.OutOfRange.drop, False, None, None, call.after,
-        )  # fmt: skip
         reduced = axes.reduced_shape(keepdims)
-        target = call.output(out, reduced)
+        target = call.strided_output(out, reduced)
         if out is not None and out.dtype.kind not in "iu":
             raise TypeError(f"out: it must hold integers, not {out.dtype}")
-        within = with_numbers("x < 0 ? x : x / step % length", length=axes.length, step=step)
-        positions = _core.transform(flat, type_of(INT64) if target is None else target.type, within)
-        return call.result(call.evaluate(positions, reduced, target), reduced, INT64, out)
+        positions = _core.reduce_segments(
+            call.core, values, axes.segments, *target, _core.Reduction[name], None, _core.Precision.exact,
+            call.after,
+        )  # fmt: skip
+        return call.result(positions, reduced, INT64, out)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._axes import Axes
-from ._call import Call, Data, Operand, Result
+from ._axes import AXIS_NAMES, Axes, require_one_axis
+from ._call import Call, Data, Result
 from ._checks import require_host_output
 from ._dtypes import DType, native, optional_value, type_of
 from ._errors import UsageError
@@ -37,29 +37,36 @@ def scan(
     own prefix. `initial` comes once, before the first element of a flat sum or `Operator` scan. `out` may
     be `x`.
     """
-    with Call(x, out) as call:
+    require_one_axis(axis)
+    with Call(x, out, names=AXIS_NAMES) as call:
         if call.is_on_host and op == "sum" and axis is None:
             array = host_array(x, "x")
-            total, total_type = combined_type(op, native(array.dtype), dtype, out)
+            total, named = combined_type(op, native(array.dtype), dtype, out)
             first, rounding = optional_value(initial, "initial", total), precision_of(precision)
             return scan_on_host(
                 array,
                 out,
                 total,
-                lambda host, to: _core.host_scan(call.core, host, to, exclusive, first, total_type, rounding),
+                lambda host, to: _core.host_scan(
+                    call.core, host, to, exclusive, first, type_of(total), named, rounding
+                ),
             )
 
-        operand = values, shape, terms = call.input(x, "x")
-        total, total_type = combined_type(op, terms, dtype, out)
-        axes = None if axis is None else Axes(shape, axis)
-        if (op != "sum" and not isinstance(op, Operator)) or (axes is not None and axes.count != 1):
-            if initial is not None:
-                raise UsageError("initial: only a flat sum or Operator scan takes one")
-            return _scan_axis(call, x, operand, axes, total, out, op, exclusive, precision)
-
-        result_shape = (math.prod(shape),) if axes is None else shape
+        values, shape, terms = call.terms(x, "x")
+        total, named = combined_type(op, terms, dtype, out)
+        result_shape = (math.prod(shape),) if axis is None else shape
         out = call.new_output(out, result_shape, total)
-        target = call.output(out, None if axes is None else shape)
+        axes = Axes(result_shape, axis)
+        if initial is None:
+            prefixes = _core.scan_segments(
+                call.core, values, axes.segments, *call.strided_output(out, None if axis is None else shape),
+                combiner_of(op), exclusive, named, precision_of(precision), call.after,
+            )  # fmt: skip
+            return call.result(prefixes, result_shape, total, out)
+
+        if (op != "sum" and not isinstance(op, Operator)) or axes.length != math.prod(shape):
+            raise UsageError("initial: only a flat sum or Operator scan takes one")
+        target = call.output(out, None if axis is None else shape)
         first = optional_value(initial, "initial", total)
         if isinstance(op, Operator):
             if total != terms:
@@ -67,7 +74,7 @@ def scan(
             prefixes = _core.scan_with(call.core, values, op._core, target, exclusive, first, call.after)
         else:
             prefixes = _core.scan(
-                call.core, values, target, exclusive, first, total_type, precision_of(precision), call.after
+                call.core, values, target, exclusive, first, named, precision_of(precision), call.after
             )
         return call.result(prefixes, result_shape, total, out)
 
@@ -100,28 +107,3 @@ def _copied_back(filled: NDArray[Any], out: Data) -> Result:
     if not np.may_share_memory(filled, out):
         out[...] = filled.reshape(out.shape)
     return out
-
-
-def _scan_axis(
-    call: Call,
-    x: Data,
-    operand: Operand,
-    axes: Axes | None,
-    total: DType,
-    out: Data,
-    op: Combiner,
-    exclusive: bool,
-    precision: Precision,
-) -> Result:
-    values, shape, _ = operand
-    result_shape = (math.prod(shape),) if axes is None else shape
-    out = call.new_output(out, result_shape, total)
-    target = call.output(out, None if axes is None else shape)
-    axes = axes or Axes(shape, None)
-    prefixes = _core.scan_segments(
-        call.core, axes.ordered(call, x, values), axes.segments(), None if axes.is_reordered else target,
-        combiner_of(op), exclusive, type_of(total), precision_of(precision), call.after,
-    )  # fmt: skip
-    if axes.is_reordered:
-        prefixes = call.evaluate(axes.restored(prefixes), shape, target)
-    return call.result(prefixes, result_shape, total, out)

@@ -33,7 +33,7 @@ def reduce_segments(
         segments = _core.Segments.by_offsets(call.positions(offsets, "offsets"))
         total, total_type = combined_type(op, element, dtype, out)
         totals = _core.reduce_segments(
-            call.core, terms, segments, call.output(out), combiner_of(op), total_type,
+            call.core, terms, segments, call.output(out), None, combiner_of(op), total_type,
             precision_of(precision), call.after,
         )  # fmt: skip
         return call.result(totals, (totals.size,), total, out)
@@ -55,7 +55,7 @@ def scan_segments(
         segments = _core.Segments.by_offsets(call.positions(offsets, "offsets"))
         total, total_type = combined_type(op, element, dtype, out)
         prefixes = _core.scan_segments(
-            call.core, terms, segments, call.output(out), combiner_of(op), exclusive, total_type,
+            call.core, terms, segments, call.output(out), None, combiner_of(op), exclusive, total_type,
             precision_of(precision), call.after,
         )  # fmt: skip
         return call.result(prefixes, (prefixes.size,), total, out)

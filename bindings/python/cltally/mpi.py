@@ -35,10 +35,10 @@ def sum(x: Data, dtype: DTypeLike | None = None, *, comm: MPI.Intracomm | None =
     """The exact sum of all parts, as a NumPy scalar on every rank."""
     with _collective(comm, x) as (ranks, call):
 
-        def prepare() -> tuple[Any, DType, _core.Type]:
+        def prepare() -> tuple[Any, DType, _core.Type | None]:
             values, _, terms = call.chunk(x, "x")
             total = total_dtype(terms, dtype)
-            return values, total, type_of(total)
+            return values, total, named_total(terms, total, dtype)
 
         values, total, total_type = _together(ranks, prepare)
         return scalar_of(_core.across_sum(ranks, call.core, values, total_type), total)
@@ -123,13 +123,18 @@ def scan(
             values, shape, terms = call.chunk(x, "x")
             total = total_dtype(terms, dtype)
             out = np.empty(math.prod(shape), total) if call.is_on_host else None
-            options = bool(exclusive), optional_value(initial, "initial", total), type_of(total)
+            options = (
+                bool(exclusive),
+                optional_value(initial, "initial", total),
+                named_total(terms, total, dtype),
+            )
             return values, math.prod(shape), total, out, options
 
         values, size, total, out, options = _together(ranks, prepare)
         if out is None:
             return call.result(_core.across_scan(ranks, call.core, values, *options), (size,), total)
-        _core.across_scan_host(ranks, call.core, values, out, *options)
+        exclusive, first, named = options
+        _core.across_scan_host(ranks, call.core, values, out, exclusive, first, type_of(total), named)
         return out
 
 

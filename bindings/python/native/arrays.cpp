@@ -139,6 +139,9 @@ void bind_inputs(nb::module_& module) {
     return zip(inputs, type, expression);
   });
   module.def("filter", [](const AnyInput& input, const Expression& where) { return filter(input, where); });
+  nb::class_<Layout>(module, "Layout")
+      .def(nb::init<std::vector<std::uint64_t>, std::vector<std::int64_t>, std::uint64_t>());
+  module.def("view", [](const AnyInput& input, const Layout& layout) { return view(input, layout); });
   module.def("take", [](const AnyInput& input, const AnyArray& count) { return take(input, count); });
 }
 

@@ -12,7 +12,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "cltally/input.hpp"
+#include "cltally/view.hpp"
 #include "interpreter.hpp"
 
 namespace cltally::python {
@@ -22,6 +22,7 @@ namespace nb = nanobind;
 using WithoutGil = nb::call_guard<GilRelease>;
 using MaybeArray = std::optional<AnyArray>;
 using MaybeInput = std::optional<AnyInput>;
+using MaybeLayout = std::optional<Layout>;
 using MaybeSize = std::optional<std::uint64_t>;
 using MaybeType = std::optional<Type>;
 using MaybeValue = std::optional<Value>;

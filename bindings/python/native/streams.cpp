@@ -74,12 +74,13 @@ void bind_from_host(nb::module_& module) {
         return sum(queue, values, {.type = type, .precision = precision});
       },
       WithoutGil());
-  module.def("host_scan", [](const Queue& queue, const HostInput& values, nb::handle out, Flag exclusive,
-                             const MaybeValue& initial, Type type, Precision precision) {
-    const HostOutput output = host_output(out, type);
-    const GilRelease release;
-    scan_into(queue, values, output, {exclusive, initial, type, precision});
-  });
+  module.def("host_scan",
+             [](const Queue& queue, const HostInput& values, nb::handle out, Flag exclusive,
+                const MaybeValue& initial, Type total, const MaybeType& type, Precision precision) {
+               const HostOutput output = host_output(out, total);
+               const GilRelease release;
+               scan_into(queue, values, output, {exclusive, initial, type, precision});
+             });
   module.def(
       "host_bincount",
       [](const Queue& queue, const HostInput& index, const MaybeHostInput& weights, MaybeSize bins,
@@ -127,16 +128,17 @@ void bind_across(nb::module_& module) {
   module.def(
       "across_scan",
       [](Ranks& ranks, const Queue& queue, const AnyInput& values, Flag exclusive, const MaybeValue& initial,
-         Type type) {
+         const MaybeType& type) {
         return scan(ranks, queue, values, {exclusive, initial, type});
       },
       WithoutGil());
-  module.def("across_scan_host", [](Ranks& ranks, const Queue& queue, const HostInput& values, nb::handle out,
-                                    Flag exclusive, const MaybeValue& initial, Type type) {
-    const HostOutput output = host_output(out, type);
-    const GilRelease release;
-    scan_into(ranks, queue, values, output, {exclusive, initial, type});
-  });
+  module.def("across_scan_host",
+             [](Ranks& ranks, const Queue& queue, const HostInput& values, nb::handle out, Flag exclusive,
+                const MaybeValue& initial, Type total, const MaybeType& type) {
+               const HostOutput output = host_output(out, total);
+               const GilRelease release;
+               scan_into(ranks, queue, values, output, {exclusive, initial, type});
+             });
 }
 
 template <class Accumulator>
@@ -178,7 +180,8 @@ void bind_accumulators(nb::module_& module) {
   nb::class_<ScanAccumulator>(module, "ScanAccumulator")
       .def_static(
           "of",
-          [](const Queue& queue, Type terms, Flag exclusive, const MaybeValue& initial, Type type) {
+          [](const Queue& queue, Type terms, Flag exclusive, const MaybeValue& initial,
+             const MaybeType& type) {
             return ScanAccumulator(queue, terms, {exclusive, initial, type});
           },
           WithoutGil())

@@ -91,13 +91,13 @@ void bind_whole(nb::module_& module) {
 void bind_segments(nb::module_& module) {
   nb::class_<Segments>(module, "Segments")
       .def_static("by_offsets", Segments::by_offsets)
-      .def_static("rows", Segments::rows)
-      .def_static("columns", Segments::columns);
+      .def_static("along", Segments::along);
   module.def(
       "reduce_segments",
       [](const Queue& queue, const AnyInput& values, const Segments& segments, const MaybeArray& out,
-         const Combiner& op, const MaybeType& type, Precision precision, const WaitList& after) {
-        const SegmentReduceOptions options = {op, type, precision, after};
+         const MaybeLayout& layout, const Combiner& op, const MaybeType& type, Precision precision,
+         const WaitList& after) {
+        const SegmentReduceOptions options = {op, type, precision, layout, after};
         return out ? reduce_segments_into(queue, values, segments, *out, options)
                    : reduce_segments(queue, values, segments, options);
       },
@@ -105,9 +105,9 @@ void bind_segments(nb::module_& module) {
   module.def(
       "scan_segments",
       [](const Queue& queue, const AnyInput& values, const Segments& segments, const MaybeArray& out,
-         const Combiner& op, Flag exclusive, const MaybeType& type, Precision precision,
-         const WaitList& after) {
-        const SegmentScanOptions options = {op, exclusive, type, precision, after};
+         const MaybeLayout& layout, const Combiner& op, Flag exclusive, const MaybeType& type,
+         Precision precision, const WaitList& after) {
+        const SegmentScanOptions options = {op, exclusive, type, precision, layout, after};
         return out ? scan_segments_into(queue, values, segments, *out, options)
                    : scan_segments(queue, values, segments, options);
       },
@@ -126,7 +126,7 @@ void bind_segments(nb::module_& module) {
       [](const Queue& queue, const AnyInput& keys, const AnyInput& values, const MaybeArray& out,
          const Combiner& op, Flag exclusive, const MaybeType& type, Precision precision,
          const WaitList& after) {
-        const SegmentScanOptions options = {op, exclusive, type, precision, after};
+        const SegmentScanOptions options = {op, exclusive, type, precision, std::nullopt, after};
         return out ? scan_by_key_into(queue, keys, values, *out, options)
                    : scan_by_key(queue, keys, values, options);
       },
@@ -140,7 +140,9 @@ void bind_totals(nb::module_& module) {
   nb::enum_<Reduction>(module, "Reduction")
       .value("sum", Reduction::sum)
       .value("min", Reduction::min)
-      .value("max", Reduction::max);
+      .value("max", Reduction::max)
+      .value("argmin", Reduction::argmin)
+      .value("argmax", Reduction::argmax);
   nb::class_<Operator>(module, "Operator").def(nb::init<std::string, std::string, std::string>());
   bind_results(module);
   bind_whole(module);

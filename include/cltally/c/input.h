@@ -67,6 +67,18 @@ cltally_status cltally_filter(const cltally_array* input, const cltally_expressi
 /// The elements from position `count[0]` on are absent. `count` stores one integer, and stays on the device.
 cltally_status cltally_take(const cltally_array* input, const cltally_array* count, cltally_array** result);
 
+/// Element (i, j, ...) lies at `first + i * strides[0] + j * strides[1] + ...`.
+typedef struct cltally_layout {
+  size_t rank;
+  const uint64_t* shape;
+  /// They count elements, and may be negative or 0. Null stands for C order.
+  const int64_t* strides;
+  uint64_t first;
+} cltally_layout;
+
+/// The elements of `input` that the layout picks, in C order and without a copy.
+cltally_status cltally_view(const cltally_array* input, const cltally_layout* layout, cltally_array** result);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,4 +1,4 @@
-// Reduce and scan in segments: between offsets, along an axis of a 2-D array, or in runs of equal keys.
+// Reduce and scan in segments: along axes, between offsets, or in runs of equal keys.
 #ifndef CLTALLY_C_SEGMENTS_H
 #define CLTALLY_C_SEGMENTS_H
 
@@ -9,22 +9,27 @@ extern "C" {
 #endif
 
 typedef int cltally_division;
-enum { CLTALLY_BY_OFFSETS = 0, CLTALLY_EACH_ROW = 1, CLTALLY_EACH_COLUMN = 2 };
+enum { CLTALLY_BY_OFFSETS = 0, CLTALLY_EACH_ROW = 1, CLTALLY_EACH_COLUMN = 2, CLTALLY_ALONG_AXES = 3 };
 
 typedef struct cltally_segments {
   cltally_division division;
   /// By offsets: segment s runs from `offsets[s]` up to `offsets[s + 1]`.
   const cltally_array* offsets;
-  /// Otherwise: the shape of a 2-D array that is stored row after row.
+  /// Each row or column: the shape of a 2-D array that is stored row after row.
   uint64_t rows;
   uint64_t columns;
+  /// Along axes: the input's shape, and the axes to reduce or scan, where -1 is the last.
+  const uint64_t* shape;
+  size_t rank;
+  const int* axes;
+  size_t axis_count;
 } cltally_segments;
 
 typedef struct cltally_segment_reduce_options {
   size_t struct_size;
   /// By default a new array. It may not overlap an input.
   const cltally_array* into;
-  /// CLTALLY_SUM, CLTALLY_MIN or CLTALLY_MAX.
+  /// CLTALLY_SUM, CLTALLY_MIN or CLTALLY_MAX; along axes, CLTALLY_ARGMIN and CLTALLY_ARGMAX too.
   cltally_reduction op;
   /// Takes the place of `op`.
   const cltally_operator* custom;
@@ -32,6 +37,8 @@ typedef struct cltally_segment_reduce_options {
   cltally_type type;
   cltally_precision precision;
   cltally_wait_list after;
+  /// Where in `into` the results along axes go; by default they follow each other.
+  const cltally_layout* layout;
 } cltally_segment_reduce_options;
 
 /// One result for each segment.
@@ -50,6 +57,7 @@ typedef struct cltally_segment_scan_options {
   cltally_type type;
   cltally_precision precision;
   cltally_wait_list after;
+  const cltally_layout* layout;
 } cltally_segment_scan_options;
 
 /// A scan that starts again in each segment.

@@ -15,9 +15,6 @@ class OpenclKernel final : public Kernel {
   [[nodiscard]] std::uint64_t max_group() const override {
     return info<std::size_t>(clGetKernelWorkGroupInfo, handle(), device_, CL_KERNEL_WORK_GROUP_SIZE);
   }
-  [[nodiscard]] std::uint64_t local_bytes() const override {
-    return info<cl_ulong>(clGetKernelWorkGroupInfo, handle(), device_, CL_KERNEL_LOCAL_MEM_SIZE);
-  }
 
  private:
   KernelHandle handle_;
@@ -33,6 +30,19 @@ class OpenclModule final : public Module {
     KernelHandle made(clCreateKernel(program_.get(), name, &status));
     check(status, "clCreateKernel");
     return std::make_unique<OpenclKernel>(std::move(made), device_);
+  }
+
+  [[nodiscard]] std::uint64_t local_bytes() const override {
+    cl_uint count = 0;
+    check(clCreateKernelsInProgram(program_.get(), 0, nullptr, &count), "clCreateKernelsInProgram");
+    std::vector<cl_kernel> made(count);
+    check(clCreateKernelsInProgram(program_.get(), count, made.data(), nullptr), "clCreateKernelsInProgram");
+    const std::vector<KernelHandle> owned(made.begin(), made.end());
+    cl_ulong most = 0;
+    for (cl_kernel each : made)
+      most =
+          std::max(most, info<cl_ulong>(clGetKernelWorkGroupInfo, each, device_, CL_KERNEL_LOCAL_MEM_SIZE));
+    return most;
   }
 
   [[nodiscard]] std::string binary() const override {

@@ -47,13 +47,19 @@ void ArgumentWriter::add(const void* bytes, std::size_t size) {
   padded_bytes_ = round_up(padded_bytes_, size) + size;
 }
 
+void ArgumentWriter::add(Words words) {
+  const std::uint64_t before = padded_bytes_;
+  add(words.data(), words.size_bytes());
+  padded_bytes_ = round_up(before, sizeof(std::uint64_t)) + words.size_bytes();
+}
+
 void ArgumentWriter::add(const Memory* memory) {
   const void* handle = memory != nullptr ? memory->allocation().handle.get() : nullptr;
   add(&handle, sizeof handle);
 }
 
 Program::Program(Shape shape) : shape_(shape) {
-  key_.reserve(256);
+  key_.reserve(1024);
   key_.assign(reinterpret_cast<const char*>(&shape_), sizeof shape_);
 }
 
@@ -94,6 +100,13 @@ Program& Program::define(std::string_view name, std::string_view text) {
   add_text(key_, name);
   add_text(key_, text);
   definitions_.append("#define ").append(name).append(" ").append(text).append("\n");
+  return *this;
+}
+
+Program& Program::define(std::initializer_list<Constant> constants) {
+  key_.append(reinterpret_cast<const char*>(constants.begin()), constants.size() * sizeof(Constant));
+  constants_.reserve(32);
+  constants_.insert(constants_.end(), constants);
   return *this;
 }
 

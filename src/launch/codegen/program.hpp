@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,9 @@ struct Output {
   [[nodiscard]] std::uint64_t offset() const { return array.offset() * stride() + lane.value_or(0); }
 };
 
+/// A kernel's argument that is a struct of 64-bit words.
+using Words = std::span<const std::uint64_t>;
+
 /// Gathers a kernel's arguments in order.
 class ArgumentWriter {
  public:
@@ -46,6 +50,7 @@ class ArgumentWriter {
   void add(const std::shared_ptr<Memory>& memory) { add(memory.get()); }
   void add(std::uint32_t value) { add(&value, sizeof value); }
   void add(std::uint64_t value) { add(&value, sizeof value); }
+  void add(Words words);
   void add(bool value) { add(static_cast<std::uint32_t>(value)); }
 
   [[nodiscard]] bool is_empty() const noexcept { return arguments_.sizes.empty(); }
@@ -71,6 +76,13 @@ class Program {
   Program& user_operator(const Operator& op, Type type);
   Program& define(std::string_view name, std::string_view text);
   Program& define(std::string_view name, std::uint64_t value) { return define(name, std::to_string(value)); }
+  struct Constant {
+    /// A string literal.
+    const char* name;
+    std::uint64_t value;
+  };
+  /// Much quicker than one by one, which matters in a short call.
+  Program& define(std::initializer_list<Constant> constants);
   /// Files come in this order, after the operands. `operand` stands for the file's ${name}.
   Program& file(const char* path, const char* operand = "");
 
@@ -95,6 +107,7 @@ class Program {
   Shape shape_;
   std::string key_;
   std::string definitions_;
+  std::vector<Constant> constants_;
   std::vector<std::pair<std::string, Node>> inputs_;
   std::vector<std::pair<std::string, Output>> outputs_;
   std::optional<std::pair<Operator, Type>> operator_;

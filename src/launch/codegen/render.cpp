@@ -63,6 +63,7 @@ class Program::Renderer {
     define("VOLATILE_IS_ATOMIC", flag(facts_.compute_capability != 0));
     define("DEVICE_HAS_SUB_GROUPS", flag(facts_.sub_groups && path == Path::portable));
     source_.add_text(program_.definitions_);
+    for (const auto& [name, value] : program_.constants_) define(name, std::to_string(value));
     // Inputs may all be computed from positions, and OpenCL C has no empty struct.
     if (fields_.empty() && !program_.inputs_.empty()) add_argument_field("unused", {"unused", Value(0U)});
     if (!fields_.empty()) {

@@ -31,7 +31,7 @@ std::string UserCode::visible_name(Type type) {
 }
 
 void UserCode::add_struct(Type type) {
-  const Layout& layout = *layout_of(type);
+  const StructLayout& layout = *layout_of(type);
   for (const Field& field : layout.fields) name_of(field.type);
 
   const std::string owner = "struct" + std::to_string(structs_.size());

@@ -1,0 +1,28 @@
+// The least or the greatest term. It keeps the rank alone, from which the value follows.
+#include "blocks/rank.cl"
+
+typedef Rank total_t;
+
+INLINE term_t total_neutral(void) {
+#if TERM_IS_FLOAT
+  return TERM_INFINITY | (SEEK_LOWEST ? 0 : TERM_SIGN);
+#elif defined(TERM_IS_BOOLEAN)
+  return SEEK_LOWEST;
+#else
+  const Rank lowest = (Rank)TERM_IS_SIGNED << (TERM_DIGITS - 1);
+  return SEEK_LOWEST ? ~lowest : lowest;
+#endif
+}
+
+INLINE void total_clear(total_t* best) { *best = rank_of(total_neutral()); }
+INLINE void total_merge(total_t* best, const total_t* later) { *best = *later > *best ? *later : *best; }
+
+INLINE void total_add(total_t* best, term_t x, bool present, ulong position) {
+  const Rank rank = present ? rank_of(x) : 0;
+  total_merge(best, &rank);
+}
+
+INLINE bool total_result(const total_t* best, result_t* y) {
+  *y = term_of_rank(*best);
+  return true;
+}

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <array>
+
+#include "core/support.hpp"
+#include "ops/fold/engines.hpp"
+
+namespace cltally::detail {
+namespace {
+
+/// One group merges all the bands of a result.
+constexpr std::uint64_t max_bands = 8192;
+
+/// Neighbouring results for each work-item.
+std::uint64_t strip_width(const Pass& pass, const Axes& axes) {
+  if (pass.call.path() != Path::cpu || !axes.is_across()) return 1;
+  const std::uint64_t width = pass.call.tuning().block * (pass.fold.is_scan ? 1 : 4);
+  return std::max<std::uint64_t>(pass.accumulator.size > 32 ? width / 16 : width, 2);
+}
+
+std::uint64_t band_count(const Pass& pass, const Axes& axes, std::uint64_t strips, std::uint64_t work_items) {
+  // A scan in bands reads its terms twice, and a wide band leaves much to merge.
+  const bool is_costly = pass.fold.is_scan || strips < axes.results;
+  const bool is_cpu = pass.call.path() == Path::cpu;
+  const std::uint64_t units = pass.call.facts().device.compute_units;
+  const std::uint64_t wanted = is_cpu && is_costly ? (pass.fold.is_scan ? 2 : 4) * units : work_items;
+  if (2 * strips >= wanted) return 1;
+  const std::uint64_t least_terms =
+      std::max<std::uint64_t>(pass.call.tuning().min_chunk, pass.call.tuning().block / 4);
+  return std::max<std::uint64_t>(
+      std::min({divide_up(wanted, strips), axes.length * (axes.results / strips) / least_terms, max_bands,
+                pass.affordable(axes.results * pass.accumulator.size, pass.fold.is_scan ? 32 : 8)}),
+      1);
+}
+
+}  // namespace
+
+void fold_in_strips(const Pass& pass, const Axes& axes) {
+  Call& call = pass.call;
+  const bool is_cpu = call.path() == Path::cpu;
+  const std::uint64_t width = strip_width(pass, axes);
+  const bool adds_runs = is_cpu && width == 1 && axes.folded[0].step == 1;
+  const KernelTuning& tuning = call.tuning().strips;
+  // Rows are unrolled, which long code is not worth.
+  const bool is_light = pass.accumulator.size <= 32;
+  Shape shape = shape_for(call, tuning, axes.terms->widest(), stretch_scan_need(pass, 0));
+  shape.packet = adds_runs ? shape.packet : 1;
+  shape.rows = is_light && !adds_runs
+                   ? static_cast<unsigned>(std::min<std::uint64_t>(is_cpu ? 8 : tuning.rows, 32))
+                   : 1;
+
+  const std::uint64_t row_strips = divide_up(axes.kept[0].length, width);
+  const std::uint64_t strips = axes.results / axes.kept[0].length * row_strips;
+  const std::uint64_t groups =
+      group_limit(call, !is_cpu || axes.is_across() || pass.fold.is_scan ? tuning : reduce_tuning(pass));
+  const std::uint64_t band_length =
+      round_up(std::max<std::uint64_t>(
+                   divide_up(axes.length, band_count(pass, axes, strips, groups * shape.group)), 1),
+               32);
+  const std::uint64_t bands = std::max<std::uint64_t>(divide_up(axes.length, band_length), 1);
+  const Buffer totals = bands > 1 ? call.scratch(bands * axes.results * pass.accumulator.size) : nullptr;
+
+  Program program = pass.program(shape, axes.terms);
+  axes.define_ranks(program);
+  program.define({{"STRIP", width},
+                  {"ADDS_RUNS", adds_runs},
+                  {"HAS_UNIT_STEP", width == 1 || axes.kept[0].step == 1},
+                  {"PREFIX_WORDS", prefix_size(pass, 0) / 4},
+                  {"TAIL_WORDS", 0},
+                  {"COUNTS_TAILS", false}});
+  program.file("fold/strips.cl");
+
+  const std::vector<std::uint64_t> places = axes.words();
+  const std::array<std::uint64_t, 4> grid = {row_strips, strips, bands, band_length};
+  // A CPU's work-item should have enough to do, and a launch that is usually idle should be small.
+  const std::uint64_t busy =
+      divide_up(axes.results * std::max<std::uint64_t>(axes.length, 1), call.tuning().min_chunk);
+  const std::uint64_t most = is_cpu ? std::min(groups, busy) : (pass.redoes ? groups : 1U << 22U);
+  const auto launch = [&](const char* kernel, std::uint64_t count, bool writes = true) {
+    call.launch(program, kernel, count, Words(places), Words(grid), pass.doubts, totals, writes);
+  };
+  const auto groups_for = [&](std::uint64_t tasks) { return std::min(divide_up(tasks, shape.group), most); };
+
+  const std::uint64_t reduced = pass.fold.is_scan ? bands - 1 : bands;
+  if (reduced != 0) launch("fold_strips", groups_for(reduced * strips));
+  if (bands > 1) launch("merge_bands", std::min(axes.results, is_cpu || pass.redoes ? most : axes.results));
+  if (!pass.fold.is_scan) return;
+  if (pass.tries_first()) launch("scan_strips", groups_for(bands * strips), false);
+  launch("scan_strips", groups_for(bands * strips));
+  if (pass.redoes && bands > 1) launch("clear_doubts", groups_for(divide_up(axes.results, 32)));
+}
+
+}  // namespace cltally::detail

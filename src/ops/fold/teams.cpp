@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "core/support.hpp"
+#include "ops/fold/engines.hpp"
+
+namespace cltally::detail {
+namespace {
+
+/// See Grid in teams.cl.
+struct Grid {
+  std::uint64_t teams;
+  std::uint64_t members;
+  std::uint64_t pieces = 1;
+};
+
+/// Whether every packet of `packet` along the first of `axes` starts at a multiple of that.
+bool lies_in_packets(std::uint64_t first, const std::vector<Axis>& axes, const std::vector<Axis>& others,
+                     std::uint64_t packet) {
+  const auto is_aligned = [&](const Axis& axis) {
+    return axis.step % static_cast<std::int64_t>(packet) == 0;
+  };
+  return axes[0].step == 1 && first % packet == 0 && axes[0].length % packet == 0 &&
+         std::all_of(axes.begin() + 1, axes.end(), is_aligned) && std::ranges::all_of(others, is_aligned);
+}
+
+/// How a work-item loads its items. See COLUMNS and RESULTS in teams.cl.
+struct Loading {
+  Shape shape;
+  unsigned columns = 1;
+  unsigned results = 1;
+};
+
+Loading loading_for(const Pass& pass, const Axes& axes) {
+  constexpr unsigned max_scalar_loads = 16;
+  constexpr unsigned max_results = 4;
+  const Accumulator& accumulator = pass.accumulator;
+  const LocalNeed need = {.per_work_item = accumulator.is_limbs()
+                                               ? accumulator.part_size
+                                               : std::max<std::uint64_t>(accumulator.size, 4)};
+  const Shape whole = shape_for(pass.call, reduce_tuning(pass), axes.terms->widest(), need);
+  const auto with = [&](unsigned packet, unsigned rows) {
+    return Shape{whole.group, packet, rows, whole.registers};
+  };
+  const bool is_light = !accumulator.is_limbs() && !pass.fold.is_operator();
+
+  const unsigned columns = std::min(whole.packet, max_results);
+  if (is_light && axes.is_across() && axes.results >= 64 * columns &&
+      lies_in_packets(axes.first, axes.kept, axes.folded, columns)) {
+    return {with(columns, std::min(whole.items() / columns, 8U)), columns};
+  }
+  const unsigned items = std::min(whole.items(), max_scalar_loads);
+  if (!accumulator.is_limbs() && axes.results > 1 && axes.length != 0 && 2 * axes.length <= items) {
+    const unsigned rows = std::max(std::bit_ceil(static_cast<unsigned>(axes.length)), 2U);
+    return {with(1, rows), 1, std::min(items / rows, max_results)};
+  }
+  if (!pass.fold.is_operator() && !axes.is_across() && axes.folded[0].step == 1) {
+    // The ends of a long run, outside its whole packets, count for little.
+    const bool is_long = axes.folded.size() == 1 && (axes.results == 1 || axes.length >= 32 * whole.packet);
+    if (is_long || lies_in_packets(axes.first, axes.folded, axes.kept, whole.packet)) {
+      const bool is_short = axes.results > 1 && 2 * axes.length <= whole.items() && whole.rows > 1;
+      return {with(whole.packet, is_short ? whole.rows / 2 : whole.rows)};
+    }
+  }
+  return {with(1, items)};
+}
+
+/// `rounds` is how often a lone work-item would load its items, and `groups` how many fill the device.
+Grid grid_along(std::uint64_t results, std::uint64_t group, std::uint64_t rounds, std::uint64_t groups) {
+  constexpr std::uint64_t warp = 32;
+  std::uint64_t members = std::min(std::bit_ceil(rounds), group);
+  // A smaller team has less to merge for each term.
+  while (members > 4 && results * (members / 2) >= 4 * groups * group &&
+         (members > warp || rounds <= members)) {
+    members /= 2;
+  }
+  return {group / members, members};
+}
+
+Grid grid_across(std::uint64_t results, std::uint64_t group, std::uint64_t rounds, std::uint64_t groups) {
+  constexpr std::uint64_t warp = 32;
+  constexpr std::uint64_t sector = 8;
+  // With few results there are many pieces, which only a large team merges quickly.
+  const auto few = std::bit_floor(static_cast<std::uint64_t>(2 * std::sqrt(results)));
+  const std::uint64_t narrowest = results < 2 * sector ? results : std::clamp(few, sector, warp);
+  std::uint64_t teams = group;
+  while (teams > narrowest && results < 2 * groups * teams && group / teams < rounds) {
+    teams = std::max(teams / 2, narrowest);
+  }
+  return {teams, group / teams};
+}
+
+}  // namespace
+
+void reduce_in_teams(const Pass& pass, const Axes& axes) {
+  Call& call = pass.call;
+  const KernelTuning& tuning = reduce_tuning(pass);
+  const auto [shape, columns, results] = loading_for(pass, axes);
+  const std::uint64_t rounds = std::max<std::uint64_t>(divide_up(axes.length, shape.items() / columns), 1);
+  const std::uint64_t groups = group_limit(call, tuning);
+  Grid grid =
+      (axes.is_across() ? grid_across : grid_along)(axes.results / columns, shape.group, rounds, groups);
+  const std::uint64_t blocks = divide_up(axes.results, grid.teams * columns * results);
+  // On NVIDIA's GPUs each word of a piece's total has a tag beside it.
+  const bool merges_itself = call.path() == Path::nvidia;
+  const std::uint64_t piece_bytes =
+      axes.results * round_up(pass.accumulator.size, 4) * (merges_itself ? 2 : 1);
+  const std::uint64_t member_rounds = divide_up(rounds, grid.members);
+  const std::uint64_t least_rounds = tuning.min_tiles * (merges_itself || member_rounds > 4 ? 1 : 4);
+  grid.pieces =
+      std::max<std::uint64_t>(std::min({blocks < groups / 2 ? groups / blocks : divide_up(groups, blocks),
+                                        member_rounds / least_rounds, pass.affordable(piece_bytes, 16)}),
+                              1);
+  const Buffer pieces = grid.pieces == 1 ? nullptr
+                                         : call.scratch(grid.pieces * piece_bytes,
+                                                        merges_itself ? Contents::zeros : Contents::anything);
+
+  Program program = pass.program(shape, axes.terms, columns);
+  axes.define_ranks(program);
+  program.define({{"RESULTS", results}}).file("fold/teams.cl");
+  const std::vector<std::uint64_t> places = axes.words();
+  const std::array<std::uint64_t, 6> words = {
+      grid.teams, grid.members, axes.is_across(),
+      blocks,     grid.pieces,  divide_up(axes.length, grid.pieces * grid.members)};
+  // A launch that is usually idle should be small.
+  const std::uint64_t most = grid.pieces > 1 ? UINT64_MAX : (pass.redoes ? groups : 1U << 22U);
+  call.launch(program, "reduce_in_teams", std::min(blocks * grid.pieces, most), Words(places), Words(words),
+              pass.doubts, pieces);
+  if (grid.pieces > 1 && !merges_itself) {
+    call.launch(program, "finish_teams", divide_up(axes.results, grid.teams), Words(places), Words(words),
+                pass.doubts, pieces);
+  }
+}
+
+}  // namespace cltally::detail
