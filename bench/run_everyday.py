@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import cltally
-from everyday import folds
+from everyday import bins, folds
 from everyday.trial import Row, time_ours, time_peer
 
 #: Each has `everyday(on_gpu)`, which lists rows, and `sweep(on_gpu, random)`, which draws one.
-FAMILIES = {"folds": folds}
+FAMILIES = {"folds": folds, "bins": bins}
 
 
 class Line(NamedTuple):
@@ -32,7 +32,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--sweep", type=int, metavar="N", help="draw N random rows of each family, and print the worst last")
     add("--seed", type=int, default=1, help="of the sweep (1)")
     add("--hard", action="store_true", help="reductions and scans of data that is hard for an exact sum")
-    add("--peers", help="none, or some of numpy,torch,cupy (those that suit the device)")
+    add("--plans", action="store_true", help="plans of CSR matrices")
+    add("--peers", help="none, or some of numpy,scipy,torch,cupy,deterministic (those that suit the device)")
     add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
     add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
     add("--unverified", action="store_true", help="skip the comparison with exact results, while tuning")
@@ -42,6 +43,8 @@ def parse_arguments() -> argparse.Namespace:
 def rows_of(family: str, arguments: argparse.Namespace, on_gpu: bool) -> Iterable[Row]:
     if arguments.hard:
         return folds.hard_data(on_gpu) if family == "folds" else []
+    if arguments.plans:
+        return bins.plans(on_gpu) if family == "bins" else []
     if arguments.sweep:
         choose = random.Random(arguments.seed)
         return [FAMILIES[family].sweep(on_gpu, choose) for _ in range(arguments.sweep)]
@@ -56,18 +59,22 @@ def measure(row: Row, arguments: argparse.Namespace, peers: list[str], on_gpu: b
         for tuning in arguments.tuning or [""]
     ]
     text = f"{row.name:62}" + "".join("    WRONG" if time is None else f"{time:9.1f}" for time in ours)
-    theirs = [(time_peer(trial, peer, arguments.seconds), peer) for peer in peers if peer in trial.peers]
+    theirs = [
+        (time_peer(trial, peer, arguments.seconds), peer)
+        for peer in trial.peers
+        if peer.split(".")[0] in peers
+    ]
     if not theirs or ours[0] is None:
         return Line(text, None, None in ours)
     time, peer = min(theirs)
-    return Line(f"{text}  {peer:5}{time:9.1f} {ours[0] / time:6.2f}", ours[0] / time, None in ours)
+    return Line(f"{text}  {peer:15}{time:9.1f} {ours[0] / time:6.2f}", ours[0] / time, None in ours)
 
 
 def main() -> int:
     arguments = parse_arguments()
     device = cltally.current_queue().device
     on_gpu = device.kind == "gpu"
-    suitable = [peer for peer in ("torch", "cupy") if importlib.util.find_spec(peer)] if on_gpu else ["numpy"]
+    suitable = list(filter(importlib.util.find_spec, ("torch", "cupy") if on_gpu else ("numpy", "scipy")))
     peers = suitable if arguments.peers is None else arguments.peers.split(",")
     print(f"{device.name}: our microseconds, the best peer's, and ours over theirs")
     is_wrong = False

@@ -69,8 +69,10 @@ def time_ours(trial: Trial, tuning: str, on_gpu: bool, seconds: float, verify: b
 
 
 def time_peer(trial: Trial, peer: str, seconds: float) -> float:
-    module = importlib.import_module(peer)
-    if peer == "torch":
+    """A peer is named after its module, or is PyTorch's "deterministic" mode."""
+    module = importlib.import_module("torch" if peer == "deterministic" else peer.split(".")[0])
+    if module.__name__ == "torch":
+        module.use_deterministic_algorithms(peer == "deterministic")
         arrays, wait = [module.as_tensor(each).cuda() for each in trial.arrays], module.cuda.synchronize
     elif peer == "cupy":
         arrays, wait = [module.asarray(each) for each in trial.arrays], module.cuda.Device().synchronize

@@ -31,6 +31,9 @@ Options index_options(const Given& given) {
   options.bins = optional_count(given.bins, given.has_bins);
   options.rows = optional_stored(given.rows, "rows");
   options.base = given.base;
+  const auto shape = list_of(given.shape, given.dimensions, "shape");
+  options.shape.assign(shape.begin(), shape.end());
+  options.axis = given.axis;
   options.out_of_range = out_of_range_of(given.out_of_range);
   return options;
 }
@@ -130,6 +133,18 @@ cltally_status cltally_plan_create(const cltally_queue* queue, const cltally_arr
                  .base = given.base,
                  .out_of_range = out_of_range_of(given.out_of_range),
                  .after = wait_list_of(given.after)});
+  });
+}
+
+cltally_status cltally_plan_from_csr(const cltally_queue* queue, const cltally_array* offsets,
+                                     const cltally_array* ids, uint64_t size,
+                                     const cltally_csr_options* options, cltally_plan** plan) {
+  return give(plan, "plan", [&] {
+    const auto given = options_of(options);
+    return Plan::from_csr(queue_of(queue), input_of(offsets, "offsets"), input_of(ids, "ids"), size,
+                          {.coefficients = optional_input(given.coefficients),
+                           .base = given.base,
+                           .after = wait_list_of(given.after)});
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "cltally/input.hpp"
 #include "cltally/total.hpp"
@@ -25,6 +26,11 @@ struct BincountOptions {
   /// The result's type; total_type() of the weights by default, int64 for counts, or that of `out`.
   /// Totals wrap in an integer type that is named here. Otherwise one beyond 64 bits is an OverflowError.
   std::optional<Type> type{};
+  /// With a row-major shape for `index`, each index replaces only its element's coordinate along `axis`, as
+  /// in PyTorch's scatter_add. The result has that shape, with `bins` along the axis. There are weights for
+  /// each element, or else for each position along the axis, and `rows` lists positions along it.
+  std::vector<std::uint64_t> shape{};
+  std::size_t axis = 0;
   WaitList after{};
 };
 

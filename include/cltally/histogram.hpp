@@ -60,6 +60,10 @@ class Edges {
   std::shared_ptr<detail::EdgesState> state_;
 };
 
+/// Throws DeviceError if the device cannot hold so many bins. Edges take long to make for very many, so a
+/// caller who has not chosen the number may ask this first.
+void require_room_for_histogram(const Queue& queue, std::uint64_t bins, Type type = Scalar::i64);
+
 struct HistogramAxis {
   AnyInput values;
   Edges edges;

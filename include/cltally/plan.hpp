@@ -16,11 +16,20 @@ class PlanState;
 /// Fields that BincountOptions has mean the same here.
 struct PlanOptions {
   std::optional<std::uint64_t> bins{};
-  /// A float or double for each index, which multiplies its weights. The weights must then have the same
-  /// scalar type; the terms are the products, each rounded to that type.
+  /// A float or double for each index, which multiplies its weights. The terms are the products, each rounded
+  /// to double, or to float if the coefficients are floats and a float holds every value of the weights'
+  /// type.
   std::optional<AnyInput> coefficients{};
   int base = 0;
   OutOfRange out_of_range = OutOfRange::error;
+  WaitList after{};
+};
+
+struct CsrOptions {
+  /// One for each id, as in PlanOptions.
+  std::optional<AnyInput> coefficients{};
+  /// The first offset, and the id of the first weight: 0 or 1.
+  int base = 0;
   WaitList after{};
 };
 
@@ -36,7 +45,12 @@ class Plan {
  public:
   /// Copies and checks the indices and coefficients, and waits for that. Throws IndexError for a bad index.
   Plan(const Queue& queue, const AnyInput& index, const PlanOptions& options = {});
+  /// The same for a CSR matrix with a row for each bin and a column for each of `size` weights. Bin b takes
+  /// the weights whose ids lie from `offsets[b]` to before `offsets[b + 1]`.
+  [[nodiscard]] static Plan from_csr(const Queue& queue, const AnyInput& offsets, const AnyInput& ids,
+                                     std::uint64_t size, const CsrOptions& options = {});
 
+  /// The weights, or rows of them, that it takes.
   [[nodiscard]] std::uint64_t size() const noexcept;
   [[nodiscard]] std::uint64_t bins() const noexcept;
 
@@ -46,6 +60,8 @@ class Plan {
   AnyArray apply_into(const AnyInput& weights, const AnyArray& out, const ApplyOptions& options = {}) const;
 
  private:
+  explicit Plan(std::shared_ptr<detail::PlanState> state) : state_(std::move(state)) {}
+
   std::shared_ptr<detail::PlanState> state_;
 };
 

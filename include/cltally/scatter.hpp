@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "cltally/input.hpp"
 
@@ -33,6 +34,9 @@ struct ScatterOptions {
   std::optional<Value> empty{};
   /// A mean may have any float type.
   std::optional<Type> type{};
+  /// With a shape, argmin and argmax give positions along the axis.
+  std::vector<std::uint64_t> shape{};
+  std::size_t axis = 0;
   WaitList after{};
 };
 

@@ -1,27 +1,19 @@
 // Like operands/gather.cl, but each id picks a row of values.
-INLINE bool ${name}_find(const Operands* op, ulong i, ulong* position) {
-  const ulong row = ${is_long} ? i / ${columns} : (uint)i / ${columns};
+#include "operands/quotient.cl"
+
+INLINE uint ${name}_load_in_row(const Operands* op, ulong row, ulong column, uint count, ${name}_t* x) {
   ${name}_ids_t id;
   ${name}_ids_load(op, row, &id);
   const ulong number = (ulong)id - op->${name}_base;
-  *position = (number - row) * ${columns} + i;
-  return number < op->${name}_limit;
+  const ulong position = number * op->${name}_columns + column;
+  UNROLLED for (uint k = 0; k < count; ++k) x[k] = 0;
+  if (number >= op->${name}_limit) return 0;
+  if (count == PACKET) return ${name}_values_load_packet(op, position, x);
+  uint present = 0;
+  UNROLLED for (uint k = 0; k < count; ++k) present |= (uint)${name}_values_load(op, position + k, x + k)
+                                                       << k;
+  return present;
 }
 
-INLINE bool ${name}_load(const Operands* op, ulong i, ${name}_t* x) {
-  ulong position;
-  *x = 0;
-  return ${name}_find(op, i, &position) && ${name}_values_load(op, position, x);
-}
-
-INLINE uint ${name}_load_within_row(const Operands* op, ulong i, ${name}_t* x) {
-  ulong position;
-  UNROLLED for (uint k = 0; k < PACKET; ++k) x[k] = 0;
-  return ${name}_find(op, i, &position) ? ${name}_values_load_packet(op, position, x) : 0;
-}
-
-INLINE void ${name}_prefetch(const Operands* op, ulong i) {
-  ulong position;
-  if (${name}_find(op, i, &position)) ${name}_values_prefetch(op, position);
-}
+INLINE void ${name}_prefetch(const Operands* op, ulong i) {}
 #include "operands/rows.cl"

@@ -1,4 +1,4 @@
-// Uses both ends of more local memory than the driver reports. See src/tuning/large_bins.hpp.
+// Uses both ends of more local memory than the driver reports. See src/ops/bins/tuning.hpp.
 #define WORDS (195 * 256)
 
 kernel void large_local(global uint* word) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <utility>
 
 #include "cltally/error.hpp"
@@ -129,18 +130,25 @@ Node positions_node(Type type, std::uint64_t size) {
   return make_node({.file = positions_file, .type = type, .size = size});
 }
 
+Node in_rows(InputNode node, std::uint64_t columns) {
+  node.arguments.push_back({"columns", Value(columns)});
+  node.arguments.push_back({"reciprocal", Value(reciprocal_of(columns))});
+  node.constants.emplace_back("step", std::gcd(columns, std::uint64_t{4}));
+  node.constants.emplace_back("is_long", std::max(node.size, columns) >= UINT32_MAX);
+  return make_node(std::move(node));
+}
+
 Node gather_node(const Node& values, const Node& ids, const GatherOptions& options, std::uint64_t columns) {
   require_indices(ids->type, options.base, "ids");
   const IndexRange range = {values->size / columns, static_cast<std::uint32_t>(options.base)};
-  const std::uint64_t size = ids->size * columns;
-  return make_node(
-      {.file = columns == 1 ? "operands/gather.cl" : "operands/gather_rows.cl",
-       .type = values->type,
-       .size = size,
-       .parts = {{"values", values}, {"ids", ids}},
-       .arguments = {{"limit", Value(range.count)}, {"base", Value(range.base)}},
-       .constants = {{"columns", columns}, {"is_long", columns > 1 && size > UINT32_MAX}},
-       .checked_ids = options.out_of_range == OutOfRange::error ? std::optional(range) : std::nullopt});
+  InputNode node = {
+      .file = columns == 1 ? "operands/gather.cl" : "operands/gather_rows.cl",
+      .type = values->type,
+      .size = ids->size * columns,
+      .parts = {{"values", values}, {"ids", ids}},
+      .arguments = {{"limit", Value(range.count)}, {"base", Value(range.base)}},
+      .checked_ids = options.out_of_range == OutOfRange::error ? std::optional(range) : std::nullopt};
+  return columns == 1 ? make_node(std::move(node)) : in_rows(std::move(node), columns);
 }
 
 AnyArray flat_array(const AnyArray& array) { return Access::flattened(array); }
@@ -155,16 +163,6 @@ Node flat_node(const Node& source) {
                     .size = source->size * lanes,
                     .parts = {{"vectors", source}},
                     .constants = {{"columns", lanes}}});
-}
-
-Node spread_node(const Node& rows, IndexRange range, std::uint64_t columns) {
-  const std::uint64_t size = rows->size * columns;
-  return make_node({.file = "operands/spread.cl",
-                    .type = range.count * columns <= INT32_MAX ? Scalar::u32 : Scalar::u64,
-                    .size = size,
-                    .parts = {{"rows", rows}},
-                    .arguments = {{"limit", Value(range.count)}, {"base", Value(range.base)}},
-                    .constants = {{"columns", columns}, {"is_long", size > UINT32_MAX}}});
 }
 
 void require_indices(Type type, int base, const std::string& argument) {

@@ -75,8 +75,10 @@ Node gather_node(const Node& values, const Node& ids, const GatherOptions& optio
 /// The lanes of all elements, one after another.
 Node flat_node(const Node& source);
 AnyArray flat_array(const AnyArray& array);
-/// Turns an index of rows into one of their elements, from 0. A bad index stays bad.
-Node spread_node(const Node& rows, IndexRange range, std::uint64_t columns);
+/// Completes a node whose file includes operands/rows.cl.
+Node in_rows(InputNode node, std::uint64_t columns);
+/// See kernels/operands/quotient.cl.
+inline std::uint64_t reciprocal_of(std::uint64_t divisor) { return divisor != 0 ? UINT64_MAX / divisor : 0; }
 
 /// Throws UsageError, naming the argument, unless the type is a scalar integer and the base 0 or 1.
 void require_indices(Type type, int base, const std::string& argument);

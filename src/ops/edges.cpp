@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 #include "cltally/error.hpp"
 #include "cltally/extreme.hpp"
@@ -29,9 +30,22 @@ double rounded_to(Type type, double number) {
   return stored;
 }
 
+/// Asking for memory takes no time, unlike filling it. An edge takes 8 bytes, its keys 16 and its bin 8.
+void require_host_room(std::uint64_t bins) {
+  constexpr std::uint64_t bin_bytes = 32;
+  void* volatile room = ::operator new(bins* bin_bytes, std::nothrow);
+  const bool has_room = room != nullptr;
+  ::operator delete(room);
+  if (has_room) return;
+  throw DeviceError("bins: a histogram of " + std::to_string(bins) + " takes " +
+                    std::to_string(bins * bin_bytes >> 20U) +
+                    " MiB, which this process cannot have; use fewer bins");
+}
+
 /// The steps of numpy.linspace, each rounded to a float type.
 std::vector<double> spaced(std::uint64_t bins, double low, double high, Type type) {
   require_bins(bins);
+  require_host_room(bins);
   if (!std::isfinite(low) || !std::isfinite(high)) throw UsageError("range: its ends must be finite");
   if (low > high) throw UsageError("range: its low end is above its high end");
   const auto round = [type](double number) { return rounded_to(type, number); };

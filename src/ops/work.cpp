@@ -59,14 +59,12 @@ Buffer status_pair(Call& call) { return call.scratch(sizeof(std::uint32_t) * 4 *
 
 void check_indices(Call& call, const Node& index, IndexRange range, FaultKind kind) {
   Program program(shape_for(call, call.tuning().reduce, index->widest()));
-  program.input("index", index).file("blocks/check_ids.cl");
+  program.input("index", index).file("blocks/check_ids.cl", "index");
   const Chunks chunks = split(call, index->size, program.shape(), call.tuning().reduce);
-  const Buffer statuses = status_pair(call);
-  const std::uint32_t turn = statuses->uses() % 2;
+  const Buffer bad_block = call.scratch(sizeof(std::uint32_t), Contents::zeros);
   call.launch(program, "check_ids", chunks.count, index->size, chunks.length, range.count, range.base,
-              statuses, turn);
-  call.launch(program, "report_ids", 1, index->size, range.count, range.base, statuses, turn,
-              call.report(kind));
+              bad_block);
+  call.launch(program, "report_ids", 1, index->size, range.count, range.base, bad_block, call.report(kind));
 }
 
 void check_ids(Call& call) {

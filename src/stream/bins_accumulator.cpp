@@ -1,7 +1,7 @@
 // Bincounts, and histograms, whose index is computed from their edges.
 #include "core/types.hpp"
+#include "ops/bins/histogram.hpp"
 #include "ops/edges.hpp"
-#include "ops/histogram.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"
@@ -12,8 +12,8 @@ namespace cltally {
 namespace detail {
 namespace {
 
-std::string job_of(std::uint64_t bins, const BincountAccumulatorOptions& options,
-                   const std::vector<Edges>& edges, Type type) {
+std::string describe_job(std::uint64_t bins, const BincountAccumulatorOptions& options,
+                         const std::vector<Edges>& edges, Type type) {
   std::string job = edges.empty() ? "a bincount" : "a histogram";
   if (options.weights) job += " of " + std::to_string(options.columns) + " x " + options.weights->name();
   job += " into " + std::to_string(bins) + " bins of " + type.name();
@@ -33,7 +33,7 @@ TotalsState no_bins(const Queue& queue, std::uint64_t bins, const BincountAccumu
   const std::uint64_t cells =
       count_bins(queue, binning, bins, options.base, nullptr, type, {}) * binning.columns;
   const bool is_checked = options.weights && must_fit(*options.weights, type, options.type);
-  return {job_of(bins, options, edges, type) + (is_checked ? ", which must fit" : ""),
+  return {describe_job(bins, options, edges, type) + (is_checked ? ", which must fit" : ""),
           type,
           {queue, cells, type.is_float() || is_checked}};
 }
@@ -57,6 +57,7 @@ BincountAccumulatorOptions options_to_accumulate(const Chunk& index, const std::
                                                  const BincountOptions& options) {
   require_indices(chunk_type(index), options.base, "index");
   if (options.rows) throw UsageError("rows: they cannot be chosen from an input that is in several parts");
+  if (!options.shape.empty()) throw UsageError("shape: an input that is in several parts can have none");
   if (options.add) throw UsageError("add: there is no output to add to; use a BincountAccumulator");
   return {weights ? std::optional(chunk_type(*weights)) : std::nullopt, options.columns, options.base,
           options.out_of_range, options.type};

@@ -1,7 +1,7 @@
 #include "cltally/from_host.hpp"
 
 #include "core/types.hpp"
-#include "ops/binning.hpp"
+#include "ops/bins/binning.hpp"
 #include "ops/edges.hpp"
 #include "ops/fold/fold.hpp"
 #include "stream/host_data.hpp"
@@ -45,7 +45,7 @@ AnyArray bincount_of(const Queue& queue, const std::vector<HostInput>& inputs,
   wait_for(options.after);
   const HostInput& index = inputs[0];
   const std::optional<HostInput> weights = inputs.size() > 1 ? std::optional(inputs[1]) : std::nullopt;
-  if (options.rows || suits_one_call(queue, inputs)) {
+  if (options.rows || !options.shape.empty() || suits_one_call(queue, inputs)) {
     const FinishOnError guard(queue);
     const Node terms = weights ? node_of(whole(queue, *weights)) : nullptr;
     return awaited(run_bincount(queue, node_of(whole(queue, index)), terms, nullptr, options));

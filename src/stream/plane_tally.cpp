@@ -8,7 +8,7 @@ namespace {
 AnyArray survey(const Queue& queue, const Node& terms) {
   Call call(queue, {});
   call.reads(terms, "weights");
-  const KernelTuning& tuning = call.tuning().finish_bins;
+  const KernelTuning& tuning = call.tuning().bins.finish_bins;
   Program program(Shape{.group = static_cast<unsigned>(tuning.group)});
   program.input("term", terms).file("blocks/survey_limbs.cl");
   const Chunks chunks = split(call, terms->size, tuning.group, group_limit(call, tuning));
@@ -50,16 +50,16 @@ void PlaneTally::add(const Binning& binning) {
     const AnyArray words = planes_.words.value();
     begin_binning(call, binning, &words, true, words.type(), range_.count);
     if (!planes_.is_exact) {
-      run_tally(call, tally_of(binning, range_, out_of_range_, words, true));
+      scatter_add(call, job_of(binning, range_, out_of_range_, words, true));
     } else if (!result_.is_float() && binning.values->type.size() < 8 && n <= max_uncarried) {
-      run_tally(call,
-                tally_of(binning, range_, out_of_range_, words.slice(planes_.cells, planes_.cells), true));
+      scatter_add(call,
+                  job_of(binning, range_, out_of_range_, words.slice(planes_.cells, planes_.cells), true));
     } else {
       // The result says what kind of total this is. Nothing is written to it.
       const auto unused = Access::make<AnyArray>(queue, Access::memory(words), result_, planes_.cells);
-      Tally tally = tally_of(binning, range_, out_of_range_, unused, false);
-      tally.kept = KeptBins{Access::memory(words), planes_.limbs.first, planes_.limbs.end};
-      tally_directly(call, flattened(call, tally));
+      ScatterAdd job = job_of(binning, range_, out_of_range_, unused, false);
+      job.kept = KeptBins{Access::memory(words), planes_.limbs.first, planes_.limbs.end};
+      add_privatized(call, flattened(job));
     }
     planes_.words = call.finish(words);
   }

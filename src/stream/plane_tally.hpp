@@ -2,7 +2,7 @@
 // so a survey of each chunk finds the limbs that it needs, and the planes grow to span them.
 #pragma once
 
-#include "ops/binning.hpp"
+#include "ops/bins/binning.hpp"
 #include "stream/planes.hpp"
 
 namespace cltally::detail {

@@ -15,13 +15,13 @@ namespace {
 constexpr std::size_t max_collective_words = std::size_t{1} << 24U;
 
 Program cell_program(const Call& call) {
-  return Program(Shape{.group = static_cast<unsigned>(call.tuning().finish_bins.group)});
+  return Program(Shape{.group = static_cast<unsigned>(call.tuning().bins.finish_bins.group)});
 }
 
 Program planes_program(const Call& call) { return cell_program(call).file("blocks/planes.cl"); }
 
 Chunks split_cells(const Call& call, std::uint64_t cells) {
-  const KernelTuning& tuning = call.tuning().finish_bins;
+  const KernelTuning& tuning = call.tuning().bins.finish_bins;
   return split(call, cells, tuning.group, group_limit(call, tuning));
 }
 

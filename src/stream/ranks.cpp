@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/binning.hpp"
+#include "ops/bins/binning.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
 #include "stream/states.hpp"

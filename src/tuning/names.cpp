@@ -1,6 +1,7 @@
 #include "tuning/names.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace cltally::detail {
 namespace {
@@ -11,10 +12,6 @@ const std::map<std::string_view, KernelTuning Tuning::*> fields = {
     {"scan", &Tuning::scan},
     {"exact_scan", &Tuning::exact_scan},
     {"select", &Tuning::select},
-    {"bincount", &Tuning::bincount},
-    {"finish_bins", &Tuning::finish_bins},
-    {"partition", &Tuning::partition},
-    {"col2im", &Tuning::col2im},
     {"segments", &Tuning::segments},
     {"exact_segments", &Tuning::exact_segments},
     {"keys", &Tuning::keys},
@@ -42,14 +39,8 @@ const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"span_bytes", &Tuning::span_bytes},
     {"min_uncached_bytes", &Tuning::min_uncached_bytes},
     {"local_bytes", &Tuning::local_bytes},
-    {"max_slices", &Tuning::max_slices},
-    {"max_windows", &Tuning::max_windows},
-    {"window_bytes", &Tuning::window_bytes},
     {"prefetch_bytes", &Tuning::prefetch_bytes},
-    {"max_small_buckets", &Tuning::max_small_buckets},
     {"packet_bytes", &Tuning::packet_bytes},
-    {"min_task", &Tuning::min_task},
-    {"min_store_bytes", &Tuning::min_store_bytes},
     {"scan_passes", &Tuning::scan_passes},
     {"select_passes", &Tuning::select_passes},
     {"look_back_window", &Tuning::look_back_window},
@@ -58,16 +49,27 @@ const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"stream_bytes", &Tuning::stream_bytes},
     {"stream_threads", &Tuning::stream_threads}};
 
+KernelTuning* find_kernel(Tuning& tuning, std::string_view name) {
+  if (fields.contains(name)) return &(tuning.*fields.at(name));
+  return bins_kernels().contains(name) ? &(tuning.bins.*bins_kernels().at(name)) : nullptr;
+}
+
 }  // namespace
 
-const std::map<std::string_view, KernelTuning Tuning::*>& kernel_fields() { return fields; }
+std::vector<KernelTuning*> kernels_of(Tuning& tuning) {
+  std::vector<KernelTuning*> kernels;
+  for (const auto& [name, field] : fields) kernels.push_back(&(tuning.*field));
+  for (const auto& [name, field] : bins_kernels()) kernels.push_back(&(tuning.bins.*field));
+  return kernels;
+}
 
 std::uint64_t* find_number(Tuning& tuning, std::string_view name) {
   if (numbers.contains(name)) return &(tuning.*numbers.at(name));
+  if (bins_numbers().contains(name)) return &(tuning.bins.*bins_numbers().at(name));
   const std::string_view kernel = name.substr(0, name.find('.'));
   const std::string_view number = name.substr(std::min(kernel.size() + 1, name.size()));
-  if (!fields.contains(kernel) || !kernel_numbers.contains(number)) return nullptr;
-  return &(tuning.*fields.at(kernel).*kernel_numbers.at(number));
+  KernelTuning* found = find_kernel(tuning, kernel);
+  return found != nullptr && kernel_numbers.contains(number) ? &(found->*kernel_numbers.at(number)) : nullptr;
 }
 
 }  // namespace cltally::detail

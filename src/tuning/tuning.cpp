@@ -18,10 +18,6 @@ constexpr Tuning nvidia_tuning = {
     .scan = {.group = 256, .rows = 8, .groups_per_unit = 8},
     .exact_scan = {.group = 256, .rows = 8, .groups_per_unit = 4, .registers = 48},
     .select = {.group = 256, .rows = 8, .registers = 80},
-    .bincount = {.group = 512, .rows = 2, .groups_per_unit = 2, .registers = 64},
-    .finish_bins = {.group = 256, .groups_per_unit = 16},
-    .partition = {.group = 512, .rows = 4, .registers = 64},
-    .col2im = {.group = 256, .groups_per_unit = 64},
     .scan_tiles = {.group = 256, .rows = 8, .registers = 48},
     .segments = {.group = 256, .rows = 4, .registers = 40},
     .exact_segments = {.group = 256, .rows = 8, .registers = 64},
@@ -41,10 +37,6 @@ constexpr Tuning portable_tuning = {
     .scan = {.group = 256, .rows = 4, .groups_per_unit = 8},
     .exact_scan = {.group = 128, .rows = 8, .groups_per_unit = 8},
     .select = {.group = 256, .rows = 4, .groups_per_unit = 8},
-    .bincount = {.group = 256, .rows = 2, .groups_per_unit = 4},
-    .finish_bins = {.group = 256, .groups_per_unit = 16},
-    .partition = {.group = 256, .rows = 8},
-    .col2im = {.group = 256, .groups_per_unit = 64},
     .scan_tiles = {.group = 256, .rows = 8},
     .select_tiles = {.group = 256, .rows = 8},
     .segments = {.group = 128, .rows = 8, .groups_per_unit = 8},
@@ -64,10 +56,6 @@ constexpr Tuning cpu_tuning = {
     .scan = {.groups_per_unit = 4},
     .exact_scan = {.groups_per_unit = 4},
     .select = {.groups_per_unit = 4},
-    .bincount = {.groups_per_unit = 1},
-    .finish_bins = {.groups_per_unit = 4},
-    .partition = {},
-    .col2im = {.groups_per_unit = 4},
     .segments = {.groups_per_unit = 4},
     .exact_segments = {.groups_per_unit = 4},
     .keys = {.groups_per_unit = 4},
@@ -84,8 +72,8 @@ constexpr Tuning cpu_tuning = {
 /// For tests: small inputs then cross every tile, round and change of strategy.
 void shrink(Tuning& tuning, Path path) {
   const std::uint64_t group = path == Path::nvidia ? 64 : (path == Path::portable ? 32 : 1);
-  for (const auto& [name, field] : kernel_fields()) {
-    tuning.*field = {.group = group, .rows = path == Path::cpu ? 1U : 2U, .groups_per_unit = 3};
+  for (KernelTuning* each : kernels_of(tuning)) {
+    *each = {.group = group, .rows = path == Path::cpu ? 1U : 2U, .groups_per_unit = 3};
   }
   tuning.packet_bytes = path == Path::cpu ? 32 : 8;
   tuning.fast_doubles = false;
@@ -97,14 +85,7 @@ void shrink(Tuning& tuning, Path path) {
   tuning.min_uncached_bytes = 4U << 10U;
   tuning.local_bytes = 8U << 10U;
   tuning.min_mark_bytes = 64;
-  tuning.max_slices = 2;
-  tuning.min_partition = 1U << 10U;
-  tuning.min_task = 1U << 10U;
-  tuning.max_small_buckets = 16;
-  tuning.max_windows = 2;
-  tuning.window_bytes = 256;
-  tuning.min_store_bytes = 4U << 10U;
-  tuning.segment = 1U << 14U;
+  shrink_bins(tuning.bins);
   tuning.look_back_window = 4;
   tuning.stream_bytes = 4U << 10U;
 }
@@ -123,6 +104,7 @@ void override_number(Tuning& tuning, const Setting& setting) {
 
 Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view overrides) {
   Tuning tuning = path == Path::nvidia ? nvidia_tuning : (path == Path::cpu ? cpu_tuning : portable_tuning);
+  tuning.bins = bins_tuning(path);
   tuning.local_bytes = 48U << 10U;
   // NVIDIA's data-centre chips from Pascal on have a minor number of 0; the 12s are for consumers.
   const unsigned nvidia = facts.compute_capability;
@@ -134,7 +116,7 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
     tuning.prefetch_bytes = std::min(tuning.prefetch_bytes, facts.cache_bytes / 2);
   if (path == Path::portable && is_cpu) {
     // A CPU gains nothing from more loads in flight, and PoCL is slow to compile long unrolled kernels.
-    for (const auto& [name, field] : kernel_fields()) (tuning.*field).rows = 1;
+    for (KernelTuning* each : kernels_of(tuning)) each->rows = 1;
   }
   // NVIDIA's GPUs run a group that has started to its end, so waiting for one pays.
   if (nvidia != 0) tuning.patience = 256;
@@ -161,8 +143,8 @@ Tuning tuning_for(const DeviceFacts& facts, Path path, std::string_view override
   constexpr std::uint64_t registers_per_unit = 65536;
   const std::uint64_t fewest = path == Path::nvidia ? 32 : 1;
   const std::uint64_t most = path == Path::cpu ? 1 : std::min<std::uint64_t>(facts.max_group, 1024);
-  for (const auto& [name, field] : kernel_fields()) {
-    KernelTuning& kernel = tuning.*field;
+  for (KernelTuning* each : kernels_of(tuning)) {
+    KernelTuning& kernel = *each;
     kernel.group = std::bit_floor(std::clamp(kernel.group, fewest, most));
     kernel.registers = std::min(kernel.registers, registers_per_unit / kernel.group);
     kernel.rows = std::bit_floor(kernel.rows);

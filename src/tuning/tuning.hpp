@@ -5,21 +5,10 @@
 #include <string_view>
 
 #include "backend/device_facts.hpp"
+#include "ops/bins/tuning.hpp"
+#include "tuning/kernel_tuning.hpp"
 
 namespace cltally::detail {
-
-struct KernelTuning {
-  /// Work-items in a group: a power of two.
-  std::uint64_t group = 1;
-  /// Packets for each work-item in a tile: a power of two.
-  std::uint64_t rows = 1;
-  /// Groups to launch for each compute unit, where a group loops over a chunk.
-  std::uint64_t groups_per_unit = 1;
-  /// The fewest tiles worth a group's start and end.
-  std::uint64_t min_tiles = 1;
-  /// See Shape.
-  std::uint64_t registers = 0;
-};
 
 struct Tuning {
   /// Reductions along axes: with a light accumulator, and with an exact sum's.
@@ -29,10 +18,6 @@ struct Tuning {
   KernelTuning scan;
   KernelTuning exact_scan;
   KernelTuning select;
-  KernelTuning bincount;
-  KernelTuning finish_bins;
-  KernelTuning partition;
-  KernelTuning col2im;
   /// The single-pass scan with a light accumulator, and the portable path's single-pass select.
   KernelTuning scan_tiles{};
   KernelTuning select_tiles{};
@@ -77,21 +62,7 @@ struct Tuning {
   /// A select's bits, and a fold's totals on their way, may always take this much, however short the input.
   std::uint64_t min_mark_bytes = 16U << 10U;
 
-  /// Beyond this many slices of the bins, the input is partitioned or local bins become a cache.
-  std::uint64_t max_slices = 3;
-  /// The fewest elements worth partitioning.
-  std::uint64_t min_partition = 1U << 20U;
-  /// With more buckets than this, larger local bins are used where the device has them.
-  std::uint64_t max_small_buckets = 200;
-  /// After a partition, a bucket is shared between groups only if each gets this many elements.
-  std::uint64_t min_task = 128U << 10U;
-  std::uint64_t max_windows = 8;
-  /// What a CPU's private bins may take for the sake of more windows.
-  std::uint64_t window_bytes = 256U << 10U;
-  /// A bincount may always take this much scratch memory.
-  std::uint64_t min_store_bytes = 64U << 20U;
-  /// Elements between two carries of a bincount's store. More than 2^29 could overflow a limb.
-  std::uint64_t segment = 1U << 29U;
+  BinsTuning bins{};
 
   /// Host data passes through the device in chunks of this size, which stay in the host's cache.
   std::uint64_t stream_bytes = 8U << 20U;

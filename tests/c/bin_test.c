@@ -18,6 +18,29 @@ static void a_bincount_takes_its_options(void** state) {
   HOLDS_INTS(array(), 1, 0, 2, 0);
 }
 
+static void an_index_may_run_along_an_axis(void** state) {
+  const uint64_t shape[] = {2, 3};
+  OK(cltally_bincount(queue, INTS(0, 1, 0, 1, 1, 1), FLOATS(1, 2, 4, 8, 16, 32),
+                      CLTALLY_OPTIONS(bincount, .bins = 2, .shape = shape, .dimensions = 2, .axis = 1),
+                      new_array()));
+  HOLDS_FLOATS(array(), 5, 2, 0, 56);
+}
+
+static void a_plan_may_be_a_matrix(void** state) {
+  cltally_plan* plan = NULL;
+  OK(cltally_plan_from_csr(queue, INTS(0, 2, 3), INTS(2, 0, 1), 3,
+                           CLTALLY_OPTIONS(csr, .coefficients = FLOATS(1, 0.5F, 2)), &plan));
+  OK(cltally_plan_apply(plan, INTS(1, 10, 100), NULL, new_array()));
+  HOLDS_DOUBLES(array(), 100.5, 20);
+  cltally_plan_release(plan);
+}
+
+static void an_integer_bin_must_fit(void** state) {
+  OK(cltally_bincount(queue, INTS(0, 0), LONGS(INT64_MAX, 1), CLTALLY_OPTIONS(bincount, .bins = 1),
+                      new_array()));
+  FAILS(cltally_array_wait(array()), CLTALLY_OVERFLOW_ERROR, "64 bits");
+}
+
 static void no_bins_can_be_asked_for(void** state) {
   OK(cltally_bincount(queue, INTS(0), NULL, CLTALLY_OPTIONS(bincount, .bins = 0, .has_bins = 1),
                       new_array()));
@@ -106,6 +129,9 @@ int run_bin_tests(void) {
   const struct CMUnitTest tests[] = {
       TEST(a_weighted_bincount),
       TEST(a_bincount_takes_its_options),
+      TEST(an_index_may_run_along_an_axis),
+      TEST(a_plan_may_be_a_matrix),
+      TEST(an_integer_bin_must_fit),
       TEST(no_bins_can_be_asked_for),
       TEST(a_scatter_does_each_reduction),
       TEST(histograms_of_one_and_two_axes),

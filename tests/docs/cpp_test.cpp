@@ -107,6 +107,15 @@ TEST_F(Manual, Scatter) {
   EXPECT_THAT(read<float>(brightest), ElementsAre(5, 4));
 }
 
+TEST_F(Manual, AlongAnAxis) {
+  const std::uint64_t samples = 3;
+  const std::uint64_t features = 2;
+  const auto binned = of_ints({0, 1, 1, 1, 0, 0});
+  const auto gradients = of_floats({1, 2, 4});
+#include "bins/along_an_axis.cpp.inc"
+  EXPECT_THAT(sums.slice(0, 4).to_vector(), ElementsAre(5, 4, 2, 3));
+}
+
 TEST_F(Manual, Histograms) {
   const auto x = of_floats({0, 6, 12});
   const auto y = of_floats({0, 0, 5});
@@ -124,6 +133,16 @@ TEST_F(Manual, Plans) {
   const cltally::Array<float> profile(queue, 432'000);
 #include "bins/plans.cpp.inc"
   EXPECT_THAT(profile.slice(0, 3).to_vector(), ElementsAre(40, 130, 0));
+}
+
+TEST_F(Manual, PlansOfSparseMatrices) {
+  const auto row_offsets = of_ints({0, 2, 3});
+  const auto pixel_ids = of_ints({0, 1, 1});
+  const auto shares = of_floats({1, 0.25, 0.75});
+  const std::uint64_t pixel_count = 2;
+  const auto frame = of_ints({10, 100});
+#include "bins/plans_of_sparse_matrices.cpp.inc"
+  EXPECT_THAT(read<double>(profile), ElementsAre(35, 75));
 }
 
 TEST_F(Manual, SlidingWindows) {

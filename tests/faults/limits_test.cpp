@@ -99,6 +99,7 @@ TEST_F(Limits, AnIndexThatAsksForTooManyBins) {
 TEST_F(Limits, BinsThatFitTheDeviceButNotTheHost) {
   if (q.device().kind != DeviceKind::cpu) GTEST_SKIP() << "only a CPU device uses the host's memory";
   expect_refused("bincount", [&] { bincount(q, ints, {.bins = 1U << 24U}); });
+  expect_refused("histogram", [&] { histogram(q, floats, Edges::even(1U << 28U, 0, 1)); });
 }
 
 TEST_F(Limits, Columns) {

@@ -147,6 +147,20 @@ std::vector<Operation> binnings() {
          return {download(Plan(q, upload(wide_index, q), {.bins = many_bins})(upload(floats, q)))};
        },
        {totals_by(wide_index, many_bins)}},
+      {"rows_in_a_table",
+       [](const Queue& q) -> Results {
+         return {download(bincount_into(
+             q, upload(wide_index.slice(0, size / 8), q), upload(floats.slice(0, size / 8 * 8), q),
+             upload(HostArray(f32, 8 * many_bins), q), {.columns = 8, .add = true}))};
+       },
+       {exact_rows(wide_index.slice(0, size / 8), floats.slice(0, size / 8 * 8), 8,
+                   HostArray(f32, 8 * many_bins))}},
+      {"csr_plan",
+       [](const Queue& q) -> Results {
+         const Plan plan = Plan::from_csr(q, upload(numbers(i32, {0, size}), q), upload(ids, q), size);
+         return {download(plan(upload(floats, q)))};
+       },
+       {exact_sum(gathered(floats, ids))}},
       {"col2im",
        [axes, windows](const Queue& q) -> Results { return {download(col2im(q, upload(windows, q), axes))}; },
        {exact_bincount(window_positions(axes, 1, WindowLayout::by_window), windows,

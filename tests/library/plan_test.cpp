@@ -161,7 +161,6 @@ TEST(Plan, MisuseIsRefused) {
 
   const Plan plan(q, ints, {.coefficients = floats});
   EXPECT_TRUE(refused("weights", [&] { plan(floats.slice(0, 7)); }));
-  EXPECT_TRUE(refused("weights", [&] { plan(AnyArray(q, f64, 8)); }));
   EXPECT_TRUE(refused("add", [&] { plan(floats, {.add = true}); }));
   EXPECT_TRUE(refused("out", [&] { plan.apply_into(floats, floats); }));
   EXPECT_TRUE(refused("out", [&] { plan.apply_into(floats, AnyArray(q, f32, 9)); }));

@@ -158,6 +158,29 @@ TEST(Simulated, ColumnsAndRowSubsets) {
   }
 }
 
+TEST(Simulated, AFewTermsOrRowsInALargeTable) {
+  for (const std::uint64_t columns : {1U, 9U}) {
+    const std::uint64_t bins = 4099 / columns;
+    const HostArray index = sample_indices(i32, 131, bins, Skew::zipf);
+    const HostArray weights = sample(f32, index.size() * columns, Spread::outliers);
+    const HostArray table = sample(f32, bins * columns);
+    EXPECT_TRUE(same(bincount_into(tiny_queue(), at_buffer_end(index), at_buffer_end(weights),
+                                   at_buffer_end(table), {.columns = columns, .add = true}),
+                     exact_rows(index, weights, columns, table)));
+  }
+}
+
+TEST(Simulated, CsrPlan) {
+  const HostArray ids = sample_indices(i32, 600, 50);
+  const HostArray frame = sample(f32, 50, Spread::wide);
+  HostArray rows = filled(i32, ids.size(), 2);
+  rows.set(0, 0);
+  const Plan plan =
+      Plan::from_csr(tiny_queue(), at_buffer_end(numbers(i32, {0, 1, 1, 600})), at_buffer_end(ids), 50);
+  EXPECT_TRUE(
+      same(plan(at_buffer_end(frame)), exact_bincount(rows, gathered(frame, ids), HostArray(f32, 3))));
+}
+
 TEST(Simulated, Scatter) {
   for (const ScatterOp op : {ScatterOp::max, ScatterOp::argmin, ScatterOp::mean}) {
     for (const std::uint64_t bins : {5U, 4099U}) {

@@ -45,6 +45,7 @@ SampleRange range_of_values(Session& session) {
 Edges choose_edges(Session& session) {
   const Request& request = session.request();
   if (request.edges) return given_edges(session.edges());
+  require_room_for_histogram(session.queue(), request.bins.value_or(default_bins));
   return Edges::for_samples(session.values().type(), request.bins.value_or(default_bins),
                             request.range ? *request.range : range_of_values(session));
 }

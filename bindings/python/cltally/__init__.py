@@ -14,7 +14,7 @@ from ._accumulators import (
     SumAccumulator,
 )
 from ._array import Array
-from ._bins import Plan, bincount, col2im, scatter
+from ._bins import bincount, col2im, scatter
 from ._creation import asarray, empty, zeros
 from ._dtypes import struct, vector
 from ._errors import BadIndexError, CapacityError, CompileError, DeviceError, Error, UsageError
@@ -23,6 +23,7 @@ from ._histograms import histogram, histogramdd
 from ._inputs import Expression, Input, filter, gather, generate, take, transform, zip
 from ._kernels import AppendList, ExactBins, kernel_header, with_kernel_header
 from ._operators import Operator
+from ._plans import Plan
 from ._queue import Device, Queue, Usage, current_queue, devices, finish
 from ._rearranging import (
     argmax_and_select,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal, SupportsIndex
+import operator
+from typing import Any, Literal, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,7 +12,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Shape
 from ._call import Call, Data, Result
-from ._checks import require_host_output, require_integers, require_last_axes, require_parallel
+from ._checks import require_host_output, require_integers, require_last_axes
 from ._dtypes import INT64, DType, dtype_of, named_total, optional_value, total_dtype, type_of
 from ._errors import UsageError, choice
 from ._host import host_input, index_data
@@ -51,6 +52,38 @@ def binned(call: Call, bins: _core.Array, row: Shape, dtype: DType, out: Data) -
     return call.result(bins, (bins.size // math.prod(row), *row) if row else (bins.size,), dtype, out)
 
 
+class Axis(NamedTuple):
+    """The axis of an index, and what lies on either side of the bins in the result."""
+
+    number: int
+    before: Shape
+    after: Shape
+    columns: int
+
+    def result(self, call: Call, bins: _core.Array, count: int | None, dtype: DType, out: Data) -> Result:
+        others = math.prod(self.before + self.after)
+        length = bins.size // others if others else count or 0
+        return call.result(bins, (*self.before, length, *self.after), dtype, out)
+
+
+def axis_of(index: Shape, given: SupportsIndex, values: Shape, argument: str, out: Data) -> Axis:
+    axis = operator.index(given)
+    if not -len(index) <= axis < len(index):
+        raise UsageError(f"axis: {axis} is not among the {len(index)} dimensions of the index")
+    axis %= len(index)
+    shared = tuple(length if k == axis else 1 for k, length in enumerate(index))
+    if values != (index[axis],) and values[: len(index)] not in (index, shared):
+        raise UsageError(
+            f"{argument}: its shape {values} begins with neither the index's, {index}, nor {shared}"
+        )
+    row = values[len(index) :]
+    before, after = index[:axis], index[axis + 1 :] + row
+    target = getattr(out, "shape", ())
+    if len(target) > 1 and (target[:axis], target[axis + 1 :]) != (before, after):
+        raise UsageError(f"out: its shape is {target}, but the result's is {(*before, 'bins', *after)}")
+    return Axis(axis, before, after, math.prod(row))
+
+
 def bincount(
     index: Data,
     weights: Data = None,
@@ -62,6 +95,7 @@ def bincount(
     base: int = 0,
     out_of_range: OutOfRange = "error",
     rows: Data = None,
+    axis: SupportsIndex | None = None,
 ) -> Result:
     """`out[index[i] - base] += weights[i]`, exactly. Without weights each index counts 1.
 
@@ -71,10 +105,14 @@ def bincount(
     `OverflowError`, unless `dtype` names an integer type to wrap in. `add` adds to what `out` holds, with one
     rounding. A bad index raises `BadIndexError`, unless `out_of_range` is "drop". `rows` lists the
     positions in `index` that take part.
+
+    With `axis`, each index replaces only its element's coordinate along that axis, as in PyTorch's
+    `scatter_add`: the result has the index's shape, with `bins` along the axis. Weights that are the same
+    across the other axes may be flat, or have a length of 1 on those. `rows` then counts along the axis.
     """
     count, first, policy = optional_count(bins, "bins"), base_of(base), out_of_range_of(out_of_range)
     with Call(index, weights, out, rows) as call:
-        if call.is_on_host and rows is None and not add:
+        if call.is_on_host and rows is None and axis is None and not add:
             places, shape, kind = host_input(index_data(index), "index")
             require_integers(kind, "index")
             host, layout, terms = (None, shape, INT64) if weights is None else host_input(weights, "weights")
@@ -88,14 +126,19 @@ def bincount(
 
         indices, shape, _ = call.index(index, "index")
         values, layout, terms = (None, shape, INT64) if weights is None else call.input(weights, "weights")
-        row, total = row_shape(shape, layout, "weights", out), total_dtype(terms, dtype, out)
+        along = None if axis is None else axis_of(shape, axis, layout, "weights", out)
+        row = (along.columns,) if along else row_shape(shape, layout, "weights", out)
+        total = total_dtype(terms, dtype, out)
         chosen = None if rows is None else call.positions(rows, "rows")
         call.may_fail |= out_of_range == "error"
         totals = _core.bincount(
             call.core, indices, values, call.output(out, add=add), count, math.prod(row), chosen, first,
-            policy, add, result_type(call, terms, total, dtype, out), call.after,
+            policy, add, result_type(call, terms, total, dtype, out), along and (shape, along.number),
+            call.after,
         )  # fmt: skip
-        return binned(call, totals, row, total, out)
+        return (
+            along.result(call, totals, count, total, out) if along else binned(call, totals, row, total, out)
+        )
 
 
 def scatter(
@@ -111,6 +154,7 @@ def scatter(
     base: int = 0,
     out_of_range: OutOfRange = "error",
     rows: Data = None,
+    axis: SupportsIndex | None = None,
 ) -> Result:
     """Combines the values that go to each bin. The arguments that `bincount` has mean the same.
 
@@ -132,76 +176,29 @@ def scatter(
             base=base,
             out_of_range=out_of_range,
             rows=rows,
+            axis=axis,
         )
     with Call(index, values, out, rows, names={}) as call:
         indices, shape, _ = call.index(index, "index")
         scattered, layout, element = call.input(values, "values")
-        row = row_shape(shape, layout, "values", out)
+        along = None if axis is None else axis_of(shape, axis, layout, "values", out)
+        row = (along.columns,) if along else row_shape(shape, layout, "values", out)
+        count = optional_count(bins, "bins")
         chosen = None if rows is None else call.positions(rows, "rows")
         call.may_fail |= out_of_range == "error"
         keeps_type = op in ("min", "max")
         if keeps_type and empty is None and element.kind == "b" and not add:
             empty = op == "min"
         results = _core.scatter(
-            call.core, indices, scattered, combine, call.output(out, add=add), optional_count(bins, "bins"),
+            call.core, indices, scattered, combine, call.output(out, add=add), count,
             math.prod(row), chosen, base_of(base), out_of_range_of(out_of_range), add,
             optional_value(empty, "empty", element), None if dtype is None else type_of(np.dtype(dtype)),
-            call.after,
+            along and (shape, along.number), call.after,
         )  # fmt: skip
-        return binned(call, results, row, element if keeps_type else dtype_of(results.type), out)
-
-
-class Plan:
-    """A bincount whose indices stay the same for many arrays of weights. It gives `bincount`'s bits.
-
-    It copies and checks the indices at once. `coefficients`, of the weights' dtype, has a factor for each
-    index. The other arguments are those of `bincount`. Threads may share a plan. For PyOpenCL's weights,
-    give a PyOpenCL index too, or make the plan within `with cltally.Queue(their_queue):`.
-    """
-
-    __slots__ = ("_core", "_queue", "_shape")
-
-    def __init__(
-        self,
-        index: Data,
-        bins: SupportsIndex | None = None,
-        *,
-        coefficients: Data = None,
-        base: int = 0,
-        out_of_range: OutOfRange = "error",
-    ) -> None:
-        with Call(index, coefficients) as call:
-            indices, self._shape, _ = call.index(index, "index")
-            factors = None
-            if coefficients is not None:
-                factors, layout, _ = call.input(coefficients, "coefficients")
-                require_parallel(layout, "coefficients", self._shape, "index")
-            self._core = _core.Plan.of(
-                call.core, indices, optional_count(bins, "bins"), factors, base_of(base),
-                out_of_range_of(out_of_range), call.after,
-            )  # fmt: skip
-            self._queue = call.queue
-
-    @property
-    def size(self) -> int:
-        """The number of indices."""
-        return math.prod(self._shape)
-
-    @property
-    def bins(self) -> int:
-        return self._core.bins
-
-    def __call__(
-        self, weights: Data, *, dtype: DTypeLike | None = None, out: Data = None, add: bool = False
-    ) -> Result:
-        """The totals, in the kind of array that `weights` is. It runs on the queue that made the plan."""
-        with Call(weights, out, queue=self._queue) as call:
-            values, layout, terms = call.input(weights, "weights")
-            row, total = row_shape(self._shape, layout, "weights", out), total_dtype(terms, dtype, out)
-            target = call.output(out, add=add)
-            named = result_type(call, terms, total, dtype, out)
-            totals = self._core.apply(values, target, math.prod(row), add, named, call.after)
-            return binned(call, totals, row, total, out)
+        kind = element if keeps_type else dtype_of(results.type)
+        return (
+            along.result(call, results, count, kind, out) if along else binned(call, results, row, kind, out)
+        )
 
 
 def col2im(

@@ -162,6 +162,10 @@ def _histogram(
         convert: Any = host_input if is_streamed else call.input
         axes, shapes, dtypes = zip(*(convert(each, name) for each in sample), strict=True)
         shape = max(shapes, key=len)
+        terms, layout, element = (None, shape, INT64) if weights is None else convert(weights, "weights")
+        row, total = row_shape(shape, layout, "weights"), total_dtype(element, dtype, out)
+        even = math.prod(count_of(each, "bins") for each in bins if _is_count(each))
+        _core.require_room_for_histogram(call.core, min(even, 2**64 - 1), type_of(total))
         edges = []
         for axis, values in enumerate(axes):
             require_parallel(shapes[axis], name, shape, "another coordinate")
@@ -173,8 +177,6 @@ def _histogram(
                 )
                 found = _even_edges(common if name == "x" else None, count, low, high)
             edges.append(found)
-        terms, layout, element = (None, shape, INT64) if weights is None else convert(weights, "weights")
-        row, total = row_shape(shape, layout, "weights"), total_dtype(element, dtype, out)
         result_shape = (*(each.bins for each in edges), *row)
         require_last_axes(out, result_shape)
 

@@ -11,13 +11,24 @@ namespace {
 
 using WindowRow = std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t>;
 
+/// The index's shape, and the axis.
+using MaybeAxis = std::optional<std::tuple<std::vector<std::uint64_t>, std::size_t>>;
+
+template <class Options>
+Options completed(Options options, const MaybeAxis& axis, const WaitList& after) {
+  if (axis) std::tie(options.shape, options.axis) = *axis;
+  options.after = after;
+  return options;
+}
+
 void bind_indexed(nb::module_& module) {
   module.def(
       "bincount",
       [](const Queue& queue, const AnyInput& index, const MaybeInput& weights, const MaybeArray& out,
          MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base, OutOfRange out_of_range,
-         Flag add, const MaybeType& type, const WaitList& after) {
-        const BincountOptions options = {bins, columns, rows, base, out_of_range, add, type, after};
+         Flag add, const MaybeType& type, const MaybeAxis& axis, const WaitList& after) {
+        const auto options =
+            completed<BincountOptions>({bins, columns, rows, base, out_of_range, add, type}, axis, after);
         if (!weights)
           return out ? bincount_into(queue, index, *out, options) : bincount(queue, index, options);
         return out ? bincount_into(queue, index, *weights, *out, options)
@@ -36,8 +47,9 @@ void bind_indexed(nb::module_& module) {
       [](const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
          const MaybeArray& out, MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base,
          OutOfRange out_of_range, Flag add, const MaybeValue& empty, const MaybeType& type,
-         const WaitList& after) {
-        const ScatterOptions options = {bins, columns, rows, base, out_of_range, add, empty, type, after};
+         const MaybeAxis& axis, const WaitList& after) {
+        const auto options = completed<ScatterOptions>(
+            {bins, columns, rows, base, out_of_range, add, empty, type}, axis, after);
         return out ? scatter_into(queue, index, values, op, *out, options)
                    : scatter(queue, index, values, op, options);
       },
@@ -49,6 +61,13 @@ void bind_indexed(nb::module_& module) {
           [](const Queue& queue, const AnyInput& index, MaybeSize bins, const MaybeInput& coefficients,
              int base, OutOfRange out_of_range, const WaitList& after) {
             return Plan(queue, index, {bins, coefficients, base, out_of_range, after});
+          },
+          WithoutGil())
+      .def_static(
+          "from_csr",
+          [](const Queue& queue, const AnyInput& offsets, const AnyInput& ids, std::uint64_t size,
+             const MaybeInput& coefficients, const WaitList& after) {
+            return Plan::from_csr(queue, offsets, ids, size, {.coefficients = coefficients, .after = after});
           },
           WithoutGil())
       .def_prop_ro("bins", &Plan::bins)
@@ -83,6 +102,7 @@ void bind_histogram(nb::module_& module) {
           bytes.append(static_cast<const char*>(edges.at(k).data()), edges.type().size());
         return nb::bytes(bytes.data(), bytes.size());
       });
+  module.def("require_room_for_histogram", require_room_for_histogram);
   module.def(
       "sample_range",
       [](const Queue& queue, const AnyInput& values, const WaitList& after) {

@@ -30,6 +30,12 @@ typedef struct cltally_bincount_options {
   /// The result's type; cltally_total_type() of the weights by default, int64 for counts, or that of `into`.
   cltally_type type;
   cltally_wait_list after;
+  /// With a row-major shape of so many `dimensions` for `index`, each index replaces only its element's
+  /// coordinate along `axis`. The result has that shape, with `bins` along the axis. There are weights for
+  /// each element, or else for each position along the axis, and `rows` lists positions along it.
+  const uint64_t* shape;
+  size_t dimensions;
+  size_t axis;
 } cltally_bincount_options;
 
 /// `result[index[i] - base] += weights[i]`, exactly. With null weights each index counts 1.
@@ -53,6 +59,9 @@ typedef struct cltally_scatter_options {
   /// What an empty bin holds, instead of the identity, -1 for a position, or NaN for a mean.
   cltally_value empty;
   cltally_wait_list after;
+  const uint64_t* shape;
+  size_t dimensions;
+  size_t axis;
 } cltally_scatter_options;
 
 /// Combines the values that go to each bin. `op` is any but CLTALLY_SUM, for which there is bincount.
@@ -112,6 +121,20 @@ typedef struct cltally_plan_options {
 /// Copies and checks the indices and coefficients, and waits for that.
 cltally_status cltally_plan_create(const cltally_queue* queue, const cltally_array* index,
                                    const cltally_plan_options* options, cltally_plan** plan);
+
+typedef struct cltally_csr_options {
+  size_t struct_size;
+  /// A float or double for each id.
+  const cltally_array* coefficients;
+  /// The first offset, and the id of the first weight: 0 or 1.
+  int base;
+  cltally_wait_list after;
+} cltally_csr_options;
+
+/// The same for a CSR matrix with a row for each bin and a column for each of `size` weights.
+cltally_status cltally_plan_from_csr(const cltally_queue* queue, const cltally_array* offsets,
+                                     const cltally_array* ids, uint64_t size,
+                                     const cltally_csr_options* options, cltally_plan** plan);
 cltally_status cltally_plan_shape(const cltally_plan* plan, uint64_t* size, uint64_t* bins);
 void cltally_plan_release(cltally_plan* plan);
 

@@ -2,6 +2,7 @@
 // to look up; only a program that is in no cache is rendered to source.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -51,6 +52,8 @@ class ArgumentWriter {
   void add(std::uint32_t value) { add(&value, sizeof value); }
   void add(std::uint64_t value) { add(&value, sizeof value); }
   void add(Words words);
+  /// A kernel's ulong4.
+  void add(const std::array<std::uint64_t, 4>& values) { add(values.data(), sizeof values); }
   void add(bool value) { add(static_cast<std::uint32_t>(value)); }
 
   [[nodiscard]] bool is_empty() const noexcept { return arguments_.sizes.empty(); }

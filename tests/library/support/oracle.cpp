@@ -129,7 +129,11 @@ HostArray exact_bincount(const HostArray& index, const HostArray& weights, HostA
     total.clear();
     total.add(start.at(bin));
     for (; next != bin_and_position.end() && next->first == bin; ++next) total.add(weights.at(next->second));
+    const Real before = start.at(bin);
+    const std::uint64_t bits = start.bits(bin);
     total.store(start, bin);
+    const bool stays_zero = before == 0 && start.bits(bin) == 0;
+    if (std::isnan(before) || stays_zero) start.set_bits(bin, bits);
   }
   return start;
 }

@@ -1,0 +1,119 @@
+"""Bincounts whose indices, or whose matrix, stay the same for many arrays of weights."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._array import Shape
+from ._bins import binned, row_shape
+from ._call import HOST, Call, Data, Result, kind_of
+from ._checks import require_parallel
+from ._dtypes import dtype_of, total_dtype, type_of
+from ._errors import UsageError
+from ._host import host_array
+from ._options import OutOfRange, base_of, count_of, optional_count, out_of_range_of
+
+
+class Plan:
+    """A bincount whose indices stay the same for many arrays of weights. It gives `bincount`'s bits.
+
+    It copies and checks the indices at once. `coefficients`, of float32 or float64, has a factor for each
+    index; the terms are then the products, each rounded to the dtype that NumPy would give it. The other
+    arguments are those of `bincount`. Threads may share a plan. For PyOpenCL's weights, give a PyOpenCL index
+    too, or make the plan within `with cltally.Queue(their_queue):`.
+    """
+
+    __slots__ = ("_core", "_has_coefficients", "_queue", "_shape")
+    _shape: Shape
+
+    def __init__(
+        self,
+        index: Data,
+        bins: SupportsIndex | None = None,
+        *,
+        coefficients: Data = None,
+        base: int = 0,
+        out_of_range: OutOfRange = "error",
+    ) -> None:
+        with Call(index, coefficients) as call:
+            indices, self._shape, _ = call.index(index, "index")
+            factors = None
+            if coefficients is not None:
+                factors, layout, _ = call.input(coefficients, "coefficients")
+                require_parallel(layout, "coefficients", self._shape, "index")
+            self._core = _core.Plan.of(
+                call.core, indices, optional_count(bins, "bins"), factors, base_of(base),
+                out_of_range_of(out_of_range), call.after,
+            )  # fmt: skip
+            self._queue, self._has_coefficients = call.queue, factors is not None
+
+    @classmethod
+    def from_csr(cls, matrix: Any, size: SupportsIndex | None = None) -> Plan:
+        """A plan that gives `matrix @ weights.ravel()`, with a bin for each row of the matrix.
+
+        `matrix` is one of SciPy's sparse matrices, or the `(data, indices, indptr)` of a CSR matrix with
+        `size` columns. `data` may be None for ones. Weights may be integers, and have any shape of that size.
+        """
+        if hasattr(matrix, "tocsr"):
+            if len(matrix.shape) != 2 or size not in (None, matrix.shape[1]):
+                raise UsageError(f"matrix: its shape is {matrix.shape}, not (bins, {size or 'size'})")
+            csr = matrix.tocsr()
+            end = csr.indptr[-1]
+            matrix, size = (csr.data[:end], csr.indices[:end], csr.indptr), csr.shape[1]
+        if not isinstance(matrix, tuple | list) or len(matrix) != 3:
+            raise TypeError("matrix: it must be a sparse matrix, or its (data, indices, indptr)")
+        if size is None:
+            raise UsageError("size: give the number of the matrix's columns, which its arrays do not tell")
+        data, indices, indptr = _coefficients(matrix[0], matrix[1]), matrix[1], matrix[2]
+        plan = cls.__new__(cls)
+        plan._shape = (count_of(size, "size"),)
+        names = {"ids": "indices", "offsets": "indptr", "coefficients": "data"}
+        with Call(indptr, indices, data, names=names) as call:
+            offsets, ids = call.index(indptr, "indptr")[0], call.index(indices, "indices")[0]
+            factors = None if data is None else call.input(data, "data")[0]
+            plan._core = _core.Plan.from_csr(call.core, offsets, ids, plan._shape[0], factors, call.after)
+            plan._queue, plan._has_coefficients = call.queue, factors is not None
+        return plan
+
+    @property
+    def size(self) -> int:
+        """The number of weights, or of rows of them, that it takes."""
+        return math.prod(self._shape)
+
+    @property
+    def bins(self) -> int:
+        return self._core.bins
+
+    def __call__(
+        self, weights: Data, *, dtype: DTypeLike | None = None, out: Data = None, add: bool = False
+    ) -> Result:
+        """The totals, in the kind of array that `weights` is. It runs on the queue that made the plan."""
+        with Call(weights, out, queue=self._queue) as call:
+            values, layout, terms = call.input(weights, "weights")
+            row, total = row_shape(self._shape, layout, "weights", out), total_dtype(terms, dtype, out)
+            # The core would count booleans in an unsigned type.
+            is_named = dtype is not None or (terms.kind == "b" and out is None and not self._has_coefficients)
+            call.may_fail |= total.kind != "f" and not self._has_coefficients
+            target = call.output(out, add=add)
+            named = type_of(total) if is_named else None
+            totals = self._core.apply(values, target, math.prod(row), add, named, call.after)
+            return binned(call, totals, row, dtype_of(totals.type) if self._has_coefficients else total, out)
+
+
+def _coefficients(data: Data, indices: Data) -> Data:
+    """A matrix of integers or booleans on the host has none if all are 1, and otherwise doubles."""
+    if data is None or kind_of(data) != HOST:
+        return data
+    array = host_array(data, "data")
+    if array.dtype.kind not in "iub":
+        return array
+    if array.shape == np.shape(indices) and (array == 1).all():
+        return None
+    if array.size and max(int(array.max()), -int(array.min())) > 2**53:
+        raise UsageError("data: it has integers beyond 2^53, which a double does not hold")
+    return array.astype(np.float64)

@@ -1,0 +1,105 @@
+#include "cltally/scatter.hpp"
+
+#include <limits>
+
+#include "core/types.hpp"
+#include "ops/bins/binning.hpp"
+#include "ops/bins/grouping.hpp"
+
+namespace cltally {
+namespace detail {
+namespace {
+
+bool finds_position(ScatterOp op) { return op == ScatterOp::argmin || op == ScatterOp::argmax; }
+bool seeks_lowest(ScatterOp op) { return op == ScatterOp::argmin || op == ScatterOp::min; }
+
+Type scatter_type(Type values, ScatterOp op, const std::optional<Type>& wanted) {
+  if (op == ScatterOp::mean) {
+    const Type type = wanted.value_or(values.is_float() ? values : Type(Scalar::f64, values.lanes()));
+    if (!type.is_float()) throw UsageError("type: a mean must be a float, not " + type.name());
+    return result_type(values, type);
+  }
+  const Type type = finds_position(op) ? Type(Scalar::i64, values.lanes()) : values;
+  if (wanted.value_or(type) != type) {
+    throw UsageError("type: the result holds " + type.name() + ", not " + wanted.value_or(type).name());
+  }
+  return type;
+}
+
+/// The bits that an empty bin gets.
+std::uint64_t empty_bits(Type type, ScatterOp op, const std::optional<Value>& given) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  if (!given && finds_position(op)) return UINT64_MAX;
+  if (!given && !type.is_float()) {
+    const std::uint64_t largest = greatest_integer(type);
+    return seeks_lowest(op) ? largest : (type.is_signed() ? ~largest : 0);
+  }
+  const double identity = seeks_lowest(op) ? infinity : -infinity;
+  const double usual = op == ScatterOp::mean ? std::numeric_limits<double>::quiet_NaN() : identity;
+  return bits_of(converted(given.value_or(usual), type, "empty"));
+}
+
+void scatter_mean(Call& call, ScatterAdd job, std::uint64_t empty) {
+  job.mean = Mean{nullptr, empty};
+  if (!suits_grouping(call, job)) {
+    const bool counts_each_column = job.terms->may_have_absent();
+    const std::uint64_t columns = counts_each_column ? job.columns : 1;
+    const AnyArray counts = call.scratch_array(Scalar::u64, job.range.count * columns);
+    const Node presence = make_node({.file = "bins/operands/presence.cl",
+                                     .type = Scalar::u8,
+                                     .size = job.terms->size,
+                                     .parts = {{"source", job.terms}}});
+    scatter_add(call, {.index = job.index,
+                       .range = job.range,
+                       .reports = job.reports,
+                       .terms = counts_each_column ? presence : nullptr,
+                       .columns = columns,
+                       .result = counts,
+                       .given = job.given});
+    job.reports = false;
+    job.mean->counts = repeat_node(node_of(counts), job.columns / columns);
+  }
+  scatter_add(call, job);
+}
+
+AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
+                     const AnyArray* out, ScatterOptions options) {
+  require_indices(index.type(), options.base, "index");
+  if (options.add && op != ScatterOp::min && op != ScatterOp::max)
+    throw UsageError("add: only min and max can take in an output");
+  const Binning binning = make_binning({node_of(index), node_of(values), "values", options.columns,
+                                        options.rows, "index", options.shape, options.axis});
+  if (out != nullptr) settle_type(options.type, out->type());
+  const Type type = scatter_type(values.type(), op, options.type);
+  const std::uint64_t empty = empty_bits(type.lanes() == 1 ? type : type.scalar(), op, options.empty);
+  const std::uint64_t bins = count_bins(queue, binning, options.bins, options.base, out, type, options.after);
+
+  Call call(queue, options.after);
+  const AnyArray result = begin_binning(call, binning, out, options.add, type, bins);
+  const ScatterAdd job = job_of(binning, {bins, static_cast<std::uint32_t>(options.base)},
+                                options.out_of_range, result, options.add);
+  if (op == ScatterOp::mean) {
+    scatter_mean(call, job, empty);
+  } else {
+    const IndexAxis axis = binning.axis.value_or(IndexAxis{1, UINT64_MAX, 1});
+    scatter_extremes(
+        call, job,
+        {seeks_lowest(op), finds_position(op), empty, options.empty.has_value(), axis.inner, axis.along});
+  }
+  return call.finish(result);
+}
+
+}  // namespace
+}  // namespace detail
+
+AnyArray scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
+                 const ScatterOptions& options) {
+  return detail::run_scatter(queue, index, values, op, nullptr, options);
+}
+
+AnyArray scatter_into(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
+                      const AnyArray& out, const ScatterOptions& options) {
+  return detail::run_scatter(queue, index, values, op, &out, options);
+}
+
+}  // namespace cltally

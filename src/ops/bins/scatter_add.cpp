@@ -1,0 +1,73 @@
+#include "ops/bins/scatter_add.hpp"
+
+#include <algorithm>
+
+#include "ops/bins/buckets.hpp"
+#include "ops/bins/grouping.hpp"
+#include "ops/bins/operands.hpp"
+#include "ops/bins/sparse.hpp"
+
+namespace cltally::detail {
+
+void scatter_add(Call& call, const ScatterAdd& job) {
+  if (suits_grouping(call, job)) {
+    add_grouped(call, job, group_by_bin(call, job, row_split(call, job)));
+    return;
+  }
+  const ScatterAdd flat = flattened(job);
+  if (suits_sparse(call, flat)) {
+    add_sparsely(call, flat);
+  } else if (const auto layout = bucket_layout(call, flat)) {
+    add_in_buckets(call, flat, *layout);
+  } else {
+    add_privatized(call, flat);
+  }
+}
+
+ScatterAdd flattened(const ScatterAdd& job) {
+  if (job.columns == 1) return job;
+  ScatterAdd flat = job;
+  flat.index = spread_node(job.index, job.range, job.columns);
+  flat.range = {job.result.size(), 0};
+  flat.columns = 1;
+  flat.given.spread *= job.columns;
+  return flat;
+}
+
+std::uint64_t global_bin_words(const ScatterAdd& job) {
+  return job.is_exact() ? limb_count(job.terms ? job.terms->type : Type(Scalar::u8)) + 1 : 1;
+}
+
+std::uint64_t global_bins_budget(const Call& call, const ScatterAdd& job, std::uint64_t taken) {
+  const BinsTuning& tuning = call.tuning().bins;
+  const std::uint64_t least = tuning.min_scratch_bytes;
+  const std::uint64_t bound = std::max(least, job.input_bytes / 2 * 5 + 20 * job.result.size());
+  // The pool rounds sizes up by as much as an eighth.
+  const std::uint64_t left = (bound - std::min(taken, bound)) / 9 * 8;
+  // Less room costs a GPU little, and a CPU whole passes.
+  const std::uint64_t share = (job.input_bytes + 16 * job.result.size()) / 100 * tuning.global_bins_percent;
+  const std::uint64_t enough = call.path() == Path::cpu ? left : std::max(least, share);
+  return std::min({left, enough, call.facts().max_allocation, call.facts().device.memory_bytes / 4});
+}
+
+Buffer shared_status(Call& call) { return call.scratch(64, Contents::zeros); }
+
+Program index_program(const ScatterAdd& job, Shape shape) {
+  Program program(shape);
+  const bool is_as_given = job.given.index == job.index;
+  if (!is_as_given) program.input("given", job.given.index);
+  program.input("index", job.index).file("bins/report.cl", is_as_given ? "index" : "given");
+  program.define("WIDE_BINS", job.index->type.size() == 8 || job.range.count > INT32_MAX);
+  return program;
+}
+
+void add_sum_operands(Program& program, const ScatterAdd& job) {
+  program.input("term", job.terms_or_ones()).output("result", {job.result});
+  program.define("EXACT", job.is_exact()).define("MEAN", job.mean.has_value());
+  program.define("HAS_COUNTS", job.mean && job.mean->counts);
+  if (!job.mean) return;
+  if (job.mean->counts) program.input("count", job.mean->counts);
+  program.define("EMPTY_MEAN", std::to_string(job.mean->empty) + "ul");
+}
+
+}  // namespace cltally::detail

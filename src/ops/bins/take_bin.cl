@@ -1,0 +1,113 @@
+#pragma once
+// Rounds one of the global bins, and clears it. `extra` is one more term, `existing` is what the output held,
+// and `count` is the divisor of a mean.
+#include "bins/global_bins.cl"
+#include "bins/output.cl"
+
+#if RESULT_IS_FLOAT
+#include "blocks/fixed_point.cl"
+#include "blocks/rounder.cl"
+
+INLINE result_t bin_value(Rounder rounder, uint end_limb, uint nonfinite, ulong count) {
+  if (nonfinite != 0) return result_from_nonfinite(nonfinite);
+#if MEAN
+  return count == 0 ? EMPTY_MEAN : rounded_quotient(rounder, end_limb, count);
+#else
+  return rounded(rounder, end_limb);
+#endif
+}
+
+// A short cut for a sum of up to 125 bits whose unit has place `base`. False if it does not apply.
+INLINE bool round_quickly(Fixed sum, uint base, result_t existing, result_t* total) {
+  if (MEAN || !can_round(base, base + 65)) return false;
+  if (result_unsigned(existing) != 0) {
+    const uint shift = result_place(existing) - base;
+    if (shift > 125 - RESULT_DIGITS || result_nonfinite(existing) != 0) return false;
+    sum = add_fixed(sum, shifted(result_significand(existing), shift));
+  }
+  *total = round_fixed(sum, base);
+  return true;
+}
+
+// For a CPU, which with many bins would spend as long rounding as adding. It leaves a bin that it cannot
+// take.
+INLINE bool take_narrow_bin(const GlobalBins* sums, Bin bin, LimbRange used, result_t existing,
+                            result_t* total) {
+  if (MEAN || used.first >= used.end || used.end - used.first > 4) return false;
+  Fixed sum = no_fixed();
+  UNROLLED for (uint k = 0; k < 4; ++k) {
+    const long limb = used.first + k < used.end ? *global_word(sums, used.first + k, bin) : 0;
+    if (k >= 2 && abs(limb) >> (124 - 32 * k) != 0) return false;
+    sum = add_fixed(sum, shifted(limb, 32 * k));
+  }
+  if (!round_quickly(sum, 32 * used.first, existing, total)) return false;
+  for (uint limb = used.first; limb < used.end; ++limb) *global_word(sums, limb, bin) = 0;
+  return true;
+}
+
+INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t extra, result_t existing,
+                         ulong count, Output output) {
+  uint nonfinite = result_nonfinite(existing) | term_nonfinite(extra);
+  if (status.nonfinite != 0) {
+    nonfinite |= *global_flags(sums, bin);
+    *global_flags(sums, bin) = 0;
+  }
+  const LimbRange used = {~status.first_limb, status.end_limb};
+  result_t total;
+  if (GROUP == 1 && extra == 0 && nonfinite == 0 && take_narrow_bin(sums, bin, used, existing, &total))
+    return total;
+  const Digits added[2] = {digits_of_result(existing), digits_of_term(extra)};
+  LimbRange range = used;
+  include_digits(&range, added[0]);
+  include_digits(&range, added[1]);
+
+  Rounder rounder = start_rounding();
+  // Reading four limbs at a time keeps several loads in flight.
+  uint limb = min(range.first, range.end);
+  for (; limb < range.end; limb += 4) {
+    long values[4];
+    UNROLLED for (uint k = 0; k < 4; ++k) {
+      values[k] = limb + k >= used.first && limb + k < used.end ? *global_word(sums, limb + k, bin) : 0;
+    }
+    UNROLLED for (uint k = 0; k < 4; ++k) {
+      if (values[k] != 0) *global_word(sums, limb + k, bin) = 0;
+      feed(&rounder, limb + k, values[k] + digit_in(added[0], limb + k) + digit_in(added[1], limb + k));
+    }
+  }
+  return bin_value(rounder, limb, nonfinite, count);
+}
+#else
+#include "blocks/integer_total.cl"
+
+INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t extra, result_t existing,
+                         ulong count, Output output) {
+  IntegerTotal total = add_totals(INTEGER_TOTAL(existing), INTEGER_TOTAL(extra));
+#if EXACT
+  UNROLLED for (uint limb = FIRST_LIMB; limb < FIRST_LIMB + LIMBS; ++limb) {
+    if (limb >= status.end_limb) continue;
+    total = add_totals(total, total_of_limb(limb, *global_word(sums, limb, bin)));
+    *global_word(sums, limb, bin) = 0;
+  }
+#else
+  total = add_totals(total, INTEGER_TOTAL(sums->words[bin]));
+  sums->words[bin] = 0;
+#endif
+  return narrowed(total, output.overflow);
+}
+#endif
+
+// The terms in a cell of the result, where a mean has had them counted.
+INLINE ulong count_at(const Operands* op, ulong cell) {
+  ulong count = 0;
+#if HAS_COUNTS
+  count_load(op, cell, &count);
+#endif
+  return count;
+}
+
+INLINE void finish_bin(const Operands* op, const GlobalBins* sums, Bin bin, ulong cell, Status status,
+                       Output output) {
+  const result_t existing = existing_at(op, output, cell);
+  write_total(op, output, cell, existing,
+              take_bin(sums, bin, status, 0, existing, count_at(op, cell), output));
+}
