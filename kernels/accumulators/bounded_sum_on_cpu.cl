@@ -9,7 +9,7 @@
 #define LEVEL_PLACES (53 - BLOCK_BITS)
 #define LEVELS 3
 // Beyond these places a splitter would overflow, or be subnormal.
-#define HIGHEST_TOP (UNIT_PLACE + 1000)
+#define HIGHEST_TOP (UNIT_PLACE + 1012)
 #define LOWEST_TOP (UNIT_PLACE - 1074 + LEVELS * LEVEL_PLACES)
 
 // Up to BLOCK terms, a multiple of 8.
@@ -73,10 +73,17 @@ INLINE BlockSum sum_block(const Operands* op, const Block* block, uint levels, i
 
 INLINE int top_of(Sizes sizes) { return place_of_size(sizes.largest) + TERM_DIGITS; }
 
-// The terms' sizes are known only once they are summed. So the first attempt takes doubles to lie below the
-// place `guess`, and narrower floats to need no split.
-INLINE Sizes ${name}_add_block(const Operands* op, ${name}_t* sum, const Block* block, int* guess) {
-  BlockSum found = sum_block(op, block, TERM_SIZE == 8 ? 2 : 1, *guess, 1);
+// The terms' sizes are known only once they are summed. So a block is first taken to be like the one before.
+typedef struct {
+  int top;
+  // Whether it needs all the levels. If not, doubles take two and narrower floats one.
+  bool is_wide;
+} Guess;
+
+INLINE Sizes ${name}_add_block(const Operands* op, ${name}_t* sum, const Block* block, Guess* guess) {
+  const bool was_wide = TERM_SIZE == 8 && guess->is_wide;
+  BlockSum found = was_wide ? sum_block(op, block, LEVELS, guess->top, 1)
+                            : sum_block(op, block, TERM_SIZE == 8 ? 2 : 1, guess->top, 1);
   const int top = top_of(found.sizes), lowest = place_of_size(found.sizes.smallest);
   const bool is_finite = top <= TERM_HIGHEST + TERM_DIGITS;
   if (TERM_SIZE < 8 && (TERM_SIZE == 2 || !IS_TIGHT || !is_finite || top - lowest <= LEVEL_PLACES)) {
@@ -87,33 +94,40 @@ INLINE Sizes ${name}_add_block(const Operands* op, ${name}_t* sum, const Block* 
   } else if (top > HIGHEST_TOP) {
     for (uint k = 0; k < block->count; ++k) ${name}_add(sum, BLOCK_TERMS(block)[k], true, 0);
   } else {
-    if (TERM_SIZE < 8 || top > *guess || *guess - lowest > 2 * LEVEL_PLACES) {
-      *guess = max(top + 2, LOWEST_TOP);
-      found = sum_block(op, block, LEVELS, *guess, 1);
-      const int last = *guess - LEVELS * LEVEL_PLACES;
+    const bool is_covered = guess->top - lowest <= (was_wide ? LEVELS : 2) * LEVEL_PLACES;
+    // What is lost far below the total does no harm.
+    const bool is_near = was_wide && ilogb(sum->leading[0]) >= guess->top - UNIT_PLACE - 16;
+    const bool again = TERM_SIZE < 8 || top > guess->top || !(is_covered || is_near);
+    if (again) {
+      guess->top = max(top + 2, LOWEST_TOP);
+      found = sum_block(op, block, LEVELS, guess->top, 1);
+    }
+    if (again || was_wide) {
+      const int last = guess->top - LEVELS * LEVEL_PLACES;
       if (last > lowest) sum->rest = widened(sum->rest, unit_at(last + BLOCK_BITS));
       ${name}_add_real(sum, found.levels[2]);
     }
     ${name}_add_real(sum, found.levels[1]);
     ${name}_add_real(sum, found.levels[0]);
+    guess->is_wide = guess->top - lowest > 2 * LEVEL_PLACES;
   }
   return found.sizes;
 }
 
-INLINE int first_guess(const Operands* op, const Block* block) {
+INLINE Guess first_guess(const Operands* op, const Block* block) {
   Sizes sizes = no_sizes();
   UNROLLED for (uint k = 0; k < 2; ++k) include_size(&sizes, BLOCK_TERMS(block)[k]);
-  return clamp(top_of(sizes) + 6, LOWEST_TOP, HIGHEST_TOP);
+  return (Guess){clamp(top_of(sizes) + 6, LOWEST_TOP, HIGHEST_TOP), false};
 }
 
 #define ${NAME}_ADDS_RUNS
 
 INLINE void ${name}_add_run(const Operands* op, ${name}_t* total, ulong i, ulong end, ulong position) {
   ${name}_t sum = *total;
-  for (int guess = 0; end - i >= 32 || (guess != 0 && end - i >= 8);) {
+  for (Guess guess = {0, false}; end - i >= 32 || (guess.top != 0 && end - i >= 8);) {
     Block block;
     load_block(op, i, min(end - i, (ulong)BLOCK) / 8 * 8, end, &block);
-    if (guess == 0) guess = first_guess(op, &block);
+    if (guess.top == 0) guess = first_guess(op, &block);
     ${name}_add_block(op, &sum, &block, &guess);
     i += block.count;
   }
@@ -178,7 +192,7 @@ INLINE bool ${name}_scan_block(const Operands* op, ${name}_t* sum, ulong i, uint
                                bool streams) {
   Block block;
   load_block(op, i, count, i + count, &block);
-  int guess = first_guess(op, &block);
+  Guess guess = first_guess(op, &block);
   ${name}_t after = *sum;
   const Sizes sizes = ${name}_add_block(op, &after, &block, &guess);
 
@@ -192,7 +206,7 @@ INLINE bool ${name}_scan_block(const Operands* op, ${name}_t* sum, ulong i, uint
   } else {
     const int carry_top = (as_ulong(sum->leading[0] + sum->rest.middle) << 1 >> 53) + UNIT_PLACE - 1022;
     const int top = max(max(carry_top, top_of(sizes) + BLOCK_BITS) + 1, LOWEST_TOP);
-    if (top > HIGHEST_TOP) return false;
+    if (top > HIGHEST_TOP + BLOCK_BITS) return false;
     if (!${name}_round_prefixes(op, sum, &block, top, place_of_size(sizes.smallest), results)) return false;
   }
   for (uint row = 0; writes && row < count / 8; ++row) store_results(op, i + 8 * row, results + row, streams);

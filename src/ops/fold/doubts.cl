@@ -17,6 +17,7 @@ typedef struct {
 
 INLINE global uint* doubt_word(global Doubts* doubts, ulong k) { return (global uint*)doubts + 2 + k / 32; }
 INLINE bool is_in_doubt(global Doubts* doubts, ulong k) { return has_bit(peek(doubt_word(doubts, k)), k % 32); }
+INLINE void set_doubt(global Doubts* doubts, ulong k) { atomic_or(doubt_word(doubts, k), 1u << k % 32); }
 INLINE void clear_doubt(global Doubts* doubts, ulong k) { atomic_and(doubt_word(doubts, k), ~(1u << k % 32)); }
 
 INLINE void note_doubt(global Doubts* doubts, ulong k) {
@@ -24,7 +25,7 @@ INLINE void note_doubt(global Doubts* doubts, ulong k) {
   report_overflow((global Fault*)doubts);
 #elif MAY_DOUBT
   if (is_in_doubt(doubts, k)) return;
-  atomic_or(doubt_word(doubts, k), 1u << k % 32);
+  set_doubt(doubts, k);
   const uint end = min(k + 1, MAX_DOUBT_END);
   if (peek(&doubts->end) < end) atomic_max(&doubts->end, end);
 #endif

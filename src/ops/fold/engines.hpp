@@ -45,8 +45,8 @@ class InOrder {
   /// `length` is that of a row, if the cuts are axes.
   InOrder(const Call& call, const Fold& fold, std::uint64_t length);
 
-  /// How many bits the doubts need.
-  [[nodiscard]] std::uint64_t doubt_count() const;
+  /// How many bits the doubts need. See job.cl.
+  [[nodiscard]] std::uint64_t doubt_count(const Call& call) const;
   void run(const Pass& pass);
 
  private:

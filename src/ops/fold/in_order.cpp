@@ -80,7 +80,9 @@ InOrder::InOrder(const Call& call, const Fold& fold, std::uint64_t length)
   doubt_shift_ = static_cast<std::uint64_t>(std::bit_width(std::min<std::uint64_t>(chunk, 1U << 29U) - 1));
 }
 
-std::uint64_t InOrder::doubt_count() const { return (n_ >> doubt_shift_) + 1; }
+std::uint64_t InOrder::doubt_count(const Call& call) const {
+  return (n_ >> doubt_shift_) + 1 + (call.path() == Path::cpu ? n_ / 32 + 1 : 0);
+}
 
 void InOrder::survey_offsets(const Pass& pass, const Program& program) {
   Call& call = pass.call;

@@ -30,7 +30,13 @@ typedef struct {
   OPERAND_PARAMETERS, Extent extent, global Doubts* doubts, const global ulong* firsts, uint writes
 #define JOB {extent, doubts, firsts, !TRIES_FIRST || writes}
 
-INLINE void doubt_position(const Job* job, ulong i) { note_doubt(job->doubts, i >> job->extent.doubt_shift); }
+// After the bits for chunks, a CPU has one for each 32 positions, so that it can pass over settled segments.
+INLINE ulong fine_bit(const Job* job, ulong i) { return (job->extent.n >> job->extent.doubt_shift) + 1 + i / 32; }
+
+INLINE void doubt_position(const Job* job, ulong i) {
+  note_doubt(job->doubts, i >> job->extent.doubt_shift);
+  if (ON_CPU && MAY_DOUBT) set_doubt(job->doubts, fine_bit(job, i));
+}
 
 // What can be known of a chunk without its terms: its tails, and where the terms after the last one start.
 typedef struct {

@@ -115,13 +115,15 @@ INLINE void walk_chunk(const Operands* op, const Job* job, ulong i, ulong end, S
       }
     }
     const ulong stop = tails != 0 ? block - KEY_BLOCK + lowest_bit(tails) + 1 : end;
-    take_keyed(op, job, &carry->open, i, stop);
+    const bool is_skipped = skip_if_settled(job, &carry->open, i, stop);
+    if (!is_skipped) take_keyed(op, job, &carry->open, i, stop);
     i = stop;
     if (tails == 0) break;
 #if COUNTS_TAILS
     if (carry->tails < job->extent.slots) store_key(op, carry->tails, i - 1);
 #endif
-    close_segment(op, job, &carry->open, i - 1, carry->tails++);
+    if (!is_skipped) close_segment(op, job, &carry->open, i - 1, carry->tails);
+    ++carry->tails;
     tails &= tails - 1;
   }
 }

@@ -39,7 +39,7 @@ void run_passes(Pass pass, std::uint64_t doubt_count, Engine engine) {
 
 void fold_in_order(const Pass& pass, std::uint64_t length) {
   InOrder engine(pass.call, pass.fold, length);
-  run_passes(pass, engine.doubt_count(), [&](const Pass& each) { engine.run(each); });
+  run_passes(pass, engine.doubt_count(pass.call), [&](const Pass& each) { engine.run(each); });
 }
 
 bool suits_order(const Call& call, const Fold& fold, const Axes& axes) {

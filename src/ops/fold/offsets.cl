@@ -37,9 +37,11 @@ INLINE void walk_chunk(const Operands* op, const Job* job, ulong i, ulong end, S
     }
     s = segment_of(op, i, s, high);
     const ulong stop = offset_at(op, s + 1), until = clamp(stop, i + 1, end);
-    take_run(op, job, &carry->open, i, until);
+    if (!skip_if_settled(job, &carry->open, i, until)) {
+      take_run(op, job, &carry->open, i, until);
+      if (stop <= end) close_segment(op, job, &carry->open, until - 1, s);
+    }
     i = until;
-    if (stop <= end) close_segment(op, job, &carry->open, i - 1, s);
   }
 }
 #else

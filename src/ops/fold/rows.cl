@@ -12,8 +12,10 @@ INLINE void walk_chunk(const Operands* op, const Job* job, ulong i, ulong end, S
   const ulong length = job->extent.row_length;
   for (ulong row = i < end ? i / length : 0; i < end; ++row) {
     const ulong stop = (row + 1) * length;
-    take_run(op, job, &carry->open, i, min(stop, end));
-    close_segment(op, job, &carry->open, stop - 1, row);
+    if (!skip_if_settled(job, &carry->open, i, min(stop, end))) {
+      take_run(op, job, &carry->open, i, min(stop, end));
+      close_segment(op, job, &carry->open, stop - 1, row);
+    }
     i = stop;
   }
 }

@@ -30,6 +30,16 @@ INLINE void take_run(const Operands* op, const Job* job, total_t* total, ulong i
 #endif
 }
 
+// Passes over a chunk's part of a segment, from i up to `end`, if it is being redone and has no doubts there.
+INLINE bool skip_if_settled(const Job* job, total_t* total, ulong i, ulong end) {
+  if (!REDOES || IN_PLACE) return false;
+  for (ulong k = fine_bit(job, i); k <= fine_bit(job, end - 1); ++k) {
+    if (is_in_doubt(job->doubts, k)) return false;
+  }
+  total_clear(total);
+  return true;
+}
+
 // Ends the segment whose tail is at position i. A reduction writes its result to `slot`.
 INLINE void close_segment(const Operands* op, const Job* job, total_t* total, ulong i, ulong slot) {
 #if !IS_SCAN

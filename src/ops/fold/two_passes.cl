@@ -14,6 +14,9 @@ INLINE void emit_chunk(const Operands* op, const Job* job, ulong start, ulong en
                        local TileSpace* space) {
   walk_chunk(op, job, start, end, carry);
   end_streaming();
+  for (ulong i = start; REDOES && i < end; i += 32) {
+    if (is_in_doubt(job->doubts, fine_bit(job, i))) clear_doubt(job->doubts, fine_bit(job, i));
+  }
 }
 #else
 INLINE void fold_chunk(const Operands* op, const Job* job, ulong start, ulong end, Stretch* stretch,
