@@ -6,7 +6,7 @@
 #if TERM_SIZE == 8
 typedef ulong8 Terms8;
 INLINE double8 eight_doubles(Terms8 x) { return as_double8(x); }
-INLINE uint8 top_words(Terms8 x) { return as_uint16(x).odd | min(as_uint16(x).even, 1u); }
+INLINE uint8 top_words(Terms8 x) { return as_uint16(x).odd | min(as_uint16(x).even, (uint8)1); }
 #elif TERM_SIZE == 4
 typedef uint8 Terms8;
 INLINE double8 eight_doubles(Terms8 x) { return convert_double8(as_float8(x)); }
