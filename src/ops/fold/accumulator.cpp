@@ -47,8 +47,10 @@ Accumulator float_sum(const Call& call, const Fold& fold, Type result) {
     return sized(fold, Kind::native_sum, needs_doubles ? 8 : 4);
   }
   // Limbs are quick to add to but slow to pass on, so even slow doubles serve scans and segments as well.
+  // Computed terms, such as products, pay for doubles anyway.
   const bool has_doubles = call.facts().fp64 && !call.facts().flushes_subnormals;
-  const bool takes_slow_doubles = needs_doubles && has_doubles && (fold.is_scan || fold.cuts != Cuts::axes);
+  const bool suits_limbs = !fold.is_scan && fold.cuts == Cuts::axes && fold.terms->array;
+  const bool takes_slow_doubles = needs_doubles && has_doubles && !suits_limbs;
   if (call.tuning().fast_doubles || takes_slow_doubles) {
     // A sum of a few doubles is often a tie but for a tiny term, which only a second leading part can tell.
     const bool starts_often = fold.cuts != Cuts::axes || (fold.is_scan && fold.slots > 1);
