@@ -15,8 +15,7 @@ struct DotOptions {
 };
 
 /// The sum of `a[i] * b[i]`, for scalars of one type. Neither the products nor the sum are rounded on the
-/// way, unless a product of doubles overflows or is below 2^-969.
-/// Floats and doubles need a device that has doubles.
+/// way. Floats and doubles need a device that has doubles.
 Future<Value> dot(const Queue& queue, const AnyInput& a, const AnyInput& b, const DotOptions& options = {});
 
 /// `dot<double>(queue, floats, others)` chooses the result's type.

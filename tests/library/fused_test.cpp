@@ -109,6 +109,27 @@ TEST(Dot, RoundsOnlyOnce) {
   EXPECT_EQ(product(std::vector{HUGE_VAL, 1.0}, std::vector{2.0, 1.0}), HUGE_VAL);
 }
 
+TEST(Simulated, DotOfProductsBeyondADoublesRange) {
+  // The pairs lie far apart, among products of zero.
+  const auto product = [](const std::vector<Real>& a, const std::vector<Real>& b) {
+    const auto spaced = [](const std::vector<Real>& x) {
+      return upload(spaced_out(numbers(f64, x), 1500), tiny_queue());
+    };
+    return dot(tiny_queue(), spaced(a), spaced(b)).get().as<double>();
+  };
+  EXPECT_EQ(product({0x1p900, 3, -0x1p900}, {0x1.8p1023, 5, 0x1.8p1023}), 15);
+  EXPECT_EQ(product({0x1p600, -0x1.8p423}, {0x1p424, 0x1p600}), 0x1p1022);
+  EXPECT_EQ(product({0x1p600, 1}, {-0x1p600, 1}), -HUGE_VAL);
+  EXPECT_EQ(product({0x1p600, infinity}, {-0x1p600, 1}), HUGE_VAL);
+  EXPECT_TRUE(std::isnan(product({0x1p600, infinity}, {0x1p600, 0})));
+  // Each of these products would round to zero.
+  EXPECT_EQ(product({0x1p-538, 0x1p-538, 0x1p-538}, {0x1p-538, 0x1p-538, 0x1p-538}), 0x1p-1074);
+  // The least product of all decides a tie.
+  EXPECT_EQ(product({1, 0x1p-53, 0x1p-1074}, {1, 1, 0x1p-1074}), 1 + 0x1p-52);
+  EXPECT_EQ(product({1, 0x1.8p-52, -0x1p-1074}, {1, 1, 0x1p-1074}), 1 + 0x1p-52);
+  EXPECT_EQ(product({-1, -0x1p-53, -0x1p-1074}, {1, 1, 0x1p-1074}), -1 - 0x1p-52);
+}
+
 TEST(Simulated, FusedInputsAndSummary) {
   expect_zip_of_filtered(tiny_queue(), 531);
   expect_pipeline_without_read_back(tiny_queue(), 531);

@@ -1,8 +1,12 @@
 #include "cltally/dot.hpp"
 
+#include <algorithm>
+
+#include "core/support.hpp"
 #include "core/types.hpp"
 #include "ops/fold/fold.hpp"
 #include "ops/totals.hpp"
+#include "ops/work.hpp"
 
 namespace cltally {
 namespace detail {
@@ -29,6 +33,21 @@ Node products(const Node& a, const Node& b, bool in_two_words) {
                     .parts = {{"source", a}, {"other1", b}}});
 }
 
+/// See long_dot.cl.
+void redo_long_products(Call& call, const Node& a, const Node& b, const AnyArray& result) {
+  constexpr std::uint64_t sum_bytes = 8 * std::uint64_t{137};
+  const KernelTuning& tuning = call.tuning().limb_sum;
+  Program program(Shape{shape_for(call, tuning, sizeof(double)).group, 1, 1});
+  program.input("term", a).input("factor", b).input("found", node_of(result));
+  program.output("result", {result}).file("fold/long_dot.cl");
+  // A work-item's limbs have room for the carries of 2^30 products.
+  const std::uint64_t most = std::max(group_limit(call, tuning), a->size >> 29U);
+  const Chunks chunks = split(call, a->size, 32 * std::uint64_t{program.shape().group}, most);
+  const Buffer sum = call.scratch(sum_bytes, Contents::zeros);
+  call.launch(program, "add_products", chunks.count, a->size, chunks.length, sum);
+  call.launch(program, "round_products", 1, sum);
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -51,6 +70,7 @@ Future<Value> dot(const Queue& queue, const AnyInput& a, const AnyInput& b, cons
   call.reads(terms, "values");
   const AnyArray result = call.new_result(type, 1);
   launch_fold(call, fold, {result});
+  if (a.type() == Scalar::f64) redo_long_products(call, node_of(a), node_of(b), result);
   return Futures::make(call.finish(result), read_value);
 }
 
