@@ -19,6 +19,7 @@ struct BucketCuts {
   std::uint64_t task_length;
   std::uint64_t max_whole;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a defaulted comparison for a pointer.
   friend auto operator<=>(const BucketCuts&, const BucketCuts&) = default;
 };
 

@@ -17,6 +17,7 @@ struct RowSplit {
   /// A bin with more rows than this is long: a power of two.
   std::uint32_t piece_length;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a defaulted comparison for a pointer.
   friend auto operator<=>(const RowSplit&, const RowSplit&) = default;
 };
 
