@@ -29,16 +29,25 @@ else()
   cltally_skip_tests("the tests of `cltally check` on CLBlast" "CLBlast")
 endif()
 
+set(engines simulator)
+set(subjects faulty_kernels correct_kernels hosts waits libraries report command sweep)
+if(TARGET cltally_check_native)
+  string(APPEND engines " native")
+  list(APPEND subjects native)
+else()
+  cltally_skip_tests("the tests of `cltally check --native`" "Clang's headers")
+endif()
+
 set(environment
   "CLTALLY_PROGRAM=$<TARGET_FILE:cltally_cli>"
-  "CLTALLY_ENGINES=simulator"
+  "CLTALLY_ENGINES=${engines}"
   "CLTALLY_C_HOST=$<TARGET_FILE:check_c_host>"
   "CLTALLY_CPP_HOST=$<TARGET_FILE:check_cpp_host>"
   "CLTALLY_WAITS_HOST=$<TARGET_FILE:check_waits_host>"
   "CLTALLY_CLBLAST_HOST=${clblast_host}"
   "CLTALLY_BUILD_FOLDER=${PROJECT_BINARY_DIR}"
   "CMAKE_COMMAND=${CMAKE_COMMAND}")
-foreach(subject IN ITEMS faulty_kernels correct_kernels hosts waits libraries report command sweep)
+foreach(subject IN LISTS subjects)
   add_test(NAME check.${subject} COMMAND "${Python3_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider
                                          "${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py")
   set_tests_properties(check.${subject} PROPERTIES ENVIRONMENT "${environment}")

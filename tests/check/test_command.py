@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from checking import C_HOST, PROGRAM, check, python
@@ -110,6 +111,13 @@ def test_installed_program_finds_its_plug_in(tmp_path):
     program.parent.mkdir()
     shutil.copy(PROGRAM, program)
     assert_not_checked(check([C_HOST, "plain"], program=program), "apt install oclgrind")
+
+    # Without the simulator, the other engine takes over.
+    engines = Path(PROGRAM).parents[1] / "lib" / "cltally"
+    for native in engines.glob("*-native.so"):
+        (tmp_path / "lib" / "cltally").mkdir(parents=True)
+        shutil.copy(native, tmp_path / "lib" / "cltally")
+        assert check([C_HOST, "wide-scalar"], program=program).found == ["api n"]
 
     build = os.environ["CLTALLY_BUILD_FOLDER"]
     subprocess.run([os.environ["CMAKE_COMMAND"], "--install", build, "--prefix", tmp_path], check=True)

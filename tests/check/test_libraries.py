@@ -46,6 +46,12 @@ def test_clblast(engine):
     assert_sound(check([os.environ["CLTALLY_CLBLAST_HOST"]], *engine), "1728\n")
 
 
+def test_cltally_itself_is_not_accused_on_the_device(engine, tmp_path):
+    (tmp_path / "values").write_text("".join(f"{i * 37 % 101}\n" for i in range(500)))
+    outcome = check([PROGRAM, "argmax", tmp_path / "values"], *engine)
+    assert (outcome.status, outcome.found) == (0, []), outcome.report
+
+
 @pytest.mark.parametrize("path", ["portable", "cpu"])
 @pytest.mark.parametrize(
     "operation",

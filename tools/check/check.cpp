@@ -33,9 +33,10 @@ Report examine(const Options& options) {
   for (Finding& finding : report.findings) look_up(finding.stack);
   // A build error or a refused launch already explains why nothing ran, unless it was suppressed.
   if (run.launches == 0 && report.errors() == 0 && report.obstacles.empty()) {
-    report.obstacles.emplace_back(run.used_opencl ? "the program launched no kernel"
-                                                  : "the program launched no kernel: it made no OpenCL "
-                                                    "call through the system's ICD loader");
+    const std::string loader = runner.is_native() ? "an ICD loader that supports layers, such as ocl-icd 2.3"
+                                                  : "the system's ICD loader";
+    report.obstacles.push_back("the program launched no kernel" +
+                               (run.used_opencl ? "" : ": it made no OpenCL call through " + loader));
   }
   if (run.launches > 0 && run.launches_checked == 0 && report.obstacles.empty()) {
     report.obstacles.push_back("--kernel and --launch choose none of the program's " +

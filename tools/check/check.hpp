@@ -13,6 +13,7 @@ struct Options {
   std::vector<std::string> kernels;   ///< Patterns; empty for all.
   std::vector<std::string> launches;  ///< Each "3", "3-5" or "3-"; empty for all.
   bool sweep = false;
+  bool native = false;  ///< On the program's own device, even where there is a simulator.
   bool strict = false;  ///< Warnings fail too.
 };
 

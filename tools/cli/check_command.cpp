@@ -31,6 +31,7 @@ void add_check_command(CLI::App& app, int& exit_status) {
   command->add_option("--json", options->json_path, "Also write the findings to FILE")->type_name("FILE");
   command->add_option("--suppress", options->suppressions_path, "Leave out the known findings listed in FILE")
       ->type_name("FILE");
+  command->add_flag("--native", options->native, "Check on the program's own device instead of a simulator");
   command->add_flag("--strict", options->strict, "Fail on warnings too");
   command->add_option("--kernel", options->kernels, "Check only kernels that match PATTERN; may be repeated")
       ->type_name("PATTERN")

@@ -109,7 +109,7 @@ int main(int count, char** arguments) {
   cl_platform_id platform = NULL;
   clGetPlatformIDs(1, &platform, NULL);
   if (is("probing")) clGetDeviceIDs(platform, CL_DEVICE_TYPE_CUSTOM, 1, &device, NULL);
-  clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL);
+  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
   cl_int narrow = 0;
   if (is("probing")) clGetDeviceInfo(device, 0x4003 /* NVIDIA's warp size */, sizeof narrow, &narrow, NULL);
   if (is("narrow-query"))

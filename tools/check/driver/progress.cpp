@@ -11,6 +11,7 @@ namespace cltally::check {
 namespace {
 
 constexpr double quiet_seconds = 2;
+constexpr double slow_launch_seconds = 3;
 constexpr double seconds_between_log_lines = 10;
 constexpr const char* erase_line = "\033[K";
 
@@ -32,12 +33,17 @@ Progress::~Progress() {
 }
 
 void Progress::update(double elapsed_seconds) {
-  if (elapsed_seconds < next_update_seconds_) return;
   for (const ProcessState& process : folder_.processes()) {
     if (process.living_pid == 0 || process.kernel.empty()) continue;
-    const std::string line = fmt::format("{}: {:.0f} s, launch {}, kernel {}, {} of {} done", label_,
-                                         elapsed_seconds, process.launches_begun, process.kernel,
-                                         process.groups_done, counted(process.groups, "work-group"));
+    if (std::exchange(watched_launch_, process.launches_begun) != process.launches_begun)
+      watched_since_seconds_ = elapsed_seconds;
+    if (elapsed_seconds - watched_since_seconds_ > slow_launch_seconds) slow_kernel_ = process.kernel;
+    if (elapsed_seconds < next_update_seconds_) return;
+    std::string line = fmt::format("{}: {:.0f} s, launch {}, kernel {}", label_, elapsed_seconds,
+                                   process.launches_begun, process.kernel);
+    // A real device does not tell how far it is.
+    if (process.groups > 0)
+      line += fmt::format(", {} of {} done", process.groups_done, counted(process.groups, "work-group"));
     if (on_terminal_) {
       // The cursor goes back to the margin, so that the program's own output overwrites the line.
       std::cerr << erase_line + line.substr(0, terminal_width() - 1) + '\r';

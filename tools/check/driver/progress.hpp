@@ -16,6 +16,8 @@ class Progress {
   ~Progress();
 
   void update(double elapsed_seconds);
+  /// The kernel of a launch that took several seconds; empty if none did.
+  const std::string& slow_kernel() const { return slow_kernel_; }
 
  private:
   const RunFolder& folder_;
@@ -23,6 +25,9 @@ class Progress {
   bool on_terminal_;
   bool drawn_ = false;
   double next_update_seconds_;
+  std::uint64_t watched_launch_ = 0;
+  double watched_since_seconds_ = 0;
+  std::string slow_kernel_;
 };
 
 }  // namespace cltally::check

@@ -17,21 +17,21 @@ namespace cltally::check {
 namespace {
 namespace fs = std::filesystem;
 
-constexpr const char* what_to_install =
-    "Install Oclgrind 21.10 with its headers and those of LLVM 14 (Debian and Ubuntu: "
-    "apt install oclgrind liboclgrind-dev llvm-14-dev), then build cltally again";
+constexpr const char* how_to_get_simulator =
+    "Install Oclgrind 21.10 with its headers and those of LLVM 14 (Debian 12: apt install oclgrind "
+    "liboclgrind-dev "
+    "llvm-14-dev), then build cltally again";
+constexpr const char* how_to_get_native =
+    "Install the headers of Clang 14 or later (Debian and Ubuntu: apt install libclang-dev libclang-cpp-dev "
+    "llvm-dev), then build cltally again";
 
-fs::path find_plugin() {
-  if (!fs::exists(CLTALLY_OCLGRIND_ICD)) {
-    throw std::runtime_error(fmt::format("Oclgrind is missing. {}", what_to_install));
-  }
+/// Empty if it was not built.
+fs::path find_plugin(const char* name) {
   const fs::path program_folder = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const char* relative : {CLTALLY_PLUGIN_INSTALLED, CLTALLY_PLUGIN_BUILT}) {
-    if (fs::exists(program_folder / relative)) return fs::canonical(program_folder / relative);
+  for (const char* relative : {CLTALLY_PLUGINS_INSTALLED, CLTALLY_PLUGINS_BUILT}) {
+    if (fs::exists(program_folder / relative / name)) return fs::canonical(program_folder / relative / name);
   }
-  throw std::runtime_error(
-      fmt::format("the plug-in {} is missing. {}",
-                  (program_folder / CLTALLY_PLUGIN_INSTALLED).lexically_normal().string(), what_to_install));
+  return {};
 }
 
 std::string place_of(const ProcessState& process) {
@@ -39,13 +39,15 @@ std::string place_of(const ProcessState& process) {
 }
 
 /// Why the run may not have covered the whole program; empty if it did.
-std::string early_ending(const Ending& ending, const std::vector<ProcessState>& processes, double timeout) {
+std::string early_ending(const Ending& ending, const std::vector<ProcessState>& processes, double timeout,
+                         bool is_native) {
   const auto busy = std::find_if(processes.begin(), processes.end(), [](auto& p) { return !p.call.empty(); });
   const std::string where = busy == processes.end() ? "" : " in " + place_of(*busy);
   if (ending.how == Ending::How::timed_out) return fmt::format("timed out after {} s{}", timeout, where);
   if (ending.how == Ending::How::interrupted) return "interrupted" + where;
   if (ending.how == Ending::How::signalled) {
-    const bool simulator_crashed = !where.empty() && ending.code != SIGKILL && ending.code != SIGTERM;
+    const bool simulator_crashed =
+        !is_native && !where.empty() && ending.code != SIGKILL && ending.code != SIGTERM;
     return fmt::format("the {} crashed{} ({})", simulator_crashed ? "simulator" : "program", where,
                        strsignal(ending.code));
   }
@@ -106,21 +108,30 @@ std::string Device::description() const {
 }
 
 Runner::Runner(Options options)
-    : options_(std::move(options)), launch_ranges_(ranges_of(options_.launches)), plugin_(find_plugin()) {}
+    : options_(std::move(options)),
+      launch_ranges_(ranges_of(options_.launches)),
+      simulator_plugin_(fs::exists(CLTALLY_OCLGRIND_ICD) ? find_plugin("cltally-check.so") : ""),
+      native_plugin_(find_plugin("cltally-check-native.so")),
+      is_native_(options_.native || simulator_plugin_.empty()) {
+  if (options_.sweep && options_.native)
+    throw std::runtime_error("--sweep reruns on simulated devices, so it cannot go with --native");
+  if (options_.sweep && is_native_)
+    throw std::runtime_error(fmt::format("--sweep needs the simulator. {}", how_to_get_simulator));
+  if (is_native_ && native_plugin_.empty()) {
+    throw std::runtime_error(
+        options_.native
+            ? fmt::format("the engine for --native is missing. {}", how_to_get_native)
+            : fmt::format("both engines are missing. {}. Or: {}", how_to_get_simulator, how_to_get_native));
+  }
+}
 
 /// The plug-in is loaded three ways: as the only OpenCL driver, as an Oclgrind plug-in and as a compiler
 /// pass.
-Environment Runner::environment_for(const Device& device, const fs::path& folder) const {
+void Runner::add_simulator(Environment& environment, const Device& device, const fs::path& folder) const {
   const std::string plugin = folder / "plugin.so";
-  fs::create_symlink(plugin_, plugin);
   std::ofstream(folder / "cltally.icd") << plugin << '\n';
-
-  Environment environment = current_environment();
   std::erase_if(environment, [](const auto& setting) {
-    const std::string& name = setting.first;
-    return name.starts_with("OCLGRIND_") || name.starts_with("OCL_ICD_") || name == "PYOPENCL_CTX" ||
-           name == channel::readbacks_variable || name == channel::kernels_variable ||
-           name == channel::launches_variable;
+    return setting.first.starts_with("OCLGRIND_") || setting.first.starts_with("OCL_ICD_");
   });
   environment["OCL_ICD_VENDORS"] = folder.string() + "/";
   environment["OCLGRIND_PLUGINS"] = plugin;
@@ -134,13 +145,30 @@ Environment Runner::environment_for(const Device& device, const fs::path& folder
   // Oclgrind overcounts a kernel's local memory, so the plug-in enforces that limit instead.
   environment["OCLGRIND_LOCAL_MEM_SIZE"] = std::to_string(1U << 30);
   environment[channel::local_memory_variable] = std::to_string(device.local_kibibytes * 1024);
-  environment[channel::folder_variable] = folder;
   environment[channel::simulator_variable] = CLTALLY_OCLGRIND_ICD;
+  environment["PYOPENCL_CTX"] = "0";
+}
+
+Environment Runner::environment_for(const Device& device, const fs::path& folder) const {
+  const std::string plugin = folder / "plugin.so";
+  fs::create_symlink(is_native_ ? native_plugin_ : simulator_plugin_, plugin);
+  Environment environment = current_environment();
+  for (const char* own : {channel::readbacks_variable, channel::kernels_variable, channel::launches_variable})
+    environment.erase(own);
+  if (is_native_) {
+    std::string& layers = environment["OPENCL_LAYERS"];
+    layers = layers.empty() ? plugin : plugin + ":" + layers;
+    // A kernel that comes out of a cache has no source to put checks into.
+    environment["CLTALLY_CACHE_DIR"] = "";
+    environment["OPENCV_OPENCL_CACHE_ENABLE"] = "0";
+  } else {
+    add_simulator(environment, device, folder);
+  }
+  environment[channel::folder_variable] = folder;
   if (options_.sweep) environment[channel::readbacks_variable] = "1";
   if (!options_.kernels.empty())
     environment[channel::kernels_variable] = fmt::format("{}", fmt::join(options_.kernels, " "));
   if (!launch_ranges_.empty()) environment[channel::launches_variable] = launch_ranges_;
-  environment["PYOPENCL_CTX"] = "0";
   environment["PYOPENCL_NO_CACHE"] = "1";
   return environment;
 }
@@ -152,6 +180,12 @@ Run Runner::run(const Device& device, Output output) const {
     Progress progress(folder, output == Output::shown ? "cltally check" : "cltally check, sweep");
     run.ending = run_process(options_.command, environment_for(device, folder.path()), output,
                              options_.timeout_seconds, [&](double elapsed) { progress.update(elapsed); });
+    if (!is_native_ && !native_plugin_.empty() && output == Output::shown &&
+        !progress.slow_kernel().empty()) {
+      run.notes.push_back(
+          fmt::format("kernel {} is slow to simulate. Try --native, which checks it on your own device",
+                      progress.slow_kernel()));
+    }
   }
 
   const std::vector<ProcessState> processes = folder.processes();
@@ -164,7 +198,7 @@ Run Runner::run(const Device& device, Output output) const {
   run.used_opencl = !processes.empty();
   for (Observations& observations : folder.observations()) add(run, std::move(observations));
   if (run.obstacles.empty() || run.ending.was_stopped()) {
-    std::string reason = early_ending(run.ending, processes, options_.timeout_seconds);
+    std::string reason = early_ending(run.ending, processes, options_.timeout_seconds, is_native_);
     if (!reason.empty()) run.obstacles.push_back(std::move(reason));
   }
   return run;

@@ -35,17 +35,24 @@ struct Run {
 
 class Runner {
  public:
-  /// Throws, saying what to install, if Oclgrind or the plug-in is missing.
+  /// Throws, saying what to install, if the engine is missing.
   explicit Runner(Options options);
 
+  bool is_native() const { return is_native_; }
+  /// `device` counts only for the simulator.
   Run run(const Device& device, Output output) const;
 
  private:
   Environment environment_for(const Device& device, const std::filesystem::path& folder) const;
 
+  void add_simulator(Environment& environment, const Device& device,
+                     const std::filesystem::path& folder) const;
+
   Options options_;
   std::string launch_ranges_;
-  std::filesystem::path plugin_;
+  std::filesystem::path simulator_plugin_;  ///< Each is empty if it is missing.
+  std::filesystem::path native_plugin_;
+  bool is_native_;
 };
 
 }  // namespace cltally::check

@@ -96,6 +96,13 @@ void Journal::set_withdrawn(const std::string& key, bool withdrawn) {
   save();
 }
 
+void Journal::confirm(const std::string& key) {
+  const auto entry = observations_.findings.find(key);
+  if (entry == observations_.findings.end() || !(entry->second.is_warning || entry->second.withdrawn)) return;
+  entry->second.is_warning = entry->second.withdrawn = false;
+  save();
+}
+
 bool Journal::stands(const std::string& key) const {
   const auto entry = observations_.findings.find(key);
   return entry != observations_.findings.end() && entry->second.count > 0 && !entry->second.withdrawn;

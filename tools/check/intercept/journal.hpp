@@ -46,6 +46,8 @@ class Journal {
   /// Takes back occurrences, such as failed calls that the program went on to repeat with success.
   void discount(const std::string& key, std::uint64_t occurrences);
   void set_withdrawn(const std::string& key, bool withdrawn);
+  /// Makes an error of a finding that was a warning or withdrawn.
+  void confirm(const std::string& key);
   bool stands(const std::string& key) const;
 
   void add_obstacle(const std::string& key, const std::string& reason);

@@ -48,7 +48,10 @@ cl_int check_limits(cl_command_queue queue, cl_kernel kernel, const LaunchShape&
   const auto bytes =
       query<cl_ulong>(driver().clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE);
   const auto room = query<cl_ulong>(driver().clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
-  if (bytes <= room) return CL_SUCCESS;
+  // NVIDIA's driver counts some bytes of its own, and refuses a launch itself.
+  constexpr cl_uint nvidia = 0x10DE;
+  if (bytes <= room || query<cl_uint>(driver().clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == nvidia)
+    return CL_SUCCESS;
   problem.summary = fmt::format("the kernel needs {} of local memory, but the device has {}",
                                 counted(bytes, "byte"), counted(room, "byte"));
   problem.exceeds_device_limit = true;

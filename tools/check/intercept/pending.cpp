@@ -16,9 +16,8 @@ namespace {
 /// Beyond this many, the oldest is taken to be complete.
 constexpr std::size_t most_transfers = 1024;
 
-char* at(std::size_t address) {
-  return reinterpret_cast<char*>(address);
-}  // NOLINT(performance-no-int-to-ptr)
+// NOLINTNEXTLINE(performance-no-int-to-ptr)
+char* at(std::size_t address) { return reinterpret_cast<char*>(address); }
 
 /// A large block goes back to the system when it is freed.
 bool is_mapped(const Span& run) {

@@ -123,9 +123,6 @@ struct SamplerMismatch {
   std::string function;
 };
 
-/// 'f', 'i' or 'u': the letter after read_image or write_image that suits a channel type.
-char letter_for_channel(std::uint32_t channel_type);
-
 // Order among work-items.
 
 struct Race {

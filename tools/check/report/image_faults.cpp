@@ -4,6 +4,7 @@
 #include <array>
 
 #include "check/report/faults.hpp"
+#include "check/report/image_rules.hpp"
 
 namespace cltally::check {
 namespace {

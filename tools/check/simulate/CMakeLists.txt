@@ -3,7 +3,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(cltally_check_plugin MODULE ${sources})
 set_target_properties(cltally_check_plugin PROPERTIES
-  OUTPUT_NAME "${plugin_file}" PREFIX "" SUFFIX ""
+  OUTPUT_NAME cltally-check.so PREFIX "" SUFFIX ""
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cltally"
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   INSTALL_RPATH_USE_LINK_PATH ON)

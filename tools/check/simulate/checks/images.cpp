@@ -3,15 +3,10 @@
 #include <fmt/core.h>
 #include <oclgrind/WorkItem.h>
 
-#include <cmath>
+#include "check/report/image_rules.hpp"
 
 namespace cltally::check {
 namespace {
-
-constexpr std::uint64_t normalised = 0x1;
-constexpr std::uint64_t addressing = 0xE;
-constexpr std::uint64_t repeating = 0x6;
-constexpr std::uint64_t linear = 0x20;
 
 /// Oclgrind's samplers point at their constants.
 std::uint64_t sampler_of(const oclgrind::WorkItem& item, const llvm::Value* sampler) {
@@ -38,17 +33,15 @@ bool check_image_call(Launch& launch, Item& item, const Site& site) {
     return false;
   };
 
-  const char letter = function.ends_with("ui") ? 'u' : function.ends_with('i') ? 'i' : 'f';
-  if (letter != letter_for_channel(image.channel_type)) {
+  if (letter_for_function(function) != letter_for_channel(image.channel_type)) {
     return fail("channel", [&](auto name, auto deed) {
       return ImageMismatch{name, deed, function, image.channel_type};
     });
   }
-  if (((letter != 'f' || is_whole) && (sampler & linear) != 0) ||
-      (is_whole && ((sampler & normalised) != 0 || (sampler & addressing) >= repeating))) {
+  if (!sampler_suits(sampler, function, is_whole)) {
     return fail("sampler", [&](auto name, auto deed) { return SamplerMismatch{name, deed, function}; });
   }
-  if ((sampler & addressing) != 0) return true;
+  if (sampler_clamps(sampler)) return true;
 
   const oclgrind::TypedValue value = item.simulated->getOperand(place);
   std::vector<double> coordinate(image.axes);
@@ -56,7 +49,7 @@ bool check_image_call(Launch& launch, Item& item, const Site& site) {
   for (unsigned axis = 0; axis < image.axes; ++axis) {
     coordinate[axis] = is_whole ? static_cast<double>(value.getSInt(axis)) : value.getFloat(axis);
     if (has_sampler && image.is_array() && axis + 1 == image.axes) continue;  // A sampler clamps the layer.
-    const double extent = (sampler & normalised) != 0 ? 1 : static_cast<double>(image.extent[axis]);
+    const double extent = sampler_normalises(sampler) ? 1 : static_cast<double>(image.extent[axis]);
     is_inside = is_inside && coordinate[axis] >= 0 && coordinate[axis] < extent;
   }
   return is_inside || fail("outside", [&](auto name, auto deed) {

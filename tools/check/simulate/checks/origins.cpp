@@ -100,14 +100,10 @@ Finding& Origins::record(Origin& origin, const llvm::Instruction* use, const cha
 void Origins::report(Mark mark, const llvm::Instruction* use, const char* how) {
   if (mark < first_origin || origins_[mark - first_origin].caused_by_race) return;
   Origin& origin = origins_[mark - first_origin];
-  journal().set_withdrawn(origin.key, false);
+  origin.used = true;
+  journal().confirm(origin.key);
   // Stores were counted when they were made.
-  if (!std::exchange(origin.used, true) || use != nullptr) {
-    const bool was_counted = use == nullptr && journal().stands(origin.key);
-    Finding& finding = record(origin, use, how);
-    finding.is_warning = false;
-    if (was_counted) journal().discount(origin.key, 1);
-  }
+  if (use != nullptr || !journal().stands(origin.key)) record(origin, use, how);
 }
 
 void Origins::report_store(Mark mark, const llvm::Instruction& use, Buffer& buffer, bool is_computed) {
