@@ -75,11 +75,11 @@ KERNEL fold_tiles(JOB_PARAMETERS, global ulong* tile_state, uint ahead) {
   if (!IS_SCAN && own.tails == 0 && (group_id() + 1) % 32 != 0 && group_id() + 1 != group_count()) return;
 
   // Find what precedes the tile, and write its results.
-  Stretch carry = stretch_of(carry_into_segments(&op, state, carry_of(&own), &look_back_space));
+  const Stretch earlier = stretch_of(carry_into_segments(&op, state, carry_of(&own), &look_back_space));
+  Stretch carry = {earlier.open, earlier.tails};
 #if HAS_INITIAL
-  const Stretch earlier = carry;
   start_total(&op, &carry.open);
-  append_stretch(&carry, &earlier);
+  total_merge(&carry.open, &earlier.open);
 #endif
   end_tile(&op, &job, start, &run, &carry, own.tails, &space);
 #if COUNTS_TAILS
