@@ -20,11 +20,9 @@ INLINE Readers all_groups(void) { return (Readers){group_id(), group_count()}; }
 
 // Each reader takes a copy, and the last of them clears it. Has a barrier within it.
 INLINE Status take_status(global SharedStatus* shared, Readers readers, local Status* copy) {
-  global uint* words = (global uint*)shared;
-  const uint count = sizeof(Status) / sizeof(uint);
-  if (local_id() == 0) {
-    UNROLLED for (uint k = 0; k < count; ++k) ((local uint*)copy)[k] = peek(words + k);
-  }
+  global uint* words = &shared->status.bad_block;
+  // By its fields, because rusticl 22.3 loses what is written to it as words.
+  if (local_id() == 0) *copy = (Status){peek(words), peek(words + 1), peek(words + 2), peek(words + 3)};
   local_barrier();
   if (local_id() == 0 && (readers.count == 1 || atomic_inc(&shared->readers) == readers.count - 1)) {
     UNROLLED for (uint k = 0; k < sizeof(SharedStatus) / sizeof(uint); ++k) atomic_and(words + k, 0);

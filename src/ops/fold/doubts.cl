@@ -10,12 +10,12 @@ typedef struct {
   // One past the last bit that is set, as far as MAX_DOUBT_END.
   uint end;
   uint arrivals;
-  uint bits[1];
 } Doubts;
 
 #define MAX_DOUBT_END 0x10000ul
 
-INLINE global uint* doubt_word(global Doubts* doubts, ulong k) { return (global uint*)doubts + 2 + k / 32; }
+// The bits follow the fields. A cast of the whole struct would mislead rusticl 22.3.
+INLINE global uint* doubt_word(global Doubts* doubts, ulong k) { return &doubts->end + (2 + k / 32); }
 INLINE bool is_in_doubt(global Doubts* doubts, ulong k) { return has_bit(peek(doubt_word(doubts, k)), k % 32); }
 INLINE void set_doubt(global Doubts* doubts, ulong k) { atomic_or(doubt_word(doubts, k), 1u << k % 32); }
 INLINE void clear_doubt(global Doubts* doubts, ulong k) { atomic_and(doubt_word(doubts, k), ~(1u << k % 32)); }
