@@ -12,7 +12,6 @@ typedef struct {
 } Fault;
 
 // What the groups of one launch tell the next launch. Each field starts at zero and only grows.
-// Calls take turns with two of these, and each clears the other's.
 typedef struct {
   // The complement of the first block that holds a bad index. Blocks keep this within 32-bit atomics.
   uint bad_block;
@@ -26,10 +25,6 @@ typedef struct {
 
 INLINE uint bad_block_of(ulong position) { return ~(uint)(position / FAULT_BLOCK); }
 
-INLINE void clear_other_status(global Status* statuses, uint turn) {
-  const Status cleared = {0, 0, 0, 0};
-  statuses[turn ^ 1] = cleared;
-}
 
 #define FAULT_OVERFLOW 6
 // The slots before this one may hold the call's result.

@@ -93,12 +93,10 @@ void InOrder::survey_offsets(const Pass& pass, const Program& program) {
   const std::uint64_t checked = pass.fold.slots + 1;
   const Chunks chunks = split(call, checked, shape.tile(), 4 * group_limit(call, call.tuning().scan));
   const std::uint64_t searchers = firsts_ ? divide_up(tiles + 1, shape.group) : 0;
-  const Buffer statuses = status_pair(call);
-  const std::uint32_t turn = statuses->uses() % 2;
+  const Buffer worst = call.scratch(sizeof(std::uint32_t), Contents::zeros);
   call.launch(program, "survey_offsets", std::max(chunks.count, searchers), n_, pass.fold.slots, checked,
-              chunks.length, tiles, firsts_, statuses, turn);
-  call.launch(program, "report_offsets", 1, n_, pass.fold.slots, statuses, turn,
-              call.report(FaultKind::offset));
+              chunks.length, tiles, firsts_, worst);
+  call.launch(program, "report_offsets", 1, n_, pass.fold.slots, worst, call.report(FaultKind::offset));
 }
 
 void InOrder::run(const Pass& pass) {

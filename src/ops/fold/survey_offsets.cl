@@ -31,9 +31,9 @@ INLINE bool are_plain(const Operands* op, ulong start, ulong n) {
   return plain;
 }
 
-// It looks at `checked` offsets. Without `statuses` they are known to be good.
+// It looks at `checked` offsets. `worst` is as Status::bad_block, and zero between calls.
 KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong checked, ulong chunk, ulong tiles,
-                      global ulong* firsts, global Status* statuses, uint turn) {
+                      global ulong* firsts, global uint* worst) {
   const Operands op = OPERANDS;
   // Search for each tile's first segment.
   for (ulong tile = get_global_id(0); tile <= tiles && firsts != 0; tile += get_global_size(0)) {
@@ -55,16 +55,16 @@ KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong checked
       }
     }
   }
-  if (bad_block != 0 && statuses != 0) atomic_max(&statuses[turn].bad_block, bad_block);
+  if (bad_block != 0) atomic_max(worst, bad_block);
 }
 
 // Describes the first bad offset, from the block that the survey noted.
-KERNEL report_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, global Status* statuses, uint turn,
-                      uint kind, const global Fault* earlier, global Fault* fault) {
+KERNEL report_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, global uint* worst, uint kind,
+                      const global Fault* earlier, global Fault* fault) {
   const Operands op = OPERANDS;
   if (local_id() != 0) return;
   Fault found = {0, CUT_IS_SIGNED, 0, 0, 0, 0};
-  const uint bad_block = statuses[turn].bad_block;
+  const uint bad_block = *worst;
   if (is_fault(earlier)) found = *earlier;
   for (ulong s = (ulong)~bad_block * FAULT_BLOCK; bad_block != 0 && s <= segments && found.kind == 0; ++s) {
     const Bracket bracket = bracket_of(&op, s, n, segments);
@@ -73,5 +73,5 @@ KERNEL report_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, global Status
     }
   }
   *fault = found;
-  clear_other_status(statuses, turn);
+  *worst = 0;
 }
