@@ -58,6 +58,7 @@ KernelTuning* find_kernel(Tuning& tuning, std::string_view name) {
 
 std::vector<KernelTuning*> kernels_of(Tuning& tuning) {
   std::vector<KernelTuning*> kernels;
+  kernels.reserve(fields.size() + bins_kernels().size());
   for (const auto& [name, field] : fields) kernels.push_back(&(tuning.*field));
   for (const auto& [name, field] : bins_kernels()) kernels.push_back(&(tuning.bins.*field));
   return kernels;

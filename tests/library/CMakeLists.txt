@@ -41,7 +41,10 @@ function(cltally_library_test name device path)
     TIMEOUT 2400)
 endfunction()
 
-cltally_library_test(portable cpu portable cltally_tests)
+# These take PoCL longest to compile, and vary the host's side or the data more than the kernels.
+string(JOIN : left_to_other_paths Absent.* Accumulators.* BinOverflow.* FromHost.*
+  Carries.Accumulators Carries.EveryStrategyForBins Carries.SegmentsAndKeys)
+cltally_library_test(portable cpu portable cltally_tests "--gtest_filter=-${left_to_other_paths}")
 cltally_library_test(cpu cpu cpu cltally_tests)
 # Without a history ctest cannot know that these are the longest and should start first.
 set_tests_properties(library.portable library.cpu PROPERTIES COST 300)
