@@ -13,7 +13,6 @@ constexpr BinsTuning nvidia_tuning = {
     .col2im = {.group = 256, .groups_per_unit = 64},
     .grouping = {.group = 512, .rows = 4},
     .grouped_rows = {.group = 128, .rows = 4, .groups_per_unit = 16, .registers = 64},
-    .max_one_launch_terms = 0,
 };
 
 /// Measured on an H100 too, with sizes that any GPU should accept.
