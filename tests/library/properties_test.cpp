@@ -52,7 +52,9 @@ AssertionResult holds(void (*property)()) {
 void sum_is_exact() {
   const Scalar type = one_of(some_of(number_types, {i64, f32, f64}));
   const HostArray terms = any_values(type, any_size());
-  require(same(sum(tiny_queue(), at_any_offset(terms)), exact_sum(terms)));
+  // An integer total wraps only in a type that is named.
+  const SumOptions options = {.type = default_total(type)};
+  require(same(sum(tiny_queue(), at_any_offset(terms), options), exact_sum(terms)));
 }
 
 void every_prefix_is_exact() {
