@@ -55,8 +55,6 @@ class Call {
   /// Lasts until the call ends. Its uses() count this one.
   Buffer scratch(std::uint64_t bytes, Contents contents = Contents::anything);
   AnyArray scratch_array(Type type, std::uint64_t size, Contents contents = Contents::anything);
-  /// Says that the kernels start on scratch memory again, as a later call would. Returns uses().
-  static std::uint32_t use_again(const Buffer& scratch) { return scratch->next_use(); }
 
   /// The record of any bad index met so far, by this call or one that led to its inputs. May be null.
   const Buffer& fault();

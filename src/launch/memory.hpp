@@ -23,8 +23,6 @@ enum class Contents : std::uint8_t {
   zeros,
   /// Words stamped with the number of the use that wrote them, so old ones count as absent.
   stamped,
-  /// Two halves: each use finds its own half zero and clears the other.
-  alternating,
 };
 
 class Memory {

@@ -55,8 +55,6 @@ std::uint32_t prefetch_distance(const Call& call, const InputNode& input) {
   return static_cast<std::uint32_t>(call.tuning().prefetch_bytes / 1024 * 1024 / input.widest());
 }
 
-Buffer status_pair(Call& call) { return call.scratch(sizeof(std::uint32_t) * 4 * 2, Contents::alternating); }
-
 void check_indices(Call& call, const Node& index, IndexRange range, FaultKind kind) {
   Program program(shape_for(call, call.tuning().reduce, index->widest()));
   program.input("index", index).file("blocks/check_ids.cl", "index");

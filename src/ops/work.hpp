@@ -36,9 +36,6 @@ Chunks split(const Call& call, std::uint64_t n, const Shape& shape, const Kernel
 /// How many elements ahead of its own tile a single-pass group prefetches.
 std::uint32_t prefetch_distance(const Call& call, const InputNode& input);
 
-/// See Status in kernels/blocks/fault.cl. This use's turn is uses() % 2.
-Buffer status_pair(Call& call);
-
 /// Makes the first index outside the range the call's fault.
 void check_indices(Call& call, const Node& index, IndexRange range, FaultKind kind);
 
