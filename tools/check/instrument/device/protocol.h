@@ -58,7 +58,8 @@ enum {
   _ck_too_many_barriers
 };
 
-/* A variable's number fills the low 16 bits of its description, and the log of its cells' size the next two. */
+/* A variable's number fills the low 16 bits of its description, and the log of its cells' size the next two.
+ */
 enum {
   _ck_is_read_only = 1 << 18,
   _ck_is_write_only = 1 << 19,
