@@ -5,7 +5,7 @@
 #include "core/layout.hpp"
 #include "core/types.hpp"
 #include "ops/fold/fold.hpp"
-#include "ops/selecting.hpp"
+#include "ops/select/selecting.hpp"
 
 namespace cltally {
 namespace detail {

@@ -3,7 +3,7 @@
 // has claimed one.
 #include "bins/claims.cl"
 #include "bins/rows/tasks.cl"
-#include "gpu/scan_counts.cl"
+#include "blocks/scan_counts.cl"
 
 #define NO_SLOT UINT_MAX
 

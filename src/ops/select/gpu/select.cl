@@ -1,6 +1,6 @@
 // The second pass of a select in two. A tile's kept positions are packed in local memory, so that
 // each column is written in coalesced runs.
-#include "blocks/mark_chunks.cl"
+#include "select/mark_chunks.cl"
 
 KERNEL write_chunks(OPERAND_PARAMETERS, ulong n, ulong chunk, uint first_chunk, const global Marks* marks,
                     const global uint* counts, ulong capacity) {

@@ -1,14 +1,14 @@
 #include "cltally/runs.hpp"
 #include "cltally/total.hpp"
 #include "ops/fold/extreme.hpp"
-#include "ops/selecting.hpp"
-#include "tuning/rearranging.hpp"
+#include "ops/select/selecting.hpp"
+#include "ops/select/tuning.hpp"
 
 namespace cltally {
 namespace detail {
 namespace {
 
-/// Of Spill in kernels/blocks/run_spills.cl.
+/// Of Spill in src/ops/select/run_spills.cl.
 constexpr std::uint64_t spill_size = 16;
 
 Type length_type(std::uint64_t n, const RunLengthOptions& options) {
@@ -20,7 +20,7 @@ Type length_type(std::uint64_t n, const RunLengthOptions& options) {
   return type;
 }
 
-/// For RunSpace in kernels/gpu/run_lengths.cl.
+/// For RunSpace in src/ops/select/gpu/run_lengths.cl.
 Shape run_shape(const Call& call, const InputNode& terms) {
   const LocalNeed need = {
       .per_work_item = 10,
@@ -34,12 +34,12 @@ void launch_encoding(Call& call, Program& program, const InputNode& terms, std::
   Buffer spills;
   if (call.path() == Path::nvidia) {
     spills = call.scratch(pieces * spill_size);
-    select_in_one_pass(call, program, "gpu/run_lengths.cl", terms, 1, capacity, spills);
+    select_in_one_pass(call, program, "select/gpu/run_lengths.cl", terms, 1, capacity, spills);
   } else {
     const MarkedRounds rounds(call, terms, program.shape());
     if (call.path() == Path::cpu) pieces = rounds.chunks();
     spills = call.scratch(pieces * spill_size);
-    program.file(call.path() == Path::cpu ? "cpu/run_lengths.cl" : "gpu/run_lengths.cl");
+    program.file(call.path() == Path::cpu ? "select/cpu/run_lengths.cl" : "select/gpu/run_lengths.cl");
     rounds.run(call, program, false, nullptr, capacity, spills);
   }
   if (pieces > 1)

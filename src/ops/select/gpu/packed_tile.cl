@@ -1,7 +1,7 @@
 #pragma once
 // What the single-pass selects share. A tile's items are packed in local memory while the earlier tiles
 // report, and then written in coalesced runs. With BOTH_SIDES the rest is counted too.
-#include "blocks/mark.cl"
+#include "select/mark.cl"
 
 #if LONG_INPUT
 #define COUNT ulong

@@ -1,5 +1,5 @@
 // A radix sort's pass in which each work-item takes a chunk, with a cursor for each digit.
-#include "blocks/sort_digits.cl"
+#include "sort/digits.cl"
 
 KERNEL count_digits(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, uint byte,
                     ulong chunk, global Slot* counts) {

@@ -5,7 +5,7 @@
 #include "cltally/runs.hpp"
 #include "cltally/total.hpp"
 #include "ops/fold/extreme.hpp"
-#include "ops/selecting.hpp"
+#include "ops/select/selecting.hpp"
 
 namespace cltally {
 namespace detail {
@@ -24,7 +24,7 @@ Highest launch_select(Call& call, Program& program, const InputNode& terms, std:
   };
   if (selects_in_one_pass(call)) {
     Highest highest = make_highest(tile_count(terms.size, program.shape()));
-    select_in_one_pass(call, program, "gpu/select_in_one_pass.cl", terms, 1, capacity, highest.totals);
+    select_in_one_pass(call, program, "select/gpu/select_in_one_pass.cl", terms, 1, capacity, highest.totals);
     return highest;
   }
   if (call.path() == Path::cpu) {
@@ -35,7 +35,7 @@ Highest launch_select(Call& call, Program& program, const InputNode& terms, std:
   }
   const MarkedRounds rounds(call, terms, program.shape());
   Highest highest = make_highest(rounds.chunks());
-  rounds.run(call, program.file("gpu/select.cl"), false, highest.totals, capacity);
+  rounds.run(call, program.file("select/gpu/select.cl"), false, highest.totals, capacity);
   return highest;
 }
 

@@ -1,6 +1,6 @@
 // Select, a tile to a group.
 #define BOTH_SIDES 0
-#include "gpu/packed_tile.cl"
+#include "select/gpu/packed_tile.cl"
 
 KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* tile_state, uint ahead, ulong capacity,
                     global total_t* totals) {

@@ -1,6 +1,6 @@
 // The second pass of a run-length encoding: each work-item walks the run heads of its chunk.
-#include "blocks/mark_chunks.cl"
-#include "blocks/run_spills.cl"
+#include "select/mark_chunks.cl"
+#include "select/run_spills.cl"
 
 // Ends the run before `slot`, which is the spill if that run started in an earlier chunk.
 INLINE void end_run(const Operands* op, ulong slot, uint length, ulong capacity, Spill* spill) {

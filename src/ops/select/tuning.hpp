@@ -7,7 +7,7 @@
 
 namespace cltally::detail {
 
-enum class Rearranging : std::uint8_t { partition, run_lengths, expand, sort };
+enum class Rearranging : std::uint8_t { partition, run_lengths, expand };
 
 KernelTuning tuning_of(Rearranging operation, const Tuning& tuning, Path path);
 

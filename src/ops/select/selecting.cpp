@@ -1,4 +1,4 @@
-#include "ops/selecting.hpp"
+#include "ops/select/selecting.hpp"
 
 #include <string>
 
@@ -106,12 +106,12 @@ void bridge_gaps(Call& call, Program& program, const Node& terms) {
   program.define("WITH_GAPS", with_gaps);
   if (!with_gaps) return;
 
-  // See kernels/blocks/gap_table.cl.
+  // See src/ops/select/gap_table.cl.
   constexpr std::uint64_t block = 256;
   constexpr std::uint64_t most_levels = 5;
   const AnyArray table = call.scratch_array(Scalar::u64, 2 + terms->size / (block - 1) + most_levels);
   Program finder({.group = program.shape().group});
-  finder.input("term", terms).define("GAP_BLOCK", block).file("blocks/find_gaps.cl");
+  finder.input("term", terms).define("GAP_BLOCK", block).file("select/find_gaps.cl");
   std::uint64_t below = 0;
   for (std::uint64_t count = terms->size; count > block; count = divide_up(count, block)) {
     const std::uint64_t groups = divide_up(count, block * finder.shape().group);
@@ -164,7 +164,7 @@ void SpanSelect::run(Call& call, Program& program, bool keeps_rest, std::uint64_
   const Buffer ticket = call.scratch(sizeof(std::uint32_t), Contents::zeros);
   const Buffer state = tile_state(call, program, spans_, sizeof(std::uint16_t));
   program.define("SPAN_TILES", span_tiles_).define("TERM_BYTES", term_bytes_);
-  program.define("MIN_UNCACHED_BYTES", call.tuning().min_uncached_bytes).file("cpu/select.cl");
+  program.define("MIN_UNCACHED_BYTES", call.tuning().min_uncached_bytes).file("select/cpu/select.cl");
   call.launch(program, "select_spans", workers_, n_, static_cast<std::uint32_t>(spans_), ticket, state,
               keeps_rest, capacity, highest);
 }

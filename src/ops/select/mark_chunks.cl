@@ -1,7 +1,7 @@
 #pragma once
 // The first of a select's two passes: a bit for each position, and a count for each chunk. A long input
 // goes in rounds of chunks, so that the bits take little memory.
-#include "blocks/mark.cl"
+#include "select/mark.cl"
 #include "platform/atomics.cl"
 
 #if ITEMS > 16

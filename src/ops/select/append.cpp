@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/selecting.hpp"
+#include "ops/select/selecting.hpp"
 #include "ops/user_kernels.hpp"
 
 namespace cltally {
@@ -38,7 +38,7 @@ std::uint64_t shortest(const std::vector<AnyArray>& columns) {
 Program list_program(Call& call, const std::vector<AnyArray>& columns, const AnyArray& counter) {
   for (const AnyArray& column : columns) call.writes(column, "columns");
   call.writes(counter, "counter");
-  return Program(Shape{}).output("record", {counter}).file("blocks/append_list.cl");
+  return Program(Shape{}).output("record", {counter}).file("select/append_list.cl");
 }
 
 Event empty_list(const Queue& queue, const std::vector<AnyArray>& columns, const AnyArray& counter,

@@ -1,5 +1,5 @@
 #pragma once
-#include "blocks/sort_digits.cl"
+#include "sort/digits.cl"
 
 #define ALL_ITEMS (~0u >> (32 - ITEMS))
 

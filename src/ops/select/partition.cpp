@@ -1,7 +1,7 @@
 #include "cltally/partition.hpp"
 
-#include "ops/selecting.hpp"
-#include "tuning/rearranging.hpp"
+#include "ops/select/selecting.hpp"
+#include "ops/select/tuning.hpp"
 
 namespace cltally {
 namespace detail {
@@ -37,7 +37,7 @@ Partitioned run_partition(const Queue& queue, const AnyInput& values, const Expr
   Filling second = add_side(call, in_one_pass ? program : rest_program, terms, rest, in_one_pass);
   check_ids(call);
   if (in_one_pass) {
-    select_in_one_pass(call, program, "gpu/select_both_sides.cl", *terms, 2, matching.capacity,
+    select_in_one_pass(call, program, "select/gpu/select_both_sides.cl", *terms, 2, matching.capacity,
                        rest.capacity);
   } else if (call.path() == Path::cpu) {
     const SpanSelect spans(call, *terms, program.shape());
@@ -45,8 +45,8 @@ Partitioned run_partition(const Queue& queue, const AnyInput& values, const Expr
     spans.run(call, rest_program, true, rest.capacity, nullptr);
   } else {
     const MarkedRounds rounds(call, *terms, program.shape());
-    rounds.run(call, program.file("gpu/select.cl"), false, nullptr, matching.capacity);
-    rounds.run(call, rest_program.file("gpu/select.cl"), true, nullptr, rest.capacity);
+    rounds.run(call, program.file("select/gpu/select.cl"), false, nullptr, matching.capacity);
+    rounds.run(call, rest_program.file("select/gpu/select.cl"), true, nullptr, rest.capacity);
   }
   return {finish_selection(call, std::move(first)), finish_selection(call, std::move(second))};
 }

@@ -3,10 +3,10 @@
 // Without a predicate, the first element of each run is kept.
 #include "platform/warp.cl"
 #if KEEPS_RUN_HEADS
-#include "blocks/run_heads.cl"
+#include "select/run_heads.cl"
 #endif
 #if WITH_ARGMAX
-#include "blocks/highest.cl"
+#include "select/highest.cl"
 #else
 typedef uint total_t;
 INLINE total_t no_highest(void) { return 0; }
@@ -41,7 +41,7 @@ INLINE uint mark_tile(const Operands* op, ulong start, const term_t* x, uint pre
     output##_store(op, slot, element); \
   }
 
-#include "gpu/scan_counts.cl"
+#include "blocks/scan_counts.cl"
 
 // Finds how many kept items precede each packet in the tile, and returns how many the tile has.
 INLINE uint rank_packets(uint kept, uint* ranks, local TileScanSpace* space) {

@@ -53,7 +53,7 @@ struct Filling {
   std::uint64_t capacity;
 };
 
-/// Adds the side's columns and count to a program that has the input "term". See kernels/blocks/mark.cl.
+/// Adds the side's columns and count to a program that has the input "term". See src/ops/select/mark.cl.
 /// A second side reads the inputs that the first added.
 Filling add_side(Call& call, Program& program, const Node& terms, const Side& side, bool is_second = false);
 
@@ -68,7 +68,7 @@ void select_in_one_pass(Call& call, Program& program, const char* file, const In
   launch_in_one_pass(call, program, "select_tiles", terms, counts * (is_long ? 8 : 4), extra...);
 }
 
-/// A CPU's select. See kernels/cpu/select.cl.
+/// A CPU's select. See src/ops/select/cpu/select.cl.
 class SpanSelect {
  public:
   SpanSelect(const Call& call, const InputNode& terms, const Shape& shape);
@@ -87,7 +87,7 @@ class SpanSelect {
   std::uint64_t workers_;
 };
 
-/// A select in two passes. See kernels/blocks/mark_chunks.cl.
+/// A select in two passes. See src/ops/select/mark_chunks.cl.
 class MarkedRounds {
  public:
   MarkedRounds(Call& call, const InputNode& terms, const Shape& shape);
@@ -115,7 +115,7 @@ class MarkedRounds {
   Buffer counts_;
 };
 
-/// A program with the inputs that kernels/blocks/mark.cl needs. Without `where` it keeps the heads of runs.
+/// A program with the inputs that src/ops/select/mark.cl needs. Without `where` it keeps the heads of runs.
 Program marking_program(Shape shape, const Node& terms, const Node& where, bool with_argmax = false);
 
 /// For a program that keeps the heads of runs: lets it look across absent elements, if there can be any.

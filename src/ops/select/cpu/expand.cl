@@ -1,5 +1,5 @@
 // The last pass of an expansion: each work-item writes its share of the records, element by element.
-#include "blocks/expand.cl"
+#include "select/expand.cl"
 
 KERNEL write_records(OPERAND_PARAMETERS, ulong n, ulong chunk, uint chunks, const global ulong* first_slots,
                      ulong capacity) {

@@ -1,6 +1,6 @@
-// A partition in one pass. It is gpu/select_in_one_pass.cl with the rest packed behind the matches.
+// A partition in one pass. It is select/gpu/select_in_one_pass.cl with the rest packed behind the matches.
 #define BOTH_SIDES 1
-#include "gpu/packed_tile.cl"
+#include "select/gpu/packed_tile.cl"
 
 DEFINE_WRITE(write_rest, TESTED_REST_COLUMNS, OTHER_REST_COLUMNS)
 

@@ -1,7 +1,7 @@
 // A radix sort's pass in which a group puts a tile in digit order in local memory, so that each digit's
 // keys are written as one run. Neighbouring tiles run together, and their runs meet in the cache.
-#include "gpu/sort_counts.cl"
-#include "gpu/sort_ranks.cl"
+#include "sort/gpu/counts.cl"
+#include "sort/gpu/ranks.cl"
 
 typedef struct {
   Team teams[TEAMS];

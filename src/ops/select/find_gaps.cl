@@ -1,6 +1,6 @@
 // Fills one level of a gap table from the `count` things below it. Those are the input's elements if
 // `below` is 0, and else the entries from that word on.
-#include "blocks/gap_table.cl"
+#include "select/gap_table.cl"
 
 KERNEL find_gaps(OPERAND_PARAMETERS, global ulong* table, ulong below, ulong count) {
   const Operands op = OPERANDS;

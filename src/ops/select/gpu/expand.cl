@@ -1,6 +1,6 @@
 // The last pass of an expansion. Neighbouring work-items take neighbouring records, and each searches the
 // tile for the element that its record comes from.
-#include "blocks/expand.cl"
+#include "select/expand.cl"
 
 // Fills in the first slot of each element of the tile, and returns the slot after the last.
 INLINE ulong place_tile(const Operands* op, const Share* share, ulong n, local TileScanSpace* space,

@@ -2,7 +2,7 @@
 // Gives the keys of a tile their places in digit order, keeping the order of those with equal digits.
 // A team of neighbouring work-items takes a stretch of the tile, a key each at a time, and each finds the
 // peers that hold its digit. This is the warp-level multisplit of Ashkiani, Davidson, Meyer and Owens.
-#include "blocks/sort_digits.cl"
+#include "sort/digits.cl"
 
 #define TEAM (GROUP < 32 ? GROUP : 32)
 #define TEAMS (GROUP / TEAM)

@@ -8,14 +8,14 @@
 #include "core/support.hpp"
 #include "core/types.hpp"
 #include "ops/fold/extreme.hpp"
+#include "ops/sort/tuning.hpp"
 #include "ops/work.hpp"
-#include "tuning/rearranging.hpp"
 
 namespace cltally {
 namespace detail {
 namespace {
 
-/// See kernels/blocks/sort_digits.cl.
+/// See src/ops/sort/digits.cl.
 constexpr std::uint32_t digits = 256;
 
 std::uint32_t digit_flip(Type key, std::uint32_t byte, bool descending) {
@@ -46,7 +46,7 @@ class Route {
   std::vector<AnyArray> stops_;
 };
 
-/// For SortSpace in kernels/gpu/sort.cl.
+/// For SortSpace in src/ops/sort/gpu/sort.cl.
 Shape sort_shape(const Call& call, const KernelTuning& tuning, std::size_t widest, std::size_t slot_size) {
   const std::uint64_t team_bytes = digits * sizeof(std::uint32_t) * (call.path() == Path::nvidia ? 1 : 2);
   const LocalNeed need = {
@@ -62,7 +62,7 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
   const bool is_long = n > UINT32_MAX;
   const bool is_cpu = call.path() == Path::cpu;
   const std::size_t slot_size = is_long ? 8 : 4;
-  const KernelTuning tuning = tuning_of(Rearranging::sort, call.tuning(), call.path());
+  const KernelTuning tuning = sort_tuning(call.tuning(), call.path());
   const Shape shape = sort_shape(
       call, tuning, std::max(key_size, values ? bits_type(values->result().type()).size() : 0), slot_size);
   const Chunks chunks = split(call, n, shape, tuning);
@@ -77,7 +77,7 @@ void run_passes(Call& call, const Route& keys, const std::optional<Route>& value
     program.input("term", keys.from(pass)).output("sorted_keys", {keys.to(pass)});
     if (values) program.input("value", values->from(pass)).stored_output("sorted_values", {values->to(pass)});
     program.define("WITH_VALUES", values.has_value()).define("LONG_INPUT", is_long);
-    program.file(is_cpu ? "cpu/sort.cl" : "gpu/sort.cl");
+    program.file(is_cpu ? "sort/cpu/sort.cl" : "sort/gpu/sort.cl");
 
     const auto byte = static_cast<std::uint32_t>(pass % key_size);
     const std::uint32_t flip = digit_flip(keys.result().type(), byte, descending);

@@ -1,7 +1,7 @@
 // Run-length encoding: a select of the run heads that also notes how many elements precede each in its
 // tile. The lengths are the differences.
-#include "blocks/mark_chunks.cl"
-#include "blocks/run_spills.cl"
+#include "select/mark_chunks.cl"
+#include "select/run_spills.cl"
 
 typedef union {
   TileScanSpace scan;

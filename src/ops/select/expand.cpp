@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "ops/selecting.hpp"
-#include "tuning/rearranging.hpp"
+#include "ops/select/selecting.hpp"
+#include "ops/select/tuning.hpp"
 
 namespace cltally {
 namespace detail {
@@ -16,7 +16,7 @@ KernelTuning expand_tuning(const Call& call) {
   return tuning_of(Rearranging::expand, call.tuning(), call.path());
 }
 
-/// The kernel sets the first argument, `k`, for each record. See kernels/blocks/expand.cl.
+/// The kernel sets the first argument, `k`, for each record. See src/ops/select/expand.cl.
 Node record_node(const AnyInput& values, const RecordColumn& column) {
   Expression value = column.value;
   value.arguments.insert(value.arguments.begin(), Argument("k", Value(std::uint64_t{0})));
@@ -77,7 +77,8 @@ Selection run_expand(const Queue& queue, const AnyInput& values, const Expressio
     program.input(input, records[k]).stored_output(output, {filling.columns.back()});
     list.append("DO(").append(output).append(", ").append(input).append(")");
   }
-  program.define("COLUMNS(DO)", list).file(call.path() == Path::cpu ? "cpu/expand.cl" : "gpu/expand.cl");
+  program.define("COLUMNS(DO)", list)
+      .file(call.path() == Path::cpu ? "select/cpu/expand.cl" : "select/gpu/expand.cl");
 
   check_ids(call);
   launch_expansion(call, program, values.size(), capacity);

@@ -1,4 +1,4 @@
-#include "tuning/rearranging.hpp"
+#include "ops/select/tuning.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -11,11 +11,9 @@ KernelTuning on_nvidia(Rearranging operation) {
     case Rearranging::run_lengths:
       return {.group = 128, .rows = 8};
     case Rearranging::expand:
-      return {.group = 256, .rows = 4, .groups_per_unit = 16};
-    case Rearranging::sort:
       break;
   }
-  return {.group = 256, .rows = 8, .groups_per_unit = 16, .registers = 128};
+  return {.group = 256, .rows = 4, .groups_per_unit = 16};
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Select in one pass over memory. A work-item marks a span and posts how many it keeps, adds up the counts
 // of the spans before it, and writes its own while they are still in its cache.
-#include "blocks/mark.cl"
+#include "select/mark.cl"
 #include "collectives/stamp.cl"
 #include "cpu/prefetch.cl"
 #include "cpu/spans.cl"
@@ -11,7 +11,7 @@
 // Other columns may not be readable where nothing is kept.
 #define PACKS (TERM_IS_ARRAY && TERM_BYTES <= 8 && !HAS_OTHER_COLUMNS)
 #if PACKS
-#include "cpu/pack.cl"
+#include "select/cpu/pack.cl"
 #endif
 
 // Returns how many are kept.

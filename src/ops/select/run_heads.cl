@@ -2,7 +2,7 @@
 // Finds where runs of equal elements start. A run continues across absent elements.
 #include "blocks/term_order.cl"
 #if WITH_GAPS
-#include "blocks/gap_table.cl"
+#include "select/gap_table.cl"
 #endif
 
 // The nearest element before position `i`, if there is any.

@@ -1,0 +1,12 @@
+#include "ops/sort/tuning.hpp"
+
+namespace cltally::detail {
+
+KernelTuning sort_tuning(const Tuning& tuning, Path path) {
+  // Measured on an H100.
+  constexpr KernelTuning own = {.group = 256, .rows = 8, .groups_per_unit = 16, .registers = 128};
+  // Select's entry suits the other paths. It is also followed where a device or a test has shrunk it.
+  return path == Path::nvidia && own.group <= tuning.select.group ? own : tuning.select;
+}
+
+}  // namespace cltally::detail

@@ -1,0 +1,10 @@
+// The tuning of sorts.
+#pragma once
+
+#include "tuning/tuning.hpp"
+
+namespace cltally::detail {
+
+KernelTuning sort_tuning(const Tuning& tuning, Path path);
+
+}  // namespace cltally::detail
