@@ -199,6 +199,12 @@ TEST(Axes, FusedAndBroadcastInputs) {
   EXPECT_TRUE(same(sum(queue(), fused), exact_sum(products)));
 }
 
+TEST(Axes, ManyAxesThatCannotBeJoined) {
+  const Case each = {{{2, 3, 2, 2, 3, 2, 2, 2, 3, 2, 2}}, {1, 3, 5, 7, 9}};
+  const HostArray stored = sample(i32, each.reach());
+  EXPECT_TRUE(same(reduce_segments(queue(), upload(stored), each.segments()), each_sum(each, stored)));
+}
+
 TEST(Axes, WholeViews) {
   const Layout transposed = {{67, 301}, {1, 67}};
   const HostArray stored = sample(f32, 67 * 301);

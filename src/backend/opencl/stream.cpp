@@ -123,9 +123,12 @@ class OpenclStream final : public Stream {
  private:
   /// Drivers load a value, and a buffer's handle above all, as if it were aligned.
   static void set_argument(cl_kernel kernel, cl_uint position, const std::byte* value, std::size_t size) {
-    cl_double16 aligned;
-    std::memcpy(&aligned, value, size);
-    check(clSetKernelArg(kernel, position, size, &aligned), "clSetKernelArg");
+    cl_double16 one;
+    // Only a struct, such as the axes of a fold, is larger.
+    std::vector<cl_ulong> words(size > sizeof one ? size / sizeof(cl_ulong) + 1 : 0);
+    void* aligned = words.empty() ? static_cast<void*>(&one) : words.data();
+    std::memcpy(aligned, value, size);
+    check(clSetKernelArg(kernel, position, size, aligned), "clSetKernelArg");
   }
 
   QueueHandle handle_;
