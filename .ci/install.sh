@@ -82,5 +82,6 @@ need_modules() {
   local missing
   missing=$(missing_modules "$@")
   # shellcheck disable=SC2086 # a list of words
-  [[ -z $missing ]] || python3 -m pip install --disable-pip-version-check $missing || fail "could not install" $missing
+  [[ -z $missing ]] || python3 -m pip install --disable-pip-version-check --no-compile $missing ||
+    fail "could not install" $missing
 }

@@ -39,6 +39,8 @@ Type type_from(cltally_type code, const char* argument) {
     if (code - first_struct < structs().known.size()) return structs().known[code - first_struct];
   } else if (scalar >= CLTALLY_INT8 && scalar <= CLTALLY_DOUBLE) {
     return {static_cast<Scalar>(scalar - CLTALLY_INT8), code / 256 + 1};
+  } else if (scalar == CLTALLY_BFLOAT16) {
+    return {Scalar::bf16, code / 256 + 1};
   }
   refuse(argument, std::to_string(code) + " is not a cltally_type");
 }
@@ -49,6 +51,7 @@ std::optional<Type> optional_type(cltally_type code) {
 
 cltally_type code_of(Type type) {
   if (type.is_boolean()) return CLTALLY_BOOL;
+  if (type.scalar() == Scalar::bf16) return CLTALLY_VECTOR(CLTALLY_BFLOAT16, type.lanes());
   if (!type.is_struct()) return CLTALLY_VECTOR(CLTALLY_INT8 + static_cast<int>(type.scalar()), type.lanes());
   const std::scoped_lock lock(structs().mutex);
   std::vector<Type>& known = structs().known;

@@ -29,7 +29,8 @@ struct Argument {
 };
 
 /// An OpenCL C expression over the element `x`, its position `i`, its `id` if it was gathered, and the
-/// arguments. A half appears as a float. `definitions` holds any functions that the expression calls.
+/// arguments. A half or bfloat16 appears as a float, and `vload_half` or `vload_bfloat16` reads an array
+/// of them. `definitions` holds any functions that the expression calls.
 struct Expression {
   Expression(const char* expression) : text(expression) {}
   Expression(std::string expression, std::vector<Argument> named = {}, std::string functions = {})

@@ -11,7 +11,7 @@
 
 namespace cltally {
 
-enum class Scalar : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
+enum class Scalar : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, bf16 };
 
 /// An IEEE binary16 number. `cl_half` cannot serve, being the same C++ type as `uint16_t`.
 struct Half {
@@ -19,6 +19,15 @@ struct Half {
 
   /// Rounds to nearest, ties to even.
   [[nodiscard]] static Half from(double value) noexcept;
+  [[nodiscard]] float to_float() const noexcept;
+};
+
+/// The upper 16 bits of a float: the same range, with 8 significant bits.
+struct BFloat16 {
+  std::uint16_t bits = 0;
+
+  /// Rounds to nearest, ties to even.
+  [[nodiscard]] static BFloat16 from(double value) noexcept;
   [[nodiscard]] float to_float() const noexcept;
 };
 
@@ -59,7 +68,7 @@ class Type {
   [[nodiscard]] bool is_signed() const noexcept;
   /// In bytes.
   [[nodiscard]] std::size_t size() const noexcept;
-  /// As OpenCL C spells it: "uint", "float4".
+  /// As OpenCL C spells it: "uint", "float4". It lacks "bfloat16" and its vectors, such as "bfloat16x4".
   [[nodiscard]] std::string name() const;
 
   friend constexpr bool operator==(Type, Type) = default;
@@ -73,8 +82,9 @@ class Type {
 };
 
 template <class T>
-concept Number = (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8) ||
-                 std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, Half>;
+concept Number =
+    (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8) || std::is_same_v<T, float> ||
+    std::is_same_v<T, double> || std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
 
 /// `cl_float4` and its relatives.
 template <class T>
@@ -104,6 +114,8 @@ template <Element T>
     return {type_of<std::remove_extent_t<decltype(T::s)>>().scalar(), std::extent_v<decltype(T::s)>};
   } else if constexpr (std::is_same_v<T, Half>) {
     return Scalar::f16;
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    return Scalar::bf16;
   } else if constexpr (std::is_floating_point_v<T>) {
     return sizeof(T) == 4 ? Scalar::f32 : Scalar::f64;
   } else {

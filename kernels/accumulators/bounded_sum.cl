@@ -8,6 +8,8 @@
 #include "platform/intervals.cl"
 
 #define LEADING (SUM_SIZE / REAL_SIZE - 2)
+// Whether terms have the range of `real`.
+#define MAY_OVERFLOW (REAL_SIZE == 8 ? TERM_SIZE == 8 : !TERM_IS_HALF)
 
 typedef struct {
   real leading[LEADING];
@@ -36,7 +38,7 @@ INLINE void ${name}_add_real(${name}_t* sum, real x) {
     x = 0;
   }
 #endif
-  ${name}_add_from(sum, 0, x, TERM_SIZE == REAL_SIZE);
+  ${name}_add_from(sum, 0, x, MAY_OVERFLOW);
 }
 
 INLINE void ${name}_add(${name}_t* sum, term_t x, bool present, ulong position) {
@@ -45,7 +47,7 @@ INLINE void ${name}_add(${name}_t* sum, term_t x, bool present, ulong position) 
 
 INLINE void ${name}_merge(${name}_t* sum, const ${name}_t* later) {
   sum->rest = interval_sum(sum->rest, later->rest);
-  UNROLLED for (uint k = 0; k < LEADING; ++k) ${name}_add_from(sum, k, later->leading[k], TERM_SIZE == REAL_SIZE);
+  UNROLLED for (uint k = 0; k < LEADING; ++k) ${name}_add_from(sum, k, later->leading[k], MAY_OVERFLOW);
 }
 
 INLINE uint nonfinite_of(real x) {
@@ -163,12 +165,12 @@ INLINE double unit_at(int place) { return as_double((ulong)max(place + 1023 - UN
 // Appends the plain sum of up to 2^bits narrow terms, with what it may have lost.
 INLINE void ${name}_add_rounded(${name}_t* sum, double plain, Sizes sizes, int bits) {
   ${name}_add_real(sum, plain);
-  if (TERM_SIZE == 2) return;
+  if (TERM_IS_HALF) return;
   const int last = place_of_size(sizes.largest) + TERM_DIGITS + bits - 53;
   sum->rest = widened(sum->rest, last <= (int)place_of_size(sizes.smallest) ? 0 : unit_at(last + bits));
 }
 
-#if TERM_SIZE == 2 || (TERM_SIZE == 4 && !IS_TIGHT)
+#if TERM_IS_HALF || (TERM_SIZE < 8 && !IS_TIGHT)
 #define ${NAME}_ADDS_ITEMS
 
 INLINE void ${name}_add_items(${name}_t* sum, const term_t* x, uint present, ulong position, uint step) {

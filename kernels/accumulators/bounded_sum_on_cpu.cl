@@ -86,7 +86,7 @@ INLINE Sizes ${name}_add_block(const Operands* op, ${name}_t* sum, const Block* 
                             : sum_block(op, block, TERM_SIZE == 8 ? 2 : 1, guess->top, 1);
   const int top = top_of(found.sizes), lowest = place_of_size(found.sizes.smallest);
   const bool is_finite = top <= TERM_HIGHEST + TERM_DIGITS;
-  if (TERM_SIZE < 8 && (TERM_SIZE == 2 || !IS_TIGHT || !is_finite || top - lowest <= LEVEL_PLACES)) {
+  if (TERM_SIZE < 8 && (TERM_IS_HALF || !IS_TIGHT || !is_finite || top - lowest <= LEVEL_PLACES)) {
     ${name}_add_rounded(sum, found.levels[0], found.sizes, BLOCK_BITS);
   } else if (!is_finite) {
     // Scaled down, the finite terms cannot overflow and pass for an infinity.

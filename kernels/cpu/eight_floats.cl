@@ -13,8 +13,10 @@ INLINE double8 eight_doubles(Terms8 x) { return convert_double8(as_float8(x)); }
 INLINE uint8 top_words(Terms8 x) { return x; }
 #else
 typedef ushort8 Terms8;
-INLINE double8 eight_doubles(Terms8 x) { return convert_double8(vload_half8(0, (const half*)&x)); }
 INLINE uint8 top_words(Terms8 x) { return convert_uint8(x) << 16; }
+INLINE double8 eight_doubles(Terms8 x) {
+  return convert_double8(TERM_IS_BFLOAT16 ? as_float8(top_words(x)) : vload_half8(0, (const half*)&x));
+}
 #endif
 
 // Sizes, lane by lane.

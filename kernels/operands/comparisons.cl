@@ -13,3 +13,14 @@ CLTALLY_INLINE float cltally_as_half(float value) {
   vstore_half_rte(value, 0, (half*)&bits);
   return vload_half(0, (const half*)&bits);
 }
+
+// By way of a float that is rounded to odd.
+#ifdef cl_khr_fp64
+CLTALLY_INLINE float cltally_as_bfloat16(double value) {
+#else
+CLTALLY_INLINE float cltally_as_bfloat16(float value) {
+#endif
+  const float near = value;
+  const uint bits = near == value ? as_uint(near) : (as_uint(near) - (fabs(near) > fabs(value))) | 1;
+  return isnan(near) ? near : as_float((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000);
+}

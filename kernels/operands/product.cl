@@ -1,9 +1,10 @@
 // The products of two inputs, in a type that holds them without rounding.
-#if ${NAME}_SOURCE_IS_FLOAT && ${NAME}_SOURCE_SIZE == 4 && KEEPS_SUBNORMALS
-INLINE double ${name}_widened(uint x) { return as_float(x); }
-#elif ${NAME}_SOURCE_IS_FLOAT && ${NAME}_SOURCE_SIZE == 4
+#if ${NAME}_IS_FLOAT && ${NAME}_SIZE == 8 && KEEPS_SUBNORMALS
+INLINE double ${name}_widened(${name}_source_t x) { return ${name}_source_decode(x); }
+#elif ${NAME}_IS_FLOAT && ${NAME}_SIZE == 8
 // A device may flush a subnormal float as it converts it.
-INLINE double ${name}_widened(uint x) {
+INLINE double ${name}_widened(${name}_source_t bits) {
+  const uint x = (uint)bits << (32 - 8 * ${NAME}_SOURCE_SIZE);
   const uint size = x & 0x7fffffff;
   const double subnormal = (x == size ? 0x1p-149 : -0x1p-149) * (int)size;
   return size < 0x800000 ? subnormal : (double)as_float(x);

@@ -84,6 +84,7 @@ Meaning meaning_of_call(std::string_view name, const std::vector<Meaning>& argum
     return converted;
   }
   if (name == "vload_half") return Meaning::of(Scalar::f16);
+  if (name == "vload_bfloat16") return Meaning::of(Scalar::bf16);
   if (name == "ilogb") return Meaning::of(Scalar::i32);
   if (arguments.empty() || !std::ranges::all_of(arguments, &Meaning::is_number)) return {};
 
@@ -111,8 +112,7 @@ Meaning meaning_of_member(const Meaning& owner, std::string_view member) {
   if (const StructLayout* layout = layout_of(*owner.type)) {
     const auto field = std::ranges::find(layout->fields, member, &Field::name);
     if (field == layout->fields.end()) return {};
-    // In a struct, a half is kept as its bits.
-    return Meaning::of(field->type.scalar() == Scalar::f16 ? bits_type(field->type) : field->type,
+    return Meaning::of(is_short_float(field->type) ? bits_type(field->type) : field->type,
                        field->length != 0);
   }
   const unsigned lanes = lanes_in(member, owner.type->lanes());
@@ -128,11 +128,14 @@ Meaning promoted(Meaning value) {
 Meaning common(const Meaning& a, const Meaning& b) {
   if (a.is_pointer || b.is_pointer) return a.is_pointer == b.is_pointer ? Meaning() : (a.is_pointer ? a : b);
   if (!a.is_number() || !b.is_number()) return {};
-  // The scalars are listed in the order in which one is converted to another.
+  // But for bfloat16, the scalars are listed in the order in which one is converted to another.
   const auto rank = [](const Meaning& each) {
-    return std::pair(each.type.value().lanes(), each.type.value().scalar());
+    const Type type = each.type.value();
+    return std::pair(type.lanes(), is_short_float(type) ? Scalar::f16 : type.scalar());
   };
   Meaning result = std::ranges::max(promoted(a), promoted(b), {}, rank);
+  // Neither a half nor a bfloat16 holds the other.
+  if (a.is_float() && rank(a) == rank(b) && a.type != b.type) result.type = Type(Scalar::f32, rank(a).first);
   result.is_literal = a.is_literal && b.is_literal;
   result.may_be_negative =
       Meaning::of(result.type).may_be_negative && (a.may_be_negative || b.may_be_negative);

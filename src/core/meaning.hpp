@@ -19,7 +19,7 @@ struct Meaning {
     asked,
   };
 
-  /// Nothing if the text does not show it. A half is computed as a float.
+  /// Nothing if the text does not show it. A half or bfloat16 is computed as a float.
   std::optional<Type> type{};
   /// It points at elements of that type.
   bool is_pointer = false;

@@ -149,6 +149,7 @@ class Reader {
     const Scalar scalar = other.type.value().scalar();
     if (scalar == Scalar::f32) literal.cast("(float)", scalar);
     if (scalar == Scalar::f16) literal.cast("cltally_as_half", scalar);
+    if (scalar == Scalar::bf16) literal.cast("cltally_as_bfloat16", scalar);
   }
 
   /// Whether C converts `other` to an unsigned type that cannot hold it.
@@ -217,8 +218,7 @@ class Reader {
     if (term.is("& | ^") && left.is_truth() && right.is_truth()) return left;
     if (term.word == "&") result.may_be_negative &= left.may_be_negative && right.may_be_negative;
     if (term.word == "-") result.may_be_negative = Meaning::of(result.type).may_be_negative;
-    // Arithmetic on halves gives a float.
-    if (result.is_float() && result.type.value().scalar() == Scalar::f16)
+    if (result.is_float() && is_short_float(result.type.value()))
       result.type = Type(Scalar::f32, result.type.value().lanes());
     return result;
   }

@@ -20,10 +20,12 @@ struct ScalarFacts {
 
 const ScalarFacts& facts_of(Scalar scalar) {
   static constexpr ScalarFacts table[] = {
-      {"char", 1, true, Scalar::i8},     {"uchar", 1, false, Scalar::u8},  {"short", 2, true, Scalar::i16},
-      {"ushort", 2, false, Scalar::u16}, {"int", 4, true, Scalar::i32},    {"uint", 4, false, Scalar::u32},
-      {"long", 8, true, Scalar::i64},    {"ulong", 8, false, Scalar::u64}, {"half", 2, true, Scalar::u16},
-      {"float", 4, true, Scalar::u32},   {"double", 8, true, Scalar::u64}};
+      {"char", 1, true, Scalar::i8},    {"uchar", 1, false, Scalar::u8},
+      {"short", 2, true, Scalar::i16},  {"ushort", 2, false, Scalar::u16},
+      {"int", 4, true, Scalar::i32},    {"uint", 4, false, Scalar::u32},
+      {"long", 8, true, Scalar::i64},   {"ulong", 8, false, Scalar::u64},
+      {"half", 2, true, Scalar::u16},   {"float", 4, true, Scalar::u32},
+      {"double", 8, true, Scalar::u64}, {"bfloat16", 2, true, Scalar::u16}};
   return table[static_cast<std::size_t>(scalar)];
 }
 
@@ -81,7 +83,9 @@ std::size_t Type::size() const noexcept {
 
 std::string Type::name() const {
   if (is_boolean()) return "bool";
-  return is_struct() ? layout_->name : facts_of(scalar_).name + (lanes_ > 1 ? std::to_string(lanes_) : "");
+  if (is_struct()) return layout_->name;
+  const std::string scalar = facts_of(scalar_).name;
+  return lanes_ == 1 ? scalar : scalar + (scalar_ == Scalar::bf16 ? "x" : "") + std::to_string(lanes_);
 }
 
 Type total_type(Type terms) {
@@ -149,6 +153,8 @@ std::uint64_t bytes_of(Type type, std::uint64_t size) {
   }
   return size * type.size();
 }
+
+bool is_short_float(Type type) { return type.scalar() == Scalar::f16 || type.scalar() == Scalar::bf16; }
 
 Type bits_type(Type type) { return {facts_of(type.scalar()).bits, type.lanes()}; }
 

@@ -41,6 +41,9 @@ void require_length(std::uint64_t size, const char* argument);
 /// Throws DeviceError if the product overflows.
 std::uint64_t bytes_of(Type type, std::uint64_t size);
 
+/// Half, bfloat16 or a vector of them. They are computed as floats, and kept in a struct as their bits.
+bool is_short_float(Type type);
+
 /// The type itself for integers, and for floats and structs the unsigned type that holds their bits.
 Type bits_type(Type type);
 

@@ -1,5 +1,6 @@
 // Conversions of single values on the host.
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -17,9 +18,35 @@ T read_as(const void* bytes) {
   return value;
 }
 
+/// The bits of the nearest 16-bit float that has so many significant bits.
+std::uint16_t short_float_bits(double value, int digits) {
+  const unsigned one = 1U << (digits - 1);
+  const unsigned infinity = 0x8000 - one;
+  const int bias = (1 << (15 - digits)) - 1;
+  if (std::isnan(value)) return static_cast<std::uint16_t>(infinity | one / 2);
+  const double magnitude = std::min(std::abs(value), std::ldexp(1.0, bias + 1));
+  const int exponent = std::max(std::ilogb(magnitude), 1 - bias);
+  // A significand that rounds up to a power of two carries into the exponent, as it should.
+  const auto significand =
+      static_cast<unsigned>(std::nearbyint(std::ldexp(magnitude, digits - 1 - exponent)));
+  const unsigned sign = std::signbit(value) ? 0x8000 : 0;
+  return static_cast<std::uint16_t>(sign | (static_cast<unsigned>(exponent + bias - 1) * one + significand));
+}
+
+/// Exact or rounded to odd, so that it can be rounded again.
+template <class Source>
+double as_double(Source source) {
+  if constexpr (std::is_integral_v<Source>) {
+    const bool is_large = std::abs(static_cast<double>(source)) >= 0x1p53;
+    if (is_large && (source & 0x7ff) != 0) source = (source & ~Source{0x7ff}) | 0x800;
+  }
+  return static_cast<double>(source);
+}
+
 template <class Source>
 Value rounded(Source source, Scalar to) {
-  if (to == Scalar::f16) return Half::from(static_cast<double>(source));
+  if (to == Scalar::f16) return Half::from(as_double(source));
+  if (to == Scalar::bf16) return BFloat16::from(as_double(source));
   if (to == Scalar::f32) return static_cast<float>(source);
   return static_cast<double>(source);
 }
@@ -51,6 +78,7 @@ Value from_real(double value, Type to) {
 
 Value convert_scalar(Type from, const void* bytes, Type to) {
   if (from == Scalar::f16) return from_real(read_as<Half>(bytes).to_float(), to);
+  if (from == Scalar::bf16) return from_real(read_as<BFloat16>(bytes).to_float(), to);
   if (from == Scalar::f32) return from_real(read_as<float>(bytes), to);
   if (from == Scalar::f64) return from_real(read_as<double>(bytes), to);
   const std::uint64_t bits = detail::widened(from, bytes);
@@ -59,16 +87,10 @@ Value convert_scalar(Type from, const void* bytes, Type to) {
 
 }  // namespace
 
-Half Half::from(double value) noexcept {
-  const unsigned sign = std::signbit(value) ? 0x8000 : 0;
-  const double magnitude = std::abs(value);
-  if (std::isnan(value)) return {0x7e00};
-  if (magnitude >= 65520) return {static_cast<std::uint16_t>(sign | 0x7c00U)};
-  const int exponent = std::max(std::ilogb(magnitude), -14);
-  // A significand that rounds up to 2048 carries into the exponent, as it should.
-  const auto significand = static_cast<unsigned>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
-  return {static_cast<std::uint16_t>(sign | (static_cast<unsigned>(exponent + 14) * 1024 + significand))};
-}
+BFloat16 BFloat16::from(double value) noexcept { return {short_float_bits(value, 8)}; }
+float BFloat16::to_float() const noexcept { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+
+Half Half::from(double value) noexcept { return {short_float_bits(value, 11)}; }
 
 float Half::to_float() const noexcept {
   const int exponent = (bits >> 10) & 31;

@@ -29,13 +29,13 @@ Value converted(const Value& value, Type type, const char* argument) {
 
 std::uint32_t first_limb(Type terms) {
   if (terms == Scalar::f64) return 0;
-  if (terms == Scalar::f32) return 29;
+  if (terms == Scalar::f32 || terms == Scalar::bf16) return 29;
   return terms == Scalar::f16 ? 33 : 34;
 }
 
 std::uint64_t limb_count(Type terms) {
   if (terms == Scalar::f64) return 67;
-  if (terms == Scalar::f32) return 10;
+  if (terms == Scalar::f32 || terms == Scalar::bf16) return 10;
   return terms == Scalar::f16 || terms.size() == 8 ? 3 : 2;
 }
 

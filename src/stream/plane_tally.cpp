@@ -20,7 +20,7 @@ AnyArray survey(const Queue& queue, const Node& terms) {
 /// Null terms are ones.
 LimbSpan limbs_needed(const Queue& queue, const Node& terms) {
   const Type type = terms ? terms->type : Type(Scalar::u8);
-  if (type != Scalar::f32 && type != Scalar::f64) return all_limbs(type);
+  if (!type.is_float() || type == Scalar::f16) return all_limbs(type);
   const AnyArray surveyed = survey(queue, terms);
   std::vector<LimbSpan> spans(surveyed.size());
   surveyed.read(spans.data());

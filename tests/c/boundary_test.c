@@ -154,7 +154,7 @@ static void constants_out_of_range_are_refused(void** state) {
   size_t bytes = 0;
   cltally_queue* other = NULL;
   REFUSED(cltally_type_size(CLTALLY_DEFAULT_TYPE, &bytes), "not a cltally_type");
-  REFUSED(cltally_type_size(CLTALLY_BOOL + 1, &bytes), "not a cltally_type");
+  REFUSED(cltally_type_size(CLTALLY_BFLOAT16 + 1, &bytes), "not a cltally_type");
   REFUSED(cltally_type_size(CLTALLY_VECTOR(CLTALLY_FLOAT, 0), &bytes), "not a cltally_type");
   REFUSED(cltally_type_size(CLTALLY_VECTOR(CLTALLY_FLOAT, 3), &bytes), "lanes");
   REFUSED(cltally_queue_create(CLTALLY_OPTIONS(queue, .path = 4), &other), "path");

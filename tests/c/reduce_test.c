@@ -40,6 +40,9 @@ static void vectors_are_summed_lane_by_lane(void** state) {
 }
 
 static void each_scalar_has_its_size_and_sign(void** state) {
+  cltally_type pairs = 0;
+  OK(cltally_total_type(CLTALLY_VECTOR(CLTALLY_BFLOAT16, 2), &pairs));
+  assert_int_equal(pairs, CLTALLY_VECTOR(CLTALLY_BFLOAT16, 2));
   const size_t sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
   for (cltally_type type = CLTALLY_INT8; type <= CLTALLY_DOUBLE; ++type) {
     size_t size = 0;

@@ -3,12 +3,13 @@
 from fractions import Fraction
 from itertools import accumulate
 
+import ml_dtypes
 import numpy as np
 
 
 def rounded(true, dtype):
     """The nearest number of the dtype; ties go to even."""
-    facts = np.finfo(dtype)
+    facts = ml_dtypes.finfo(dtype)
     size = abs(Fraction(true))
     exponent = size.numerator.bit_length() - size.denominator.bit_length()
     exponent -= size < Fraction(2) ** exponent

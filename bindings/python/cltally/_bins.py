@@ -13,6 +13,7 @@ from . import _core
 from ._array import Shape
 from ._call import Call, Data, Result
 from ._checks import require_host_output, require_integers, require_last_axes
+from ._conversion import is_float
 from ._dtypes import INT64, DType, dtype_of, named_total, optional_value, total_dtype, type_of
 from ._errors import UsageError, choice
 from ._host import host_input, index_data
@@ -44,7 +45,7 @@ def result_type(
     """The type to name to the core, which takes an output's by itself."""
     if dtype is not None:
         return type_of(total)
-    call.may_fail |= total.kind != "f"
+    call.may_fail |= not is_float(total)
     return named_total(terms, total, None) if out is None else None
 
 

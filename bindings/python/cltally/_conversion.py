@@ -18,6 +18,15 @@ _MOST_DIMENSIONS = 64
 _INTEGER_NAME = re.compile(r"int\d", re.IGNORECASE)
 
 
+def is_bfloat16(dtype: np.dtype[Any]) -> bool:
+    return dtype.type.__name__ == "bfloat16"
+
+
+def is_float(dtype: np.dtype[Any]) -> bool:
+    """NumPy does not count bfloat16, which ml_dtypes adds to it, among its floats."""
+    return dtype.kind == "f" or is_bfloat16(dtype)
+
+
 def host_array(data: Any, argument: str) -> NDArray[Any]:
     """An array with the very values of `data`, or else a TypeError."""
     if type(data) is np.ndarray:
@@ -41,7 +50,7 @@ def array_as(data: Any, dtype: np.dtype[Any], argument: str) -> NDArray[Any]:
     if isinstance(data, _NESTING):
         return np.asarray(_unmasked(data, argument, set()), dtype)
     is_number = isinstance(data, _NUMBERS)
-    return np.asarray(data if is_number else _from_object(data, argument, dtype.kind == "f"), dtype)
+    return np.asarray(data if is_number else _from_object(data, argument, is_float(dtype)), dtype)
 
 
 def list_as(items: Any, dtype: np.dtype[Any], argument: str) -> NDArray[Any]:
@@ -50,12 +59,12 @@ def list_as(items: Any, dtype: np.dtype[Any], argument: str) -> NDArray[Any]:
     Only a float may be rounded, and none to an infinity.
     """
     found = host_array(items, argument)
-    kind = found.dtype.kind
-    if found.size and not (kind in "iubf" if dtype.kind == "f" else kind in "iub" and dtype.kind in "iu"):
+    kind = "f" if is_float(found.dtype) else found.dtype.kind
+    if found.size and not (kind in "iubf" if is_float(dtype) else kind in "iub" and dtype.kind in "iu"):
         return found
     with np.errstate(over="ignore"):
         typed = found.astype(dtype)
-    if dtype.kind == "f":
+    if is_float(dtype):
         lost = np.isinf(typed) & ~np.isinf(found)
         _require_same_integers(items, typed, argument)
     else:
@@ -137,15 +146,16 @@ def _integers(items: Any, argument: str) -> NDArray[Any]:
 
 def _is_beyond_integers(floats: NDArray[Any]) -> NDArray[np.bool_]:
     """Where the float type no longer holds every integer."""
-    beyond: NDArray[np.bool_] = np.abs(floats) >= 2 ** (np.finfo(floats.dtype).nmant + 1)
+    digits = 8 if is_bfloat16(floats.dtype) else np.finfo(floats.dtype).nmant + 1
+    beyond: NDArray[np.bool_] = np.abs(floats) >= 2**digits
     return beyond
 
 
 def _require_same_integers(items: Any, floats: NDArray[Any], argument: str) -> None:
-    if floats.dtype.kind != "f" or not (large := _is_beyond_integers(floats)).any():
+    if not is_float(floats.dtype) or not (large := _is_beyond_integers(floats)).any():
         return
     for given, stored in zip(np.asarray(items, object)[large], floats[large].tolist(), strict=True):
-        if np.asarray(given).dtype.kind != "f" and int(given) != stored:
+        if not is_float(np.asarray(given).dtype) and int(given) != stored:
             raise TypeError(
                 f"{argument}: {floats.dtype} cannot hold {given}; make a float of it if it may be rounded"
             )

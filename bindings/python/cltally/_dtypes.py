@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from functools import cache
 from typing import Any, TypeAlias
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._conversion import array_as, host_array
+from ._conversion import array_as, host_array, is_bfloat16, is_float
 from ._errors import UsageError
 
 DType: TypeAlias = np.dtype[Any]
@@ -19,17 +20,31 @@ BOOL = np.dtype(np.bool_)
 INT64 = np.dtype(np.int64)
 FLOAT64 = np.dtype(np.float64)
 
-# In the order of cltally::Scalar.
+# In the order of cltally::Scalar, which ends with bfloat16.
 _SCALARS = [np.dtype(code) for code in ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8")]
 _LANES = (2, 3, 4, 8, 16)
 
 known_types: dict[DType, _core.Type] = {BOOL: _core.Type.boolean()}
 
 
+@cache
+def bfloat16() -> DType:
+    # Imported late, since few programs need it.
+    import ml_dtypes
+
+    return np.dtype(ml_dtypes.bfloat16)
+
+
+def _scalar_number(dtype: DType) -> int | None:
+    if is_bfloat16(dtype):
+        return len(_SCALARS)
+    return _SCALARS.index(dtype) if dtype in _SCALARS else None
+
+
 def vector(scalar: DTypeLike, lanes: int) -> DType:
     """The dtype of an OpenCL vector: `vector(np.float32, 4)` equals `pyopencl.cltypes.float4`."""
     scalar = np.dtype(scalar)
-    if scalar not in _SCALARS:
+    if _scalar_number(scalar) is None:
         raise TypeError(f"scalar: there are no vectors of {scalar}")
     if lanes not in _LANES:
         raise UsageError(f"lanes: {lanes} is none of 2, 3, 4, 8 and 16")
@@ -58,8 +73,8 @@ def type_of(dtype: DType, argument: str = "dtype") -> _core.Type:
         pass
     if not dtype.isnative:
         raise TypeError(f"{argument}: a device cannot use the byte order of {dtype}")
-    if dtype in _SCALARS:
-        found = _core.Type.number(_SCALARS.index(dtype), 1)
+    if (scalar := _scalar_number(dtype)) is not None:
+        found = _core.Type.number(scalar, 1)
     elif dtype.kind == "O":
         raise TypeError(f"{argument}: object is no number dtype; look for None, or integers beyond 64 bits")
     elif dtype.names is None:
@@ -73,7 +88,7 @@ def type_of(dtype: DType, argument: str = "dtype") -> _core.Type:
 def dtype_of(number_type: _core.Type) -> DType:
     if number_type.is_boolean:
         return BOOL
-    scalar = _SCALARS[number_type.scalar]
+    scalar = _SCALARS[number_type.scalar] if number_type.scalar < len(_SCALARS) else bfloat16()
     return scalar if number_type.lanes == 1 else vector(scalar, number_type.lanes)
 
 
@@ -112,7 +127,7 @@ def value_of(value: Any, argument: str, like: DType | None = None) -> _core.Valu
     else:
         array = np.asarray(value) if isinstance(value, int | float) else host_array(value, argument)
     if array.dtype == object and isinstance(value, int):
-        if float(value) != value and (like is None or like.kind != "f"):
+        if float(value) != value and (like is None or not is_float(like)):
             raise UsageError(
                 f"{argument}: {value} does not fit in 64 bits; give a float if it may be rounded"
             )
@@ -142,10 +157,10 @@ def _require_same_integer_fields(given: Any, record: Any, argument: str) -> None
 
 
 def _vector_type(dtype: DType) -> _core.Type | None:
-    if dtype.names and dtype[0] in _SCALARS:
+    if dtype.names and (scalar := _scalar_number(dtype[0])) is not None:
         for lanes in _LANES:
             if dtype == vector(dtype[0], lanes):
-                return _core.Type.number(_SCALARS.index(dtype[0]), len(dtype.names))
+                return _core.Type.number(scalar, len(dtype.names))
     return None
 
 
@@ -162,7 +177,7 @@ def _struct_type(dtype: DType, name: str) -> _core.Type:
         length = member.itemsize // member.base.itemsize if member.shape else 0
         if offsets[field] > end and not is_natural:
             members.append(f"uchar padding_at_{end}[{offsets[field] - end}];")
-        spelled = element.name.replace("half", "ushort") if _SCALARS[element.scalar] == "f2" else element.name
+        spelled = re.sub(r"^(half|bfloat16x?)(?=\d*$)", "ushort", element.name)
         spelled = "uchar" if element.is_boolean else spelled
         members.append(f"{spelled} {field}{f'[{length}]' if length else ''};")
         fields.append((field, element, offsets[field], length))

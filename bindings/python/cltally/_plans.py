@@ -13,6 +13,7 @@ from ._array import Shape
 from ._bins import binned, row_shape
 from ._call import HOST, Call, Data, Result, kind_of
 from ._checks import require_parallel
+from ._conversion import is_float
 from ._dtypes import dtype_of, total_dtype, type_of
 from ._errors import UsageError
 from ._host import host_array
@@ -98,7 +99,7 @@ class Plan:
             row, total = row_shape(self._shape, layout, "weights", out), total_dtype(terms, dtype, out)
             # The core would count booleans in an unsigned type.
             is_named = dtype is not None or (terms.kind == "b" and out is None and not self._has_coefficients)
-            call.may_fail |= total.kind != "f" and not self._has_coefficients
+            call.may_fail |= not is_float(total) and not self._has_coefficients
             target = call.output(out, add=add)
             named = type_of(total) if is_named else None
             totals = self._core.apply(values, target, math.prod(row), add, named, call.after)

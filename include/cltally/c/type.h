@@ -24,7 +24,9 @@ enum {
   CLTALLY_FLOAT = 10,
   CLTALLY_DOUBLE = 11,
   /// A byte that is true, and counts as 1, unless it is 0. There are no vectors of it.
-  CLTALLY_BOOL = 12
+  CLTALLY_BOOL = 12,
+  /// The upper 16 bits of a float.
+  CLTALLY_BFLOAT16 = 13
 };
 
 /// `CLTALLY_VECTOR(CLTALLY_FLOAT, 4)` is float4. There are 1, 2, 4, 8 or 16 lanes.

@@ -128,8 +128,8 @@ void Program::bind_input(ArgumentWriter& arguments, const InputNode& node, std::
       bind_array(arguments, *array, array->offset() * array->type().size());
     } else {
       const auto& given = std::get<Value>(argument.value);
-      const bool is_half = given.type().scalar() == Scalar::f16;
-      const Value value = is_half ? given.to({Scalar::f32, given.type().lanes()}) : given;
+      const Value value =
+          is_short_float(given.type()) ? given.to({Scalar::f32, given.type().lanes()}) : given;
       arguments.add(value.data(), bits_type(value.type()).size());
     }
   }

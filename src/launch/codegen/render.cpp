@@ -112,7 +112,8 @@ class Program::Renderer {
       return type;
     }
     // Without fp16 there are pointers to half, for vload_half, but no half vectors.
-    const Type element = array->type().scalar() == Scalar::f16 ? Type(Scalar::f16) : array->type();
+    const Type element = is_short_float(array->type()) ? Type(array->type().scalar()) : array->type();
+    if (element == Scalar::bf16) source_.add_file("types/bfloat16.cl");
     std::string pointer = "const global " + user_code_.name_of(element) + "*";
     add_to_list(parameters_, "const global uchar* " + field + "_buffer, ulong " + field + "_offset");
     add_field(pointer, field, "(" + pointer + ")(" + field + "_buffer + " + field + "_offset)");

@@ -27,7 +27,7 @@ std::string UserCode::name_of(Type type) {
 }
 
 std::string UserCode::visible_name(Type type) {
-  return name_of(type.scalar() == Scalar::f16 ? Type(Scalar::f32, type.lanes()) : type);
+  return name_of(is_short_float(type) ? Type(Scalar::f32, type.lanes()) : type);
 }
 
 void UserCode::add_struct(Type type) {
@@ -61,9 +61,9 @@ void UserCode::add_struct(Type type) {
 }
 
 void UserCode::add_field_check(const std::string& place, const Field& field) {
-  // On the host a vector of three lanes is one of four, and without fp16 a half is kept as its bits.
+  // On the host a vector of three lanes is one of four.
   const bool is_four = field.type.lanes() == 4 && !field.type.is_struct();
-  const Type type = field.type.scalar() == Scalar::f16 ? bits_type(field.type) : field.type;
+  const Type type = is_short_float(field.type) ? bits_type(field.type) : field.type;
   add_file("types/struct_field.cl", {},
            {{"place", place},
             {"type", structs_.back().name},

@@ -33,11 +33,20 @@ std::uint64_t number_to_half(Real number) {
   return sign | (static_cast<std::uint64_t>(steps) + 1024 * static_cast<std::uint64_t>(binade));
 }
 
+std::uint64_t number_to_bfloat16(Real number) {
+  const int unit = std::clamp(std::ilogb(number), -126, 128) - 7;
+  const Real rounded = std::ldexp(std::nearbyint(std::ldexp(number, -unit)), unit);
+  const Real held = std::fabs(rounded) < two_to(128) ? rounded : std::copysign(infinity, rounded);
+  return std::bit_cast<std::uint32_t>(static_cast<float>(held)) >> 16U;
+}
+
 std::uint64_t encode(Scalar type, Real number) {
   const bool is_nan = std::isnan(number);
   switch (type) {
     case f16:
       return is_nan ? half_nan : number_to_half(number);
+    case bf16:
+      return is_nan ? 0x7fc0 : number_to_bfloat16(number);
     case f32:
       return is_nan ? 0x7fc0'0000 : std::bit_cast<std::uint32_t>(static_cast<float>(number));
     case f64:
@@ -51,6 +60,7 @@ std::uint64_t encode(Scalar type, Real number) {
 
 FloatFormat format_of(Scalar type) {
   if (type == f16) return {11, 15};
+  if (type == bf16) return {8, 127};
   return type == f32 ? FloatFormat{24, 127} : FloatFormat{53, 1023};
 }
 
@@ -78,6 +88,8 @@ Real HostArray::at(std::uint64_t cell) const {
   switch (type_.scalar()) {
     case f16:
       return half_to_number(word);
+    case bf16:
+      return std::bit_cast<float>(static_cast<std::uint32_t>(word << 16U));
     case f32:
       return std::bit_cast<float>(static_cast<std::uint32_t>(word));
     case f64:

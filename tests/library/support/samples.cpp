@@ -279,6 +279,11 @@ bool full_run() {
   return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
 }
 
+std::vector<Scalar> with_bfloat16(std::vector<Scalar> types) {
+  if (full_run()) types.push_back(bf16);
+  return types;
+}
+
 std::vector<Scalar> some_of(const std::vector<Scalar>& all, const std::vector<Scalar>& usual) {
   return full_run() ? all : usual;
 }

@@ -60,8 +60,11 @@ inline constexpr std::array skews{Skew::uniform, Skew::zipf, Skew::sorted, Skew:
 [[nodiscard]] bool full_run();
 
 inline const std::vector<Scalar> integer_types{i8, u8, i16, u16, i32, u32, i64, u64};
-inline const std::vector<Scalar> float_types{f16, f32, f64};
-inline const std::vector<Scalar> number_types{i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64};
+/// Adds bfloat16 in a full run. In others, it has only its own tests.
+[[nodiscard]] std::vector<Scalar> with_bfloat16(std::vector<Scalar> types);
+inline const std::vector<Scalar> float_types = with_bfloat16({f16, f32, f64});
+inline const std::vector<Scalar> number_types =
+    with_bfloat16({i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64});
 
 /// Each type costs a kernel compilation, so only a full run takes them all.
 [[nodiscard]] std::vector<Scalar> some_of(const std::vector<Scalar>& all, const std::vector<Scalar>& usual);

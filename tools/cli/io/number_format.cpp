@@ -18,8 +18,9 @@ double decimal_value(const std::string& text) {
   return value;
 }
 
-/// The double whose shortest form is that of the half. fmt has no half type.
-double shortest_decimal(Half half) {
+/// The double whose shortest form is that of the half or bfloat16. fmt has no such types.
+template <class Short>
+double shortest_decimal(Short half) {
   const double value = half.to_float();
   if (!std::isfinite(value) || value == 0) return value;
   for (int scale = static_cast<int>(std::floor(std::log10(std::abs(value))));; --scale) {
@@ -27,14 +28,14 @@ double shortest_decimal(Half half) {
     // Above a power of two the halves are twice as far apart, so the next decimal up may fit instead.
     for (const double digits : {nearest, nearest + std::copysign(1.0, value)}) {
       const double candidate = decimal_value(fmt::format("{}e{}", digits, scale));
-      if (Half::from(candidate).bits == half.bits) return candidate;
+      if (Short::from(candidate).bits == half.bits) return candidate;
     }
   }
 }
 
 template <class T>
 char* write_number(char* out, T value) {
-  if constexpr (std::is_same_v<T, Half>) {
+  if constexpr (std::is_class_v<T>) {
     return write_number(out, shortest_decimal(value));
   } else if constexpr (std::is_floating_point_v<T>) {
     return fmt::format_to(out, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
@@ -79,6 +80,8 @@ void append_lines(std::string& text, Scalar scalar, const void* elements, std::s
       return append_all<std::uint64_t>(text, elements, count);
     case Scalar::f16:
       return append_all<Half>(text, elements, count);
+    case Scalar::bf16:
+      return append_all<BFloat16>(text, elements, count);
     case Scalar::f32:
       return append_all<float>(text, elements, count);
     case Scalar::f64:
