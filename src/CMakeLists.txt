@@ -25,7 +25,7 @@ target_include_directories(cltally
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
 find_package(Threads REQUIRED)
-target_link_libraries(cltally PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+target_link_libraries(cltally PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(../bindings/c/boundary.cpp PROPERTIES
   COMPILE_DEFINITIONS "CLTALLY_VERSION_TEXT=\"${PROJECT_VERSION}\"")
 
@@ -38,7 +38,7 @@ set_target_properties(cltally_shared PROPERTIES
   OUTPUT_NAME cltally EXPORT_NAME cltally LINKER_LANGUAGE CXX
   VERSION "${PROJECT_VERSION}" SOVERSION "${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}")
 target_include_directories(cltally_shared INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(cltally_shared PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+target_link_libraries(cltally_shared PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
   target_link_options(cltally_shared PRIVATE "LINKER:--version-script=${exports}")

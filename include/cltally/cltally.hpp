@@ -5,6 +5,7 @@
 #include "cltally/append.hpp"
 #include "cltally/bincount.hpp"
 #include "cltally/col2im.hpp"
+#include "cltally/cuda.hpp"
 #include "cltally/dot.hpp"
 #include "cltally/error.hpp"
 #include "cltally/exact_bins.hpp"

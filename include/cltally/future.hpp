@@ -38,6 +38,11 @@ struct Futures {
     return Future<std::invoke_result_t<Read, const AnyArray&>>(std::move(record), std::move(read));
   }
 
+  template <class T>
+  static const AnyArray& record(const Future<T>& future) {
+    return future.record_;
+  }
+
   template <class T, class Convert>
   static auto map(Future<T> future, Convert convert) {
     return make(std::move(future.record_), [read = std::move(future.read_), convert](const AnyArray& record) {

@@ -38,6 +38,8 @@ struct ApplyOptions {
   bool add = false;
   std::optional<Type> type{};
   WaitList after{};
+  /// Another queue than the plan's, in the same context, to run on.
+  std::optional<Queue> queue{};
 };
 
 /// Gives the same bits as bincount. Copies share the plan, and any number of threads may use it.

@@ -14,7 +14,8 @@ class QueueState;
 }  // namespace detail
 
 struct QueueOptions {
-  /// A position in devices(), "gpu", "cpu", or part of a device's or platform's name.
+  /// A position in devices(), "gpu", "cpu", or part of a device's or platform's name. "cuda:0" is CUDA's
+  /// first device, on which the functions that give OpenCL's objects give null.
   /// Empty means the variable CLTALLY_DEVICE, and failing that the best device.
   std::string device{};
   /// Automatic means the variable CLTALLY_PATH, and failing that the device's default.

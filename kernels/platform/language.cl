@@ -36,3 +36,23 @@
 #else
 #define CLTALLY_INLINE static inline __attribute__((always_inline))
 #endif
+
+// NVIDIA's compiler answers these from registers that only its OpenCL driver fills.
+#ifdef CLTALLY_CUDA
+#define CLTALLY_REGISTER_(name)                                                          \
+  CLTALLY_INLINE size_t cltally_##name##_(uint axis) {                                   \
+    uint value;                                                                          \
+    if (axis == 0) {                                                                     \
+      __asm__("mov.u32 %0, %%" #name ".x;" : "=r"(value));                               \
+    } else {                                                                             \
+      __asm__("mov.u32 %0, %%" #name ".y;" : "=r"(value));                               \
+    }                                                                                    \
+    return value;                                                                        \
+  }
+CLTALLY_REGISTER_(ctaid)
+CLTALLY_REGISTER_(nctaid)
+#define get_group_id(axis) cltally_ctaid_(axis)
+#define get_num_groups(axis) cltally_nctaid_(axis)
+#define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
+#define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
+#endif

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "autotune/workloads.hpp"
+#include "cltally/cuda.hpp"
 #include "launch/call.hpp"
 #include "tuning/names.hpp"
 #include "tuning/stored.hpp"
@@ -73,7 +74,8 @@ class Search {
   }
 
   [[nodiscard]] Queue queue_with(const Tuning& numbers) const {
-    Queue queue(queue_.native(), queue_.path());
+    const Path path = queue_.path();
+    Queue queue = cuda_device(queue_) ? cuda_queue(cuda_stream(queue_), {.path = path}) : Queue(queue_.native(), path);
     Access::state(queue)->tuning = std::make_shared<Tuning>(numbers);
     return queue;
   }

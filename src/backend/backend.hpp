@@ -110,6 +110,11 @@ class Stream {
   virtual void flush() = 0;
   virtual void finish() = 0;
 
+  /// Whether commands go into a graph, to be replayed later. Whatever would wait then throws UsageError.
+  [[nodiscard]] virtual bool is_capturing() const { return false; }
+  /// While capturing: keeps the object for as long as the graph can be replayed.
+  virtual void keep_with_graph(const std::shared_ptr<const void>& /*object*/) {}
+
   /// Host memory that this stream transfers at full speed, and alongside kernels.
   virtual std::shared_ptr<std::byte> pin(std::uint64_t bytes) = 0;
 };

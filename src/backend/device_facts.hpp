@@ -33,8 +33,11 @@ struct DeviceFacts {
   std::string mask;
 };
 
-/// See QueueOptions::device.
-Device choose_device(std::string wanted);
+/// The code paths that a device with the other facts can run, the default first.
+std::vector<Path> paths_of(const DeviceFacts& facts);
+
+/// Among OpenCL's. See QueueOptions::device.
+Device choose_device(const std::string& wanted);
 /// See QueueOptions::path. Throws DeviceError if the device cannot run it.
 Path choose_path(const Device& device, Path wanted);
 

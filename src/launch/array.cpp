@@ -11,6 +11,10 @@ using detail::Memory;
 
 const detail::Context& context_of(const Queue& queue) { return *Access::state(queue)->context; }
 
+std::shared_ptr<Memory> new_memory(const detail::QueueState& queue, Type type, std::uint64_t size) {
+  return queue.pool->make(type, size, detail::Contents::anything, queue.stream->is_capturing());
+}
+
 void require_data(const void* data, std::uint64_t size) {
   if (data == nullptr && size != 0) throw UsageError("data: it is null");
 }
@@ -21,7 +25,7 @@ AnyArray::AnyArray(Queue queue, std::shared_ptr<Memory> memory, Type type, std::
     : queue_(std::move(queue)), memory_(std::move(memory)), type_(type), size_(size) {}
 
 AnyArray::AnyArray(const Queue& queue, Type type, std::uint64_t size)
-    : AnyArray(queue, Memory::allocate(context_of(queue), detail::bytes_of(type, size)), type, size) {}
+    : AnyArray(queue, new_memory(*Access::state(queue), type, size), type, size) {}
 
 AnyArray AnyArray::copy(const Queue& queue, Type type, const void* data, std::uint64_t size) {
   require_data(data, size);

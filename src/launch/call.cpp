@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/support.hpp"
 #include "core/types.hpp"
 #include "launch/driver_checks.hpp"
 
@@ -40,7 +41,8 @@ Call::Call(const Queue& queue, const WaitList& after)
     : owner_(queue),
       queue_(*Access::state(queue)),
       lock_(tidied_and_locked(queue_)),
-      facts_(prepare(queue_)) {
+      facts_(prepare(queue_)),
+      is_captured_(queue_.stream->is_capturing()) {
   for (const Event& event : after) {
     const auto& state = Access::state(event);
     if (state && state->signal->context() != context().backend().context()) {
@@ -119,7 +121,10 @@ Call::Extent Call::use_array(const AnyArray& array, const char* argument, bool i
 }
 
 void Call::use_memory(const Buffer& memory) {
-  if (memory->belongs_to(*queue_.pool)) {
+  const bool is_lent_elsewhere = memory->lent_to() != nullptr && memory->lent_to() != queue_.pool.get();
+  if (is_captured_ && !memory->is_reserved_for_graph()) queue_.stream->keep_with_graph(memory);
+  if (!is_captured_ && is_lent_elsewhere) kept_.push_back(memory);
+  if (!is_captured_ && memory->belongs_to(*queue_.pool)) {
     pooled_.push_back(memory);
   } else {
     memory->retire();
@@ -154,15 +159,24 @@ void Call::wait_for(const Event& event) {
 }
 
 Buffer Call::take(std::uint64_t bytes, Contents contents) {
-  Buffer memory = queue_.pool->take(bytes, contents);
-  pooled_.push_back(memory);
+  // A graph has buffers of its own, and clears them in each replay.
+  Buffer memory = is_captured_ ? queue_.pool->make(Scalar::u8, round_up(bytes, record_bytes), contents, true)
+                               : queue_.pool->take(bytes, contents);
+  use_memory(memory);
   for (SignalPtr& user : memory->take_users()) {
     if (!queue_.in_order) waits_.push_back(std::move(user));
   }
+  if (memory->take_need_of_clearing())
+    submit([&](Order order) { return queue_.stream->fill(memory->allocation(), 0, memory->bytes(), order); });
   return memory;
 }
 
 AnyArray Call::new_result(Type type, std::uint64_t size) {
+  if (is_captured_ || queue_.pool->has_lender()) {
+    const AnyArray result(owner_, type, size);
+    use_memory(Access::memory(result));
+    return account_.outputs.emplace_back(result);
+  }
   const std::uint64_t bytes = bytes_of(type, size);
   const bool is_small = bytes <= overflow_slot * sizeof(Fault);
   const Buffer memory = is_small ? take(record_bytes, Contents::record) : take(bytes, Contents::anything);
@@ -173,8 +187,7 @@ AnyArray Call::new_result(Type type, std::uint64_t size) {
 Buffer Call::scratch(std::uint64_t bytes, Contents contents) {
   Buffer memory = take(bytes, contents);
   scratch_bytes_ += memory->bytes();
-  if (memory->next_use() == 1 && contents != Contents::anything)
-    submit([&](Order order) { return queue_.stream->fill(memory->allocation(), 0, memory->bytes(), order); });
+  memory->next_use();
   return memory;
 }
 
@@ -239,17 +252,26 @@ void Call::enqueue(const Program& program, const char* name, std::uint64_t group
   });
 }
 
+void Call::end_capture() {
+  if (!account_.owns_index && !account_.overflow) return;
+  const Buffer kept = context().replay_errors().record(*queue_.stream);
+  use_memory(kept);
+  launch(Program(Shape{}).file("platform/keep_fault.cl"), "keep_fault", 1, account_.index, account_.overflow, kept);
+}
+
 AnyArray Call::finish(const AnyArray& result) {
   if (!finished_) {
     fault();
+    if (is_captured_) end_capture();
     // Even a call that launched nothing has an event, which comes after all that the call waits for.
     if (!latest_ || !waits_.empty()) submit([&](Order order) { return queue_.stream->mark(order.after); });
     for (const Buffer& memory : pooled_) {
       if (!queue_.in_order || (queue_.may_be_cancelled && memory->carries_state())) memory->add_user(latest_);
     }
+    for (const Buffer& memory : kept_) keep_until(latest_, memory);
     queue_.peak_scratch_bytes = std::max(queue_.peak_scratch_bytes.load(), scratch_bytes_);
     done_ = Access::event(std::make_shared<EventState>(latest_, Access::state(owner_)));
-    lineage_ = queue_.ledger.enter(account_, latest_);
+    lineage_ = is_captured_ ? Ledger::pass_on(account_, latest_) : queue_.ledger.enter(account_, latest_);
     finished_ = true;
   }
   return Access::stamped(result, done_, lineage_);

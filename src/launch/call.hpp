@@ -52,7 +52,7 @@ class Call {
   [[nodiscard]] const std::vector<const InputNode*>& gathers() const noexcept { return gathers_; }
 
   AnyArray new_result(Type type, std::uint64_t size);
-  /// Lasts until the call ends. Its uses() count this one.
+  /// Lasts until the call ends.
   Buffer scratch(std::uint64_t bytes, Contents contents = Contents::anything);
   AnyArray scratch_array(Type type, std::uint64_t size, Contents contents = Contents::anything);
 
@@ -98,6 +98,7 @@ class Call {
   static void add_argument(ArgumentWriter& arguments, const FaultReport& report);
 
   void abandon() noexcept;
+  void end_capture();
   void read_node(const InputNode& node, const char* argument, bool is_elementwise);
   void read_array(const AnyArray& array, const char* argument, bool is_elementwise);
   Extent use_array(const AnyArray& array, const char* argument, bool is_elementwise);
@@ -114,6 +115,8 @@ class Call {
   QueueState& queue_;
   std::unique_lock<std::mutex> lock_;
   const DeviceFacts& facts_;
+  /// Whether the launches go into a graph.
+  const bool is_captured_;
 
   std::vector<SignalPtr> waits_;
   SignalPtr latest_;
@@ -128,6 +131,8 @@ class Call {
   std::vector<const InputNode*> gathers_;
   /// Pooled memory that this call's kernels use.
   std::vector<Buffer> pooled_;
+  /// Memory that they use, and that another stream's lender would reuse without waiting for them.
+  std::vector<Buffer> kept_;
   Ledger::Account account_;
   /// How many of its causes fault() has merged into its record.
   std::size_t merged_causes_ = 0;

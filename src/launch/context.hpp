@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "backend/backend.hpp"
+#include "launch/replay.hpp"
 
 namespace cltally::detail {
 
@@ -29,6 +30,8 @@ class Context {
   /// For a buffer of ours, of which the user may now make views.
   void share_marks(const void* whole, const std::shared_ptr<Marks>& marks);
 
+  [[nodiscard]] ReplayErrors& replay_errors() noexcept { return replay_errors_; }
+
  private:
   struct Entry {
     std::mutex building;
@@ -45,6 +48,7 @@ class Context {
   std::unordered_map<std::string, std::shared_ptr<Entry>> programs_;
   std::unordered_map<const void*, std::weak_ptr<Marks>> marks_;
   std::size_t marks_to_sweep_ = 0;
+  ReplayErrors replay_errors_;
   std::atomic<std::uint64_t> programs_compiled_ = 0;
 };
 

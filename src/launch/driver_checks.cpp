@@ -38,7 +38,9 @@ auto answer_for(const Context& context, Ask ask) {
   static std::map<const void*, decltype(ask())> answers;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  const void* device = context.facts().device.id;
+  // A CUDA device has no id, and is known by its context.
+  const void* id = context.facts().device.id;
+  const void* device = id != nullptr ? id : context.backend().context();
   if (!answers.contains(device)) answers.emplace(device, ask());
   return answers.at(device);
 }

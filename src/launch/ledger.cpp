@@ -10,6 +10,7 @@ namespace {
 
 /// How many errors are kept for finish() although no array can raise them any more.
 constexpr std::size_t max_orphans = 64;
+constexpr std::chrono::milliseconds request_period{10};
 
 }  // namespace
 
@@ -57,6 +58,15 @@ std::shared_ptr<Lineage> Ledger::enter(const Account& account, const SignalPtr& 
   return lineage;
 }
 
+std::shared_ptr<Lineage> Ledger::pass_on(const Account& account, const SignalPtr& done) {
+  for (const AnyArray& output : account.outputs) Access::memory(output)->marks()->assign(range_of(output), {});
+  if (!account.index) return nullptr;
+  auto lineage = std::make_shared<Lineage>(Lineage{std::make_shared<Verdict>(), account.index});
+  lineage->verdict->lineage = lineage;
+  lineage->verdict->done = done;
+  return lineage;
+}
+
 Verdicts Ledger::open_verdicts(std::size_t first) const {
   Verdicts open;
   for (std::size_t k = first; k < entries_.size(); ++k) {
@@ -66,7 +76,7 @@ Verdicts Ledger::open_verdicts(std::size_t first) const {
 }
 
 void Ledger::tidy() {
-  if (!needs_tidying_.exchange(false)) return;
+  if (!needs_tidying_ || queue_.stream->is_capturing() || !needs_tidying_.exchange(false)) return;
   std::unique_lock lock(verdict_mutex());
   const Verdicts open = open_verdicts(fetched_);
   lock.unlock();
@@ -90,8 +100,23 @@ void Ledger::finish() {
   }
   queue_.wait();
   settle(open);
+  throw_known();
+}
 
-  lock.lock();
+void Ledger::request() {
+  std::unique_lock lock(verdict_mutex());
+  if (entries_.size() == fetched_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_request_ < request_period) return;
+  last_request_ = now;
+  needs_tidying_ = true;
+  lock.unlock();
+  tidy();
+}
+
+void Ledger::throw_known() {
+  queue_.context->replay_errors().throw_known();
+  const std::scoped_lock lock(verdict_mutex());
   review();
   std::erase_if(unseen_, [](const Unseen& each) { return each.finding->is_seen; });
   if (unseen_.empty()) return;

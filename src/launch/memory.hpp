@@ -61,7 +61,12 @@ class Memory {
   /// Keeps it out of the pool for good: we no longer know who uses it, or what it holds.
   void retire() noexcept { pool_ = nullptr; }
   [[nodiscard]] bool belongs_to(const Pool& pool) const noexcept { return pool_ == &pool; }
-  /// Numbers a use of the buffer, from 1.
+  /// Whether it is new, and must be filled with zeros to hold what its Contents promise. It says so once.
+  bool take_need_of_clearing() noexcept { return std::exchange(needs_clearing_, false); }
+  /// The pool whose lender gave it, if any. It may be reused at once on that pool's stream when it is freed.
+  [[nodiscard]] const Pool* lent_to() const noexcept { return lent_to_; }
+  /// Whether that lender keeps it for the graph in which it was taken.
+  [[nodiscard]] bool is_reserved_for_graph() const noexcept { return is_reserved_for_graph_; }
   std::uint32_t next_use() noexcept { return ++uses_; }
   [[nodiscard]] std::uint32_t uses() const noexcept { return uses_; }
 
@@ -84,6 +89,9 @@ class Memory {
 
   std::atomic<const Pool*> pool_ = nullptr;
   Contents contents_ = Contents::anything;
+  bool needs_clearing_ = false;
+  const Pool* lent_to_ = nullptr;
+  bool is_reserved_for_graph_ = false;
   std::uint32_t uses_ = 0;
   std::vector<SignalPtr> users_;
 };

@@ -3,8 +3,9 @@
 #include <map>
 
 #include "backend/opencl/opencl.hpp"
+#include "core/support.hpp"
 #include "core/types.hpp"
-#include "launch/queue_state.hpp"
+#include "launch/cuda_objects.hpp"
 
 namespace cltally {
 namespace {
@@ -26,7 +27,9 @@ std::shared_ptr<Context> shared_context(cl_context context, cl_device_id device)
 }
 
 std::shared_ptr<QueueState> open_queue(const QueueOptions& options) {
-  const auto context = shared_context(nullptr, choose_device(options.device).id);
+  const std::string device = options.device.empty() ? environment("CLTALLY_DEVICE") : options.device;
+  if (auto on_cuda = open_cuda_queue(device, options.path)) return on_cuda;
+  const auto context = shared_context(nullptr, choose_device(device).id);
   return std::make_shared<QueueState>(context->backend().open_stream(), context, options.path, true);
 }
 
@@ -76,6 +79,7 @@ AnyArray::AnyArray(const Queue& queue, Type type, cl_mem buffer, std::uint64_t s
 }
 
 cl_mem AnyArray::native() const noexcept {
+  if (queue_.context() == nullptr) return nullptr;
   memory_->share(*Access::state(queue_)->context);
   return opencl::native(memory_->allocation());
 }

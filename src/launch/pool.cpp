@@ -6,6 +6,7 @@
 
 #include "core/fault.hpp"
 #include "core/support.hpp"
+#include "core/types.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -13,6 +14,10 @@ namespace {
 constexpr std::size_t max_idle_buffers = 256;
 /// Idle buffers may take this fraction of the device's memory.
 constexpr std::uint64_t idle_share = 4;
+/// A lender has other customers, and is quick. So of its memory the pool keeps less, and only buffers that are
+/// small or would have to be cleared.
+constexpr std::uint64_t idle_share_of_lent = 256;
+constexpr std::uint64_t max_plain_lent_bytes = 1U << 20U;
 /// On an out-of-order queue this many calls of one size are independent; further ones wait their turn.
 constexpr std::size_t max_busy_buffers = 16;
 /// A buffer is dropped long before the number of its uses can wrap.
@@ -33,7 +38,6 @@ std::shared_ptr<Memory> Pool::take(std::uint64_t bytes, Contents contents) {
   if (!memory) {
     memory = allocate(bytes, contents);
     memory->pool_ = this;
-    memory->contents_ = contents;
     ++buffers_allocated_;
   }
   return {memory.release(), [pool = shared_from_this()](Memory* returned) {
@@ -58,35 +62,55 @@ std::unique_ptr<Memory> Pool::reuse(std::uint64_t bytes, Contents contents) {
   return nullptr;
 }
 
-std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes, Contents contents) {
+std::unique_ptr<Memory> Pool::make(Type type, std::uint64_t size, Contents contents, bool is_for_graph) {
   static constexpr std::array<std::byte, record_bytes> clear{};
-  const void* data = contents == Contents::record ? clear.data() : nullptr;
+  const std::uint64_t bytes = bytes_of(type, size);
+  const bool starts_clear = contents == Contents::record && !has_lender() && !is_for_graph;
+  std::unique_ptr<Memory> memory;
+  if (has_lender()) {
+    memory = std::make_unique<Memory>(lender_.lend(type, std::max<std::uint64_t>(size, 1)));
+    memory->lent_to_ = this;
+    memory->is_reserved_for_graph_ = is_for_graph && lender_.serves_graphs;
+  } else {
+    memory = Memory::allocate(*context_, bytes, starts_clear ? clear.data() : nullptr);
+  }
+  memory->contents_ = contents;
+  memory->needs_clearing_ = contents != Contents::anything && !starts_clear;
+  return memory;
+}
+
+std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes, Contents contents) {
   try {
-    return Memory::allocate(*context_, bytes, data);
+    return make(Scalar::u8, bytes, contents, false);
   } catch (const DeviceError&) {
     // Idle buffers of other sizes may be what fills the device.
     if (idle_bytes() == 0 || bytes > context_->facts().max_allocation) throw;
     trim();
-    return Memory::allocate(*context_, bytes, data);
+    return make(Scalar::u8, bytes, contents, false);
   }
 }
 
 void Pool::give_back(std::unique_ptr<Memory> memory) {
   if (!memory->belongs_to(*this) || memory->uses() >= max_uses) return;
+  const std::uint64_t room = context_->facts().device.memory_bytes / (has_lender() ? idle_share_of_lent : idle_share);
+  if (has_lender() && memory->bytes() > (memory->carries_state() ? room : max_plain_lent_bytes)) return;
   memory->marks()->clear();
+  // Freeing may wait for the device or for the lender, so it comes after the lock.
+  std::vector<std::unique_ptr<Memory>> surplus;
   const std::scoped_lock lock(mutex_);
   idle_bytes_ += memory->bytes();
   idle_.push_back(std::move(memory));
-  while (idle_.size() > max_idle_buffers ||
-         idle_bytes_ > context_->facts().device.memory_bytes / idle_share) {
+  while (idle_.size() > max_idle_buffers || idle_bytes_ > room) {
     idle_bytes_ -= idle_.front()->bytes();
+    surplus.push_back(std::move(idle_.front()));
     idle_.erase(idle_.begin());
   }
 }
 
 void Pool::trim() {
+  std::vector<std::unique_ptr<Memory>> surplus;
   const std::scoped_lock lock(mutex_);
-  idle_.clear();
+  surplus.swap(idle_);
   idle_bytes_ = 0;
 }
 

@@ -1,21 +1,34 @@
 // Buffers kept for reuse on one queue: a new buffer's first use costs several times a small call.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
 
+#include "cltally/type.hpp"
 #include "launch/memory.hpp"
 
 namespace cltally::detail {
 
+/// The user's allocator. See CudaAllocator.
+struct Lender {
+  std::function<Allocation(Type type, std::uint64_t size)> lend{};
+  bool serves_graphs = false;
+};
+
 class Pool : public std::enable_shared_from_this<Pool> {
  public:
-  Pool(std::shared_ptr<Context> context, bool in_order) : context_(std::move(context)), in_order_(in_order) {}
+  Pool(std::shared_ptr<Context> context, bool in_order, Lender lender)
+      : context_(std::move(context)), in_order_(in_order), lender_(std::move(lender)) {}
 
-  /// The buffer returns to the pool with its last owner. A new one has uses() == 0 and holds anything.
-  /// On an out-of-order queue the caller waits for its users.
+  [[nodiscard]] bool has_lender() const noexcept { return static_cast<bool>(lender_.lend); }
+
+  /// The buffer returns to the pool with its last owner. On an out-of-order queue the caller waits for its
+  /// users.
   std::shared_ptr<Memory> take(std::uint64_t bytes, Contents contents);
+  /// A new buffer that never comes to the pool: a user's array, or anything that a graph will use.
+  std::unique_ptr<Memory> make(Type type, std::uint64_t size, Contents contents, bool is_for_graph);
   void trim();
 
   [[nodiscard]] std::uint64_t idle_bytes() const;
@@ -28,6 +41,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   std::shared_ptr<Context> context_;
   bool in_order_;
+  Lender lender_;
   mutable std::mutex mutex_;
   /// The most recently used comes last.
   std::vector<std::unique_ptr<Memory>> idle_;

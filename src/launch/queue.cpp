@@ -12,13 +12,13 @@ namespace cltally {
 namespace detail {
 
 QueueState::QueueState(std::unique_ptr<Stream> commands, std::shared_ptr<Context> shared, Path wanted,
-                       bool is_owned)
+                       bool is_owned, Lender lender)
     : context(std::move(shared)),
       stream(std::move(commands)),
       path(choose_path(context->facts().device, wanted)),
       owned(is_owned),
       in_order(stream->is_in_order()),
-      pool(std::make_shared<Pool>(context, in_order)),
+      pool(std::make_shared<Pool>(context, in_order, std::move(lender))),
       tuning_overrides(environment("CLTALLY_TUNING")) {}
 
 QueueState::~QueueState() {

@@ -20,7 +20,8 @@ struct Tuning;
 
 class QueueState {
  public:
-  QueueState(std::unique_ptr<Stream> commands, std::shared_ptr<Context> shared, Path wanted, bool is_owned);
+  QueueState(std::unique_ptr<Stream> commands, std::shared_ptr<Context> shared, Path wanted, bool is_owned,
+             Lender lender = {});
   QueueState(const QueueState&) = delete;
   QueueState& operator=(const QueueState&) = delete;
   ~QueueState();

@@ -315,6 +315,7 @@ void await(const AnyArray& array, void* destination) {
   if (!verdicts.empty()) settle(verdicts);
   if (!reads) array.event().wait();
   if (!verdicts.empty()) raise_for_reader(array, verdicts);
+  queue.context->replay_errors().throw_known();
 }
 
 }  // namespace cltally::detail

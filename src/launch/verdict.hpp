@@ -7,6 +7,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <deque>
 #include <memory>
 #include <vector>
@@ -59,10 +60,15 @@ class Ledger {
 
   /// Marks a call's outputs, and returns what its results are to hold: null if nothing can go wrong.
   std::shared_ptr<Lineage> enter(const Account& account, const SignalPtr& done);
+  /// The same for a call in a graph, whose errors go to ReplayErrors. Later calls only need its record.
+  static std::shared_ptr<Lineage> pass_on(const Account& account, const SignalPtr& done);
   /// Keeps the number of open verdicts in bounds. It never waits. Call it without the queue's lock.
   void tidy();
   /// Waits for all the queue's work, and throws the earliest error that nobody has seen.
   void finish();
+  /// See request_errors() and throw_known_error() in cltally/cuda.hpp.
+  void request();
+  void throw_known();
 
  private:
   struct Output {
@@ -93,6 +99,7 @@ class Ledger {
   std::deque<Entry> entries_;
   std::size_t fetched_ = 0;
   std::atomic<bool> needs_tidying_ = false;
+  std::chrono::steady_clock::time_point last_request_;
   std::vector<Unseen> unseen_;
   std::size_t unseen_to_thin_ = 0;
 };

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/types.hpp"
+#include "launch/queue_state.hpp"
 #include "ops/edges.hpp"
 
 namespace cltally::detail {
@@ -80,7 +81,7 @@ AnyArray upload_table(const Queue& queue, const EdgesState& edges, Type type) {
 Node EdgesState::bin_node(const Queue& queue, const Edges& edges, const Node& samples) {
   EdgesState& state = *edges.state_;
   const std::scoped_lock lock(state.mutex);
-  const std::pair key(queue.context(), samples->type.scalar());
+  const std::pair key(Access::state(queue)->context->backend().context(), samples->type.scalar());
   if (!state.tables.contains(key)) state.tables.emplace(key, upload_table(queue, state, samples->type));
   const AnyArray& table = state.tables.at(key);
   const double scale = static_cast<double>(edges.bins()) / (state.values.back() - state.values.front());

@@ -26,7 +26,7 @@ struct EdgesState {
   /// What stands for the first and the last edge in comparisons. NumPy does not round an integer range.
   std::optional<SampleRange> limits;
   std::mutex mutex;
-  std::map<std::pair<cl_context, Scalar>, AnyArray> tables;
+  std::map<std::pair<const void*, Scalar>, AnyArray> tables;
 };
 
 /// From the extremes of some values. Throws UsageError unless they are finite.

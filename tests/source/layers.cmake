@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.21)
 set(layers core backend tuning launch ops stream autotune)
 # An operation's tuning table lies beside it, and belongs to the layer `tuning`.
 set(own_table "ops/[a-z_]+/tuning\\.")
-set(may_use_opencl "^backend/opencl/|^launch/opencl_objects\\.cpp$")
+set(may_use_opencl "^backend/opencl/|^backend/cuda/compiler\\.cpp$|^launch/opencl_objects\\.cpp$")
 
 set(problems "")
 file(GLOB_RECURSE files RELATIVE "${ROOT}/src" "${ROOT}/src/*.cpp" "${ROOT}/src/*.hpp")

@@ -1,10 +1,11 @@
 """Exact, fast sum, scan, select, argmax and bincount on OpenCL devices.
 
 NumPy in, NumPy out. Device arrays in, ours or PyOpenCL's, and device arrays out, with `.get()`.
+PyTorch's tensors and CuPy's arrays give their own kind.
 A float total is the true sum rounded once, so it has the same bits on every device.
 """
 
-from . import _core
+from . import _core, _tensors
 from ._accumulators import (
     Accumulator,
     BincountAccumulator,
@@ -62,3 +63,4 @@ __all__ = [
 for _name in (*__all__, "OverflowError"):
     globals()[_name].__module__ = __name__
 del _name
+_tensors.open_doors(globals())

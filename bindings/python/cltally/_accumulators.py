@@ -13,11 +13,11 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._array import Shape
 from ._bins import row_shape
-from ._call import Call, Data, Result
+from ._call import Call, Data, Result, cuda_queue_of
 from ._checks import require_integers, require_parallel
 from ._conversion import list_as
 from ._dtypes import INT64, DType, named_total, native, optional_value, scalar_of, total_dtype, type_of
-from ._errors import UsageError, choice
+from ._errors import VALUES_ARE_X, Names, UsageError, choice
 from ._histograms import edge_values, listed_edges
 from ._host import host_array, index_data
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
@@ -36,6 +36,12 @@ class Accumulator:
     """
 
     _core: Any
+    _made_with: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        made = super().__new__(cls)
+        made._made_with = args, kwargs
+        return made
 
     def __init__(self, queue: QueueLike) -> None:
         self._queue = queue_of(queue)
@@ -59,8 +65,20 @@ class Accumulator:
         with first, second:
             self._core.merge(other._core)
 
+    def _call(self, *operands: Data, names: Names = VALUES_ARE_X) -> Call:
+        """One that has taken nothing yet moves to the stream of a CUDA tensor. Later it waits for others."""
+        theirs = cuda_queue_of(*operands)
+        if theirs is not None and theirs is not self._queue:
+            args, kwargs = self._made_with
+            if self.size == 0 and kwargs.get("queue") is None:
+                self._core = type(self)(*args, **{**kwargs, "queue": theirs})._core
+                self._queue = theirs
+            else:
+                theirs._core.wait()
+        return Call(*operands, queue=self._queue, names=names)
+
     def _add(self, x: Data, dtype: DType) -> None:
-        with self._lock, Call(x, queue=self._queue) as call:
+        with self._lock, self._call(x) as call:
             self._core.add(call.chunk(_typed(x, dtype), "x")[0])
 
 
@@ -158,7 +176,7 @@ class BincountAccumulator(_BinsAccumulator):
 
     def add(self, index: Data, weights: Data = None) -> None:
         """Takes the next chunk."""
-        with self._lock, Call(index, weights, queue=self._queue) as call:
+        with self._lock, self._call(index, weights) as call:
             indices, shape, kind = call.chunk(index_data(index), "index")
             require_integers(kind, "index")
             self._core.add(indices, self._weights(call, weights, shape))
@@ -192,7 +210,7 @@ class HistogramAccumulator(_BinsAccumulator):
         """Takes the next chunk, with values for each axis."""
         with (
             self._lock,
-            Call(*coordinates, weights, queue=self._queue, names={"values": "coordinates"}) as call,
+            self._call(*coordinates, weights, names={"values": "coordinates"}) as call,
         ):
             chunks = [call.chunk(each, "coordinates") for each in coordinates]
             widest = max((shape for _, shape, _ in chunks), key=len, default=())
@@ -228,7 +246,7 @@ class ScanAccumulator(Accumulator):
     def add(self, x: Data, out: Data = None) -> Result:
         """The chunk's prefixes, flat, in the kind of array that it is."""
         x = _typed(x, self._terms)
-        with self._lock, Call(x, out, queue=self._queue) as call:
+        with self._lock, self._call(x, out) as call:
             if call.is_on_host:
                 return scan_on_host(host_array(x, "x"), out, self._total, self._core.add_host)
             values, shape, _ = call.input(x, "x")

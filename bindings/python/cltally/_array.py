@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core
+from . import _core, _dlpack
 from ._dtypes import DType, type_of
 from ._errors import BadIndexError, OverflowError
 from ._queue import Queue
@@ -144,6 +144,20 @@ class Array:
             raise ValueError("a device array cannot reach NumPy without a copy")
         return np.asarray(self.get(), dtype)
 
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Waits, and shares memory that is on CUDA. Other libraries cannot use OpenCL's, and get a host copy."""
+        return _dlpack.exported(self, max_version, dl_device, copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _dlpack.device_of(self)
+
     def __bool__(self) -> bool:
         return bool(self.get())
 
@@ -180,6 +194,10 @@ class Array:
 
     def __repr__(self) -> str:
         return f"<cltally.Array {self.shape} of {self.dtype} on {self.queue.device.name}>"
+
+    def _lasting(self) -> Array:
+        """Itself, in a form that the caller may keep."""
+        return self
 
     def _strided(self) -> View:
         from ._views import View
@@ -220,16 +238,17 @@ class Array:
 class Small(Array):
     """A result that is read with `fetch`, such as a sum. It becomes a buffer only if a call needs one."""
 
-    __slots__ = ("_source", "_fetch")
+    __slots__ = ("_source", "_fetch", "_is_stored")
 
     def __init__(
-        self, queue: Queue, fetch: Callable[[], Any], shape: Shape, dtype: DType, source: Any = None
+        self, queue: Queue, fetch: Callable[[], Any], shape: Shape, dtype: DType, source: Any = None, is_stored: bool = False
     ) -> None:
         self.queue = queue
         self.shape = shape
         self.dtype = dtype
         self._writes = self._unwritten = self._known = None
         self._fetch: Callable[[], Any] | None = fetch
+        self._is_stored = is_stored
         self._source = source
 
     def __getattr__(self, name: str) -> _core.Array:

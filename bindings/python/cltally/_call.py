@@ -32,8 +32,13 @@ Operand: TypeAlias = tuple[CoreInput, Shape, DType]
 class Composite:
     """Something made of operands, which a call converts when it runs."""
 
-    __slots__ = ("_operands",)
+    __slots__ = ("_home", "_operands")
     _operands: tuple[Data, ...]
+    #: Set if it is made of another library's tensors: that library and their device.
+    _home: tuple[Any, int | None]
+
+    def _stored(self, argument: str) -> Array:
+        raise TypeError(f"{argument}: it must be an array; asarray() makes one of a fused input")
 
     def _build(self, call: Call, argument: str) -> Operand:
         raise TypeError(f"{argument}: it must be an array, not an {type(self).__name__}")
@@ -78,6 +83,17 @@ def kind_of(operand: Data) -> int:
     return kind
 
 
+def cuda_queue_of(*operands: Data) -> Queue | None:
+    """That of the first operand that is on a device, if that is CUDA's."""
+    for operand in operands:
+        kind = kind_of(operand)
+        if kind == OWN:
+            return None if _core.cuda_device(operand.queue._core) is None else operand.queue  # type: ignore[no-any-return]
+        if kind == COMPOSITE and (inner := cuda_queue_of(*operand._operands)):
+            return inner
+    return None
+
+
 class Call:
     """Use it in a `with`. Convert the inputs first, then the outputs.
 
@@ -86,7 +102,7 @@ class Call:
 
     __slots__ = (
         "_borrowed", "_host_out", "_names", "_new_out", "_pyopencl_queue", "after", "core", "home",
-        "is_fused", "may_fail", "owners", "queue",
+        "is_fused", "may_be_absent", "may_fail", "owners", "queue",
     )  # fmt: skip
 
     def __init__(self, *operands: Data, queue: Queue | None = None, names: Names = VALUES_ARE_X) -> None:
@@ -94,6 +110,8 @@ class Call:
         #: Where the results go: HOST, OWN or PYOPENCL.
         self.home = HOST
         self.is_fused = False
+        #: Whether an input may have absent elements.
+        self.may_be_absent = False
         #: Whether the device might find a bad index.
         self.may_fail = False
         self.after: list[Any] = []
@@ -145,6 +163,7 @@ class Call:
                     self._pyopencl_queue = operand.queue
             elif kind == COMPOSITE:
                 self.is_fused = True
+                self.may_be_absent |= not isinstance(operand, Strided)
                 inner = self._survey(operand._operands)
                 queue = queue or inner
         return queue
@@ -179,6 +198,8 @@ class Call:
         array = np.asarray(array, native(array.dtype), order="C")
         element = type_of(array.dtype, argument)
         if self.home != HOST:
+            if _core.is_capturing(self.core):
+                raise UsageError(f"{argument}: a CUDA graph cannot capture host data; move it to the device first")
             # The call will return before the device is done, and the caller may then change the data.
             return _core.Array.copy(self.core, element, array), array.shape, array.dtype
         self._borrowed.append(array)
@@ -218,7 +239,7 @@ class Call:
     def array(self, operand: Data, argument: str) -> tuple[_core.Array, Shape, DType]:
         """An input that kernels can address."""
         if kind_of(operand) == COMPOSITE:
-            raise TypeError(f"{argument}: it must be an array; asarray() makes one of a fused input")
+            operand = operand._stored(argument)
         core, shape, dtype = self.input(operand, argument)
         return core if isinstance(core, _core.Array) else self.evaluate(core, shape), shape, dtype
 
@@ -333,9 +354,16 @@ class Call:
         if self.may_fail and result is not None:
             result.wait()
 
-    def small(self, fetch: Callable[[], Any], shape: Shape, dtype: DType, source: Any = None) -> Result:
-        """A result that `fetch` reads. `source` has its event."""
-        return fetch() if self.home == HOST else self.wrapped(Small(self.queue, fetch, shape, dtype, source))
+    def small(
+        self, fetch: Callable[[], Any], shape: Shape, dtype: DType, source: Any = None, is_stored: bool = False
+    ) -> Result:
+        """A result that `fetch` reads. `source` has its event.
+
+        `is_stored` says that `fetch` only reads the number in that future's record, and so a tensor need not wait.
+        """
+        if self.home == HOST:
+            return fetch()
+        return self.wrapped(Small(self.queue, fetch, shape, dtype, source, is_stored))
 
     def wrapped(self, own: Array) -> Result:
         if self.home != PYOPENCL:

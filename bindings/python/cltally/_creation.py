@@ -20,7 +20,7 @@ from ._queue import QueueLike, queue_of
 def asarray(x: Data, dtype: DTypeLike | None = None, *, queue: QueueLike = None) -> Array:
     """`x` as a device array, by default on `current_queue()`.
 
-    Host data is copied, a contiguous PyOpenCL array is viewed, and a fused input is evaluated, unless it
+    Host data is copied, a contiguous PyOpenCL array or CUDA tensor is viewed, and a fused input is evaluated, unless it
     has absent elements. Only host data can be converted to another `dtype`.
     """
     kind = kind_of(x)
@@ -28,6 +28,7 @@ def asarray(x: Data, dtype: DTypeLike | None = None, *, queue: QueueLike = None)
         x = array_as(x, np.dtype(dtype), "x")
     elif dtype is not None and np.dtype(dtype) != x.dtype:
         raise TypeError(f"dtype: x holds {x.dtype}; transform() converts data on the device")
+    x = x._lasting() if kind == OWN else x
     if isinstance(x, Array) and queue is None:
         return x
     with Call(x, queue=None if queue is None else queue_of(queue)) as call:

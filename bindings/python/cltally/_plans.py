@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Shape
 from ._bins import binned, row_shape
-from ._call import HOST, Call, Data, Result, kind_of
+from ._call import HOST, Call, Data, Result, cuda_queue_of, kind_of
 from ._checks import require_parallel
 from ._conversion import is_float
 from ._dtypes import dtype_of, total_dtype, type_of
@@ -93,8 +93,10 @@ class Plan:
     def __call__(
         self, weights: Data, *, dtype: DTypeLike | None = None, out: Data = None, add: bool = False
     ) -> Result:
-        """The totals, in the kind of array that `weights` is. It runs on the queue that made the plan."""
-        with Call(weights, out, queue=self._queue) as call:
+        """The totals, in the kind of array that `weights` is. It runs on the queue that made the plan,
+        or for CUDA tensors on the current stream.
+        """
+        with Call(weights, out, queue=cuda_queue_of(weights, out) or self._queue) as call:
             values, layout, terms = call.input(weights, "weights")
             row, total = row_shape(self._shape, layout, "weights", out), total_dtype(terms, dtype, out)
             # The core would count booleans in an unsigned type.
@@ -102,7 +104,7 @@ class Plan:
             call.may_fail |= not is_float(total) and not self._has_coefficients
             target = call.output(out, add=add)
             named = type_of(total) if is_named else None
-            totals = self._core.apply(values, target, math.prod(row), add, named, call.after)
+            totals = self._core.apply(call.core, values, target, math.prod(row), add, named, call.after)
             return binned(call, totals, row, dtype_of(totals.type) if self._has_coefficients else total, out)
 
 

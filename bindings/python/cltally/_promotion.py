@@ -16,8 +16,8 @@ from ._inputs import transform
 _IS_ROUNDED = "(abs(x) & (0x7ffUL >> min(clz(abs(x)), 11UL))) != 0"
 
 
-def promoted(call: Call, **operands: Data) -> tuple[list[Data], Callable[[], None]]:
-    """The operands in NumPy's common dtype, and a check to call before a result is given out.
+def promoted(call: Call, **operands: Data) -> tuple[list[Data], Callable[[], None] | None]:
+    """The operands in NumPy's common dtype, and any check to call before a result is given out.
 
     The device counts the integers that the conversion rounds, so the call need not wait.
     """
@@ -42,4 +42,4 @@ def promoted(call: Call, **operands: Data) -> tuple[list[Data], Callable[[], Non
 
     return [
         each if native(each.dtype) == common else transform(each, "x", common) for each in operands.values()
-    ], check
+    ], check if counts else None

@@ -7,11 +7,13 @@ import os
 import sys
 import threading
 import weakref
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core
+from ._errors import UsageError
 
 if TYPE_CHECKING:
     import pyopencl
@@ -49,8 +51,8 @@ class Usage:
 class Queue:
     """Where calls run. It holds compiled kernels and scratch memory, and threads may share it.
 
-    `device` is one of `devices()` or its position, "gpu", "cpu", part of a name, or a `pyopencl.CommandQueue`
-    to use. Within `with queue:`, host data goes to this queue instead of the default one.
+    `device` is one of `devices()` or its position, "gpu", "cpu", part of a name, "cuda:0", or a
+    `pyopencl.CommandQueue` to use. Within `with queue:`, host data goes to this queue instead of the default one.
     """
 
     __slots__ = ("__weakref__", "_core", "_known_events")
@@ -86,6 +88,8 @@ class Queue:
     @property
     def int_ptr(self) -> int:
         """The `cl_command_queue`."""
+        if _core.cuda_device(self._core) is not None:
+            raise UsageError("queue: it is on CUDA, not on OpenCL")
         return self._core.int_ptr
 
     def usage(self) -> Usage:
@@ -127,6 +131,11 @@ _default: Queue | None = None
 _opening = threading.Lock()
 # The queues of our own making. Closing one waits for its work.
 _opened: weakref.WeakValueDictionary[int, Queue] = weakref.WeakValueDictionary()
+#: The queues on other libraries' CUDA streams. A key starts with the library, the device and the stream.
+stream_queues: dict[tuple[Any, ...], Queue] = {}
+_MOST_STREAMS = 256
+# For each library and device in use, what gives the queue of its current stream.
+_current_queues: dict[tuple[Any, ...], Callable[[int], Queue]] = {}
 
 
 def devices() -> list[Device]:
@@ -141,8 +150,33 @@ def current_queue() -> Queue:
 
 
 def finish() -> None:
-    """Waits for everything enqueued on `current_queue()`, and raises an error that nobody has seen."""
-    current_queue()._core.finish()
+    """Waits for `current_queue()` and for all calls on CUDA tensors, and raises an error that nobody has seen."""
+    if _entered.get() or _default or not stream_queues:
+        current_queue()._core.finish()
+    _finish_streams()
+
+
+def borrow_stream(
+    key: tuple[Any, ...], allocate: Callable[..., Any], serves_graphs: bool, current: Callable[[int], Queue]
+) -> Queue:
+    """Adds a queue to `stream_queues`. `current` gives that of a device's current stream."""
+    _, device, stream, *_ = key
+    queue = Queue.__new__(Queue)
+    queue._known_events = {}
+    queue._core = _core.cuda_queue(stream, device, allocate, serves_graphs)
+    if len(stream_queues) >= _MOST_STREAMS and not _core.is_capturing(queue._core):
+        oldest = next(iter(stream_queues))
+        stream_queues[oldest].finish()
+        del stream_queues[oldest]
+    _current_queues[key[:2]] = current
+    return stream_queues.setdefault(key, queue)
+
+
+def _finish_streams() -> None:
+    # A graph is replayed on the current stream, which may have had no call.
+    current = [find(device) for (_, device), find in list(_current_queues.items())]
+    for queue in (*current, *stream_queues.values()):
+        queue.finish()
 
 
 def queue_of(queue: QueueLike) -> Queue:
@@ -165,6 +199,8 @@ def _open_default() -> Queue:
 
 
 def _leave_open(finish_at_exit: bool) -> None:
+    for borrowed in stream_queues.values():
+        _core.never_close(borrowed._core, False)
     for reference in _opened.valuerefs():
         if (queue := reference()) is not None:
             _core.never_close(queue._core, finish_at_exit)
@@ -177,12 +213,17 @@ def _at_exit() -> None:
         sys, "ps1"
     )
     _leave_open(finish_at_exit=not is_interrupted)
+    # A tensor cannot raise an error when it is read, so this is the last chance to tell of one.
+    if not is_interrupted:
+        _finish_streams()
 
 
 def _after_fork() -> None:
     global _opening
     _opening = threading.Lock()
     _leave_open(finish_at_exit=False)
+    _current_queues.clear()
+    stream_queues.clear()
 
 
 os.register_at_fork(after_in_child=_after_fork)

@@ -49,7 +49,7 @@ def sum(
         future = _core.sum(
             call.core, values, named_total(terms, total, dtype), precision_of(precision), call.after
         )
-        return call.small(lambda: scalar_of(future.get(), total), (), total, future)
+        return call.small(lambda: scalar_of(future.get(), total), (), total, future, is_stored=True)
 
 
 def min(x: Data, axis: Axis = None, out: Data = None, keepdims: bool = False) -> Result:
@@ -104,7 +104,7 @@ def reduce(
         values, _, dtype = call.input(x, "x")
         first = optional_value(initial, "initial", dtype)
         future = _core.reduce(call.core, values, op._core, first, call.after)
-        return call.small(lambda: scalar_of(future.get(), dtype), (), dtype, future)
+        return call.small(lambda: scalar_of(future.get(), dtype), (), dtype, future, is_stored=True)
 
 
 def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
@@ -121,10 +121,11 @@ def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
         )
 
         def fetch() -> Any:
-            check()
+            if check is not None:
+                check()
             return scalar_of(future.get(), total)
 
-        return call.small(fetch, (), total, future)
+        return call.small(fetch, (), total, future, is_stored=check is None)
 
 
 def summarize(x: Data, dtype: DTypeLike | None = None) -> Result:
@@ -158,13 +159,13 @@ def _seek(call: Call, x: Data, name: str) -> tuple[Callable[[], Any], Any, np.dt
 def _extreme(x: Data, name: Literal["min", "max"]) -> Result:
     with Call(x) as call:
         read, source, dtype = _seek(call, x, name)
-        return call.small(lambda: scalar_of(present(read()), dtype), (), dtype, source)
+        return call.small(lambda: scalar_of(present(read()), dtype), (), dtype, source, not call.may_be_absent)
 
 
 def _position(x: Data, name: Literal["argmin", "argmax"]) -> Result:
     with Call(x) as call:
         read, source, _ = _seek(call, x, name)
-        return call.small(lambda: np.int64(present(read()).position), (), INT64, source)
+        return call.small(lambda: np.int64(present(read()).position), (), INT64, source, not call.may_be_absent)
 
 
 def _extremum(x: Data, name: Literal["argmin", "argmax"]) -> Result:

@@ -19,7 +19,7 @@ from ._inputs import Input, take
 class Selection:
     """The results of a call that had a capacity: the first ones, and how many there are in all."""
 
-    __slots__ = ("_call", "_core", "_dtypes", "_outs")
+    __slots__ = ("_call", "_core", "_dtypes", "_give", "_outs")
 
     def __init__(
         self, call: Call, core: _core.Selection, dtypes: Sequence[DType], outs: Sequence[Data]
@@ -28,6 +28,8 @@ class Selection:
         self._core = core
         self._dtypes = dtypes
         self._outs = outs
+        # Makes a result the kind of tensor that the operands were.
+        self._give: Callable[[Any], Any] = _unchanged
         if call.home == HOST:
             core.needed()
         for column, out in enumerate(outs):
@@ -53,13 +55,13 @@ class Selection:
 
     def kept(self, column: int = 0) -> Result:
         """The `count` elements of a column; a view of its `out`, if it had one."""
-        return self._column(self._number(column), must_fit=False)
+        return self._give(self._column(self._number(column), must_fit=False))
 
     def input(self, column: int = 0) -> Input:
         """A column for a further call, without waiting: beyond `count` its elements are absent."""
         column = self._number(column)
         if isinstance(self._outs[column], np.ndarray):
-            return take(self._outs[column], self.count)
+            return self._given(take(self._outs[column], self.count))
         core = self._core.input(column)
 
         def make(call: Call) -> _core.Input:
@@ -68,11 +70,15 @@ class Selection:
             return core
 
         # The column tells a call where to run, and does not wait for that.
-        anchor = None if self._call.home == HOST else self.kept(column)
-        return Input(make, (core.size,), self._dtypes[column], anchor)
+        anchor = None if self._call.home == HOST else self._column(column, must_fit=False)
+        return self._given(Input(make, (core.size,), self._dtypes[column], anchor))
 
     def __repr__(self) -> str:
         return f"<cltally.Selection of {len(self._dtypes)} columns with a capacity of {self.capacity}>"
+
+    def _given(self, made: Input) -> Input:
+        self._give(made)
+        return made
 
     def _number(self, column: int) -> int:
         if not 0 <= column < len(self._dtypes):
@@ -92,6 +98,10 @@ class Selection:
         return kept_column(
             self._call, lambda: self._resolve(column, must_fit), self._dtypes[column], self._core, out
         )
+
+
+def _unchanged(result: Result) -> Result:
+    return result
 
 
 def kept_column(

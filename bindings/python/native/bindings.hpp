@@ -58,6 +58,7 @@ void bind_bins(nb::module_& module);
 void bind_rearranging(nb::module_& module);
 void bind_streams(nb::module_& module);
 void bind_kernel_header(nb::module_& module);
+void bind_cuda(nb::module_& module);
 
 }  // namespace cltally::python
 

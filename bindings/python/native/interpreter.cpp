@@ -33,8 +33,9 @@ struct Process {
   std::vector<cl_command_queue> to_finish;
 
   std::mutex mutex;
-  /// References that `hold` no longer needs, and that only a thread with the GIL can drop.
+  /// References that are no longer needed, and that only a thread with the GIL can drop.
   std::vector<PyObject*> released;
+  std::atomic<bool> has_released = false;
 };
 
 Process& process() {
@@ -90,20 +91,27 @@ void let_work_end() {
 int drop_released(void* /*unused*/) {
   std::unique_lock lock(process().mutex);
   const std::vector<PyObject*> objects = std::exchange(process().released, {});
+  process().has_released = false;
   lock.unlock();
   for (PyObject* object : objects) Py_DECREF(object);
   return 0;
 }
 
-void CL_CALLBACK release(cl_event /*event*/, cl_int /*status*/, void* object) {
+void drop_later(PyObject* object) {
   const std::scoped_lock lock(process().mutex);
-  process().released.push_back(static_cast<PyObject*>(object));
-  if (process().released.size() == 1 && Py_IsInitialized() != 0) Py_AddPendingCall(drop_released, nullptr);
+  process().released.push_back(object);
+  // A thread that is in the core drops them on its way out.
+  if (!process().has_released.exchange(true) && !is_in_core && Py_IsInitialized() != 0) Py_AddPendingCall(drop_released, nullptr);
+}
+
+void CL_CALLBACK release(cl_event /*event*/, cl_int /*status*/, void* object) {
+  drop_later(static_cast<PyObject*>(object));
 }
 
 /// Keeps an object alive until all that the queue now holds has ended; for good, if the driver cannot tell.
 void hold(const Queue& queue, nb::handle object) {
-  if (process().is_forked) return;
+  // CUDA's kernels use no host memory, and none of PyOpenCL's.
+  if (process().is_forked || queue.native() == nullptr) return;
   // Python runs pending calls only in the main thread, which may be asleep.
   drop_released(nullptr);
   object.inc_ref();
@@ -132,10 +140,16 @@ GilRelease::GilRelease() {
 GilRelease::~GilRelease() {
   set_in_core(false);
   or_sleep([this] { PyEval_RestoreThread(state_); });
+  if (process().has_released) drop_released(nullptr);
 }
 
-void call_back(nb::handle function, std::optional<std::uint64_t> number,
-               std::optional<std::span<std::byte>> memory) {
+void drop(PyObject* object) {
+  if (Py_IsInitialized() == 0 || process().is_forked) return;
+  if (PyGILState_Check() == 0) return drop_later(object);
+  Py_DECREF(object);
+}
+
+void with_gil(const std::function<void()>& work) {
   if (Py_IsInitialized() == 0 && !is_main_thread()) sleep_until_exit();
   struct Gil {
     bool was_in_core = set_in_core(false);
@@ -145,6 +159,14 @@ void call_back(nb::handle function, std::optional<std::uint64_t> number,
       set_in_core(was_in_core);
     }
   } const gil;
+  // What the call has finished with so far may be what it is about to ask for.
+  if (process().has_released) drop_released(nullptr);
+  work();
+}
+
+void call_back(nb::handle function, std::optional<std::uint64_t> number,
+               std::optional<std::span<std::byte>> memory) {
+  with_gil([&] {
   nb::list arguments;
   if (number) arguments.append(*number);
   if (memory) {
@@ -155,6 +177,7 @@ void call_back(nb::handle function, std::optional<std::uint64_t> number,
   const nb::object result =
       nb::steal(or_sleep([&] { return PyObject_CallObject(function.ptr(), packed.ptr()); }));
   if (!result) throw nb::python_error();
+  });
 }
 
 void bind_interpreter(nb::module_& module) {
@@ -170,7 +193,8 @@ void bind_interpreter(nb::module_& module) {
   module.def("hold", hold);
   module.def("never_close", [](nb::handle queue, bool finish_at_exit) {
     queue.inc_ref();
-    if (finish_at_exit) process().to_finish.push_back(nb::cast<const Queue&>(queue).native());
+    cl_command_queue native = nb::cast<const Queue&>(queue).native();
+    if (finish_at_exit && native != nullptr) process().to_finish.push_back(native);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -21,6 +22,12 @@ class GilRelease {
  private:
   PyThreadState* state_;
 };
+
+/// Runs `work` with the GIL, from any thread.
+void with_gil(const std::function<void()>& work);
+
+/// Gives up a reference, from any thread. Without the GIL that is put off until a thread has it.
+void drop(PyObject* object);
 
 /// Calls Python from any thread that lacks the GIL. The arguments are those given of a number and a
 /// memoryview, which must not outlast the call.

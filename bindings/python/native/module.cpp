@@ -108,4 +108,5 @@ NB_MODULE(_core, module) {
   bind_rearranging(module);
   bind_streams(module);
   bind_kernel_header(module);
+  bind_cuda(module);
 }

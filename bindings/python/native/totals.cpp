@@ -9,11 +9,14 @@
 namespace cltally::python {
 namespace {
 
+/// `first_byte` is where in its record the number lies that Python's function gives.
 template <class T>
-void bind_future(nb::module_& module, const char* name) {
+void bind_future(nb::module_& module, const char* name, unsigned first_byte = 0) {
   nb::class_<Future<T>>(module, name)
       .def("get", &Future<T>::get, WithoutGil())
-      .def_prop_ro("event", &Future<T>::event, nb::rv_policy::copy);
+      .def_prop_ro("event", &Future<T>::event, nb::rv_policy::copy)
+      .def_prop_ro("record", &detail::Futures::record<T>, nb::rv_policy::copy)
+      .attr("first_byte") = first_byte;
 }
 
 template <class Result,
@@ -33,7 +36,7 @@ void bind_results(nb::module_& module) {
       .def_ro("min", &Summary<Value>::min)
       .def_ro("max", &Summary<Value>::max);
   bind_future<Value>(module, "FutureValue");
-  bind_future<MaybeValue>(module, "FutureExtreme");
+  bind_future<MaybeValue>(module, "FutureExtreme", 2 * sizeof(std::uint64_t));
   bind_future<std::optional<Extremum<Value>>>(module, "FutureExtremum");
   bind_future<Summary<Value>>(module, "FutureSummary");
 }

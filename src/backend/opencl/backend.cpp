@@ -112,7 +112,8 @@ std::unique_ptr<Backend> backend_of(cl_context context, cl_device_id device) {
 }
 
 cl_context native(const Backend& backend) noexcept {
-  return static_cast<const OpenclBackend&>(backend).handle();
+  const auto* ours = dynamic_cast<const OpenclBackend*>(&backend);
+  return ours != nullptr ? ours->handle() : nullptr;
 }
 
 Allocation allocation_of(cl_mem buffer) {

@@ -112,17 +112,18 @@ DeviceFacts opencl::facts_of(cl_device_id id) {
     facts.max_allocation = std::min<std::uint64_t>(facts.max_allocation, UINT32_MAX);
   }
   apply_mask(environment("CLTALLY_MASK"), facts);
-
-  device.paths = {Path::portable, Path::cpu};
-  if (device.kind == DeviceKind::cpu) std::ranges::reverse(device.paths);
-  if (facts.compute_capability >= oldest_nvidia && facts.int64_atomics) {
-    device.paths.insert(device.paths.begin(), Path::nvidia);
-  }
+  device.paths = paths_of(facts);
   return facts;
 }
 
-Device choose_device(std::string wanted) {
-  if (wanted.empty()) wanted = environment("CLTALLY_DEVICE");
+std::vector<Path> paths_of(const DeviceFacts& facts) {
+  std::vector<Path> paths = {Path::portable, Path::cpu};
+  if (facts.device.kind == DeviceKind::cpu) std::ranges::reverse(paths);
+  if (facts.compute_capability >= oldest_nvidia && facts.int64_atomics) paths.insert(paths.begin(), Path::nvidia);
+  return paths;
+}
+
+Device choose_device(const std::string& wanted) {
   const std::vector<Device> all = devices();
   if (wanted.empty()) return all.front();
 

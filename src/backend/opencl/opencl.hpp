@@ -15,6 +15,7 @@ std::unique_ptr<Stream> stream_of(cl_command_queue queue);
 Allocation allocation_of(cl_mem buffer);
 SignalPtr signal_of(cl_event event);
 
+/// A backend, stream or signal of another driver's gives null.
 cl_context native(const Backend& backend) noexcept;
 cl_command_queue native(const Stream& stream) noexcept;
 inline cl_mem native(const Allocation& buffer) noexcept { return static_cast<cl_mem>(buffer.handle.get()); }

@@ -43,7 +43,7 @@ template <class Run>
 SignalPtr enqueue(const char* function, Order order, const Run& run) {
   std::vector<cl_event> waits;
   waits.reserve(order.after.size());
-  for (const SignalPtr& signal : order.after) waits.push_back(native(*signal));
+  for (const SignalPtr& signal : order.after) waits.push_back(static_cast<const OpenclSignal&>(*signal).handle());
   cl_event event = nullptr;
   check(run(static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
             order.wants_signal ? &event : nullptr),
@@ -153,10 +153,14 @@ std::unique_ptr<Stream> open_stream(cl_context context, cl_device_id device) {
   return std::make_unique<OpenclStream>(std::move(queue), true);
 }
 
-cl_event native(const Signal& signal) noexcept { return static_cast<const OpenclSignal&>(signal).handle(); }
+cl_event native(const Signal& signal) noexcept {
+  const auto* ours = dynamic_cast<const OpenclSignal*>(&signal);
+  return ours != nullptr ? ours->handle() : nullptr;
+}
 
 cl_command_queue native(const Stream& stream) noexcept {
-  return static_cast<const OpenclStream&>(stream).handle();
+  const auto* ours = dynamic_cast<const OpenclStream*>(&stream);
+  return ours != nullptr ? ours->handle() : nullptr;
 }
 
 }  // namespace cltally::detail::opencl

@@ -33,6 +33,8 @@ Kept recalled(std::map<Key, Kept>& kept, const Key& key, const Make& make) {
 /// Keeps it with the event of the call that made it.
 template <class Key, class Kept>
 AnyArray remembered(std::map<Key, Kept>& kept, const Key& key, Kept made, AnyArray done) {
+  // What a graph makes does not exist until it is replayed.
+  if (Access::state(Access::queue(done))->stream->is_capturing()) return done;
   made.tasks = Access::stamped(made.tasks, done.event(), nullptr);
   kept.try_emplace(key, std::move(made));
   return done;

@@ -83,10 +83,11 @@ AnyArray PlanState::apply(const AnyInput& weights, const AnyArray* out, ApplyOpt
   const std::optional<Type> named = options.type;
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = result_type(terms, options.type);
-  count_bins(queue_, binning, bins_, 0, out, type, {});
+  const Queue& queue = options.queue ? *options.queue : queue_;
+  count_bins(queue, binning, bins_, 0, out, type, {});
 
   const std::scoped_lock lock(mutex_);
-  Call call(queue_, options.after);
+  Call call(queue, options.after);
   const AnyArray result = begin_binning(call, binning, out, options.add, type, bins_);
   ScatterAdd job = job_of(binning, {bins_, 0}, OutOfRange::drop, result, options.add);
   job.must_fit = must_fit(terms, type, named);

@@ -1,0 +1,267 @@
+"""What PyTorch, CuPy and DLPack each call their streams, allocators and tensors. None is imported here."""
+
+from __future__ import annotations
+
+import math
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._array import Array, Shape
+from ._dlpack import CUDA_DEVICES, imported
+from ._dtypes import BOOL, DType, dtype_of
+from ._errors import UsageError
+from ._lent import Lent, LentView
+from ._queue import Queue, borrow_stream, stream_queues
+
+Allocate = Callable[[int, int], tuple[Any, int]]
+
+_LEGACY_STREAM, _THREADS_STREAM = 1, 2
+
+
+class Framework:
+    """A library with tensors. A device is CUDA's number for it, or None for the host."""
+
+    #: Whether results on CUDA become its tensors.
+    has_results = True
+
+    def take(self, tensor: Any) -> tuple[Any, int | None]:
+        """The tensor's stand-in, and its device."""
+        raise NotImplementedError
+
+    def address(self, tensor: Any, before: int) -> int:
+        raise NotImplementedError
+
+    def queue(self, device: int) -> Queue:
+        """That of the current stream."""
+        raise NotImplementedError
+
+    def owns(self, owner: Any) -> bool:
+        """Whether that is a flat tensor of its allocator's."""
+        raise NotImplementedError
+
+    def part(self, owner: Any, first_byte: int, shape: Shape, dtype: DType) -> Any:
+        """The result that lies in such a tensor."""
+        raise NotImplementedError
+
+    def upload(self, array: NDArray[Any], device: int) -> Any:
+        raise NotImplementedError
+
+    def from_host(self, result: Any) -> Any:
+        return result
+
+    def note_write(self, tensor: Any) -> None:
+        """A call has written it."""
+
+    def part_of_out(self, tensor: Any, first: int, size: int) -> Any:
+        return tensor.reshape(-1)[first : first + size]
+
+    def require_beside(self, device: int, queue: Queue) -> None:
+        """A call has one stream, and would not wait for another."""
+        own, other = self.queue(device)._core, queue._core
+        if _core.cuda_device(other) != device:
+            raise UsageError(f"the tensors are on cuda:{_core.cuda_device(other)} and on cuda:{device}")
+        if (_core.cuda_stream(own) or _LEGACY_STREAM) != (_core.cuda_stream(other) or _LEGACY_STREAM):
+            raise UsageError("the tensors are of two libraries whose current streams differ; convert them to one")
+
+
+class Torch(Framework):
+    def __init__(self) -> None:
+        self._torch = torch = sys.modules["torch"]
+        self._numpy_dtypes: dict[Any, DType] = {}
+        self._torch_dtypes: dict[DType, Any] = {}
+        # The public way to the current stream takes longer than a short kernel.
+        self._current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+
+    def numpy_dtype(self, dtype: Any) -> DType:
+        found = self._numpy_dtypes.get(dtype)
+        if found is None:
+            try:
+                found = self._numpy_dtypes[dtype] = np.dtype(str(dtype).removeprefix("torch."))
+            except TypeError:
+                raise TypeError(f"cltally has no type for {dtype}") from None
+        return found
+
+    def torch_dtype(self, dtype: DType) -> Any:
+        found = self._torch_dtypes.get(dtype)
+        if found is None:
+            if dtype.names is not None:
+                raise TypeError(f"PyTorch has no dtype for a result of {dtype}")
+            found = self._torch_dtypes[dtype] = getattr(self._torch, dtype.name)
+        return found
+
+    def take(self, tensor: Any) -> tuple[Any, int | None]:
+        if type(tensor) is self._torch.dtype:
+            return self.numpy_dtype(tensor), None
+        if tensor.requires_grad and self._torch.is_grad_enabled():
+            raise UsageError(
+                "a tensor requires a gradient, which this function would lose; use cltally.torch, or detach() it"
+            )
+        dtype = self.numpy_dtype(tensor.dtype)
+        if not tensor.is_cuda:
+            return self.to_host(tensor), None
+        if tensor.layout is not self._torch.strided or tensor.is_neg():
+            raise TypeError("a tensor must hold its values as they are; use its to_dense() or resolve_neg()")
+        device, shape = tensor.get_device(), tuple(tensor.shape)
+        if tensor.is_contiguous():
+            return Lent(self, tensor, device, shape, dtype), device
+        return LentView(self, tensor, device, shape, dtype, tensor.stride()), device
+
+    def to_host(self, tensor: Any) -> Any:
+        return tensor.detach().numpy()
+
+    def from_host(self, result: Any) -> Any:
+        self.torch_dtype(result.dtype)
+        return self._torch.from_numpy(np.require(result, requirements="W"))
+
+    def address(self, tensor: Any, before: int) -> int:
+        address: int = tensor.data_ptr()
+        return address
+
+    def queue(self, device: int) -> Queue:
+        key = self, device, self._current_stream(device)  # type: ignore[misc]
+        return stream_queues.get(key) or borrow_stream(key, self._allocator(device), True, self.queue)
+
+    def _allocator(self, device: int) -> Allocate:
+        torch, current_stream = self._torch, self._current_stream
+        assert current_stream is not None
+        stream, place = torch.cuda.current_stream(device), torch.device("cuda", device)
+        empty, handle = torch.empty, stream.cuda_stream
+        dtype_for = cache(lambda scalar: self.torch_dtype(_numbered(scalar)))
+
+        def allocate(scalar: int, size: int) -> tuple[Any, int]:
+            if current_stream(device) != handle:
+                with torch.cuda.stream(stream):
+                    return allocate(scalar, size)
+            tensor = empty(size, dtype=dtype_for(scalar), device=place)
+            return tensor, tensor.data_ptr()
+
+        return allocate
+
+    def owns(self, owner: Any) -> bool:
+        return type(owner) is self._torch.Tensor
+
+    def part(self, owner: Any, first_byte: int, shape: Shape, dtype: DType) -> Any:
+        size, wanted = math.prod(shape), self.torch_dtype(dtype)
+        # Autograd restricts what may be done to a view, so a whole tensor is given as itself.
+        if owner.dtype is wanted and owner.numel() == size:
+            return owner if len(shape) == 1 else owner.resize_(shape)
+        first = first_byte // dtype.itemsize
+        part = owner.view(-1).view(wanted)[first : first + size].view(shape)
+        return part.clone() if _is_wasteful(part, owner) else part.detach()
+
+    def upload(self, array: NDArray[Any], device: int) -> Any:
+        return self.from_host(array).to(self._torch.device("cuda", device), non_blocking=True)
+
+    def note_write(self, tensor: Any) -> None:
+        self._torch.autograd.graph.increment_version(tensor)
+
+
+class CuPy(Framework):
+    def __init__(self) -> None:
+        self._cupy = sys.modules["cupy"]
+        self._current_stream = self._cupy.cuda.get_current_stream
+
+    def take(self, tensor: Any) -> tuple[Any, int | None]:
+        device, dtype = tensor.device.id, tensor.dtype
+        if tensor.flags.c_contiguous:
+            return Lent(self, tensor, device, tensor.shape, dtype), device
+        if any(stride % dtype.itemsize for stride in tensor.strides):
+            raise UsageError("an array's strides are not whole elements")
+        steps = [stride // dtype.itemsize for stride in tensor.strides]
+        return LentView(self, tensor, device, tensor.shape, dtype, steps), device
+
+    def address(self, tensor: Any, before: int) -> int:
+        address: int = tensor.data.ptr
+        return address - before
+
+    def queue(self, device: int) -> Queue:
+        handle = self._current_stream(device).ptr
+        key = self, device, handle, threading.get_ident() if handle == _THREADS_STREAM else None
+        return stream_queues.get(key) or borrow_stream(key, self._allocator(device), False, self.queue)
+
+    def _allocator(self, device: int) -> Allocate:
+        cupy, stream = self._cupy, self._current_stream(device)
+        dtype_for = cache(_numbered)
+
+        def allocate(scalar: int, size: int) -> tuple[Any, int]:
+            if cupy.cuda.runtime.getDevice() != device or self._current_stream().ptr != stream.ptr:
+                with cupy.cuda.Device(device), stream:
+                    return allocate(scalar, size)
+            array = cupy.ndarray(size, dtype_for(scalar))
+            return array, array.data.ptr
+
+        return allocate
+
+    def owns(self, owner: Any) -> bool:
+        return type(owner) is self._cupy.ndarray
+
+    def part(self, owner: Any, first_byte: int, shape: Shape, dtype: DType) -> Any:
+        if owner.shape == shape and owner.dtype == dtype:
+            return owner
+        part = self._cupy.ndarray(shape, dtype, owner.data + first_byte)
+        return part.copy() if _is_wasteful(part, owner) else part
+
+    def upload(self, array: NDArray[Any], device: int) -> Any:
+        with self._cupy.cuda.Device(device):
+            return self._cupy.asarray(array)
+
+
+class DLPack(Framework):
+    """Any other library. Its streams and its allocator are unknown, so results are cltally's own."""
+
+    has_results = False
+
+    def take(self, tensor: Any) -> tuple[Any, int | None]:
+        kind, device = tensor.__dlpack_device__()
+        if kind not in CUDA_DEVICES:
+            return np.from_dlpack(tensor), None
+        held, shape, dtype, steps = imported(tensor, self.queue(device))
+        if steps is None:
+            return Lent(self, held, device, shape, dtype), device
+        return LentView(self, held, device, shape, dtype, steps), device
+
+    def address(self, tensor: Any, before: int) -> int:
+        address: int = tensor.address
+        return address - before
+
+    def queue(self, device: int) -> Queue:
+        return _own_queue(device)
+
+
+def framework_of(cls: type) -> Framework | None:
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch is not None and issubclass(cls, torch.Tensor | torch.dtype):
+        return instance(Torch)
+    if cupy is not None and issubclass(cls, cupy.ndarray):
+        return instance(CuPy)
+    # What NumPy can read from the host goes that way, which knows of masks and nulls.
+    is_beyond_numpy = hasattr(cls, "__cuda_array_interface__") or not hasattr(cls, "__array__")
+    if hasattr(cls, "__dlpack__") and is_beyond_numpy and not issubclass(cls, Array):
+        return instance(DLPack)
+    return None
+
+
+@cache
+def instance(cls: type[Framework]) -> Framework:
+    return cls()
+
+
+@cache
+def _own_queue(device: int) -> Queue:
+    return Queue(f"cuda:{device}")
+
+
+def _numbered(scalar: int) -> DType:
+    return BOOL if scalar < 0 else dtype_of(_core.Type.number(scalar, 1))
+
+
+def _is_wasteful(part: Any, owner: Any) -> bool:
+    """Whether a result would keep much more memory alive than it needs, as a sparse selection would."""
+    return bool(owner.nbytes > 2 * part.nbytes + 4096)

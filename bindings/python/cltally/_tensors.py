@@ -1,0 +1,179 @@
+"""Other libraries' tensors at the door of every public function.
+
+On the way in, a host tensor becomes a NumPy array and a CUDA tensor an `Array` or a `View`, both with no copy.
+On the way out, results become that library's tensors. So no operation needs to know of them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from types import FunctionType
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+
+from . import _core
+from ._array import Array, Small
+from ._call import Composite
+from ._dtypes import type_of
+from ._frameworks import Framework, framework_of
+from ._lent import Lent, copy_of
+from ._queue import Queue
+from ._results import Extremum, Summary
+from ._selection import Selection
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# A longer list holds data, not operands.
+_MOST_OPERANDS = 256
+_CONTAINERS = (tuple, list, dict)
+# The types of arguments that neither are tensors nor hold any.
+_plain: set[type] = set()
+_frameworks: dict[type, Framework] = {}
+
+
+def takes_tensors(function: Callable[P, T], gives_tensors: bool = True) -> Callable[P, T]:
+    @wraps(function)
+    def door(*args: Any, **kwargs: Any) -> Any:
+        for each in args:
+            if type(each) not in _plain:
+                return Exchange().run(function, args, kwargs, gives_tensors)
+        if kwargs:
+            for each in kwargs.values():
+                if type(each) not in _plain:
+                    return Exchange().run(function, args, kwargs, gives_tensors)
+        return function(*args, **kwargs)
+
+    return door
+
+
+def open_doors(package: dict[str, Any]) -> None:
+    """Makes the package's functions, and the methods that have operands, take tensors."""
+    for name in package["__all__"]:
+        member = package[name]
+        if isinstance(member, FunctionType):
+            package[name] = takes_tensors(member, gives_tensors=name != "asarray")
+        elif name in ("Expression", "Plan") or name.endswith("Accumulator"):
+            for method_name in ("__init__", "__call__", "add", "from_csr"):
+                method = vars(member).get(method_name)
+                if isinstance(method, classmethod):
+                    setattr(member, method_name, classmethod(takes_tensors(method.__func__)))
+                elif method is not None:
+                    setattr(member, method_name, takes_tensors(method))
+
+
+class Exchange:
+    """The tensors of one call."""
+
+    __slots__ = ("_given", "_framework", "_device", "_queue")
+
+    def __init__(self) -> None:
+        # The stand-ins, each with its tensor.
+        self._given: list[tuple[Any, Any]] = []
+        # Whose tensors the results are, and for CUDA tensors their device and their stream's queue.
+        self._framework: Framework | None = None
+        self._device: int | None = None
+        self._queue: Queue | None = None
+
+    def run(self, function: Callable[..., Any], args: Any, kwargs: Any, gives_tensors: bool) -> Any:
+        take = self._take
+        args = [each if type(each) in _plain else take(each) for each in args]
+        for name, each in kwargs.items():
+            if type(each) not in _plain:
+                kwargs[name] = take(each)
+        queue = self._queue
+        if queue is not None:
+            _core.throw_known_error(queue._core)
+        result = function(*args, **kwargs)
+        if self._framework is None:
+            return result
+        if queue is not None:
+            _core.request_errors(queue._core)
+        # A new Expression is among the arguments.
+        if result is None and args and isinstance(args[0], Composite):
+            self.give(args[0])
+        return self.give(result) if gives_tensors else result
+
+    def _take(self, argument: Any) -> Any:
+        cls = type(argument)
+        framework = _frameworks.get(cls)
+        if framework is None:
+            if cls in _CONTAINERS:
+                return self._take_all(argument)
+            if isinstance(argument, Composite):
+                home = getattr(argument, "_home", None)
+                if home is not None:
+                    self._settle(*home)
+                return argument
+            framework = framework_of(cls)
+            if framework is None:
+                _plain.add(cls)
+                return argument
+            _frameworks[cls] = framework
+        stand_in, device = framework.take(argument)
+        if not isinstance(stand_in, np.dtype):
+            self._settle(framework, device)
+            self._given.append((stand_in, argument))
+        return stand_in
+
+    def _take_all(self, items: Any) -> Any:
+        if len(items) > _MOST_OPERANDS:
+            return items
+        if isinstance(items, dict):
+            return dict(zip(items, self._take_all(list(items.values())), strict=True))
+        # Deeper nests of lists hold data too, and may hold themselves.
+        taken = [each if type(each) in _plain or type(each) is list else self._take(each) for each in items]
+        return type(items)(taken)
+
+    def _settle(self, framework: Framework, device: int | None) -> None:
+        if device is None:
+            self._framework = self._framework or framework
+        elif self._queue is None:
+            self._framework, self._device, self._queue = framework, device, framework.queue(device)
+        elif framework is not self._framework or device != self._device:
+            framework.require_beside(device, self._queue)
+
+    def give(self, result: Any) -> Any:
+        framework = self._framework
+        assert framework is not None
+        for stand_in, tensor in self._given:
+            if result is stand_in:
+                _frameworks[type(tensor)].note_write(tensor)
+                return tensor
+        if isinstance(result, Array):
+            return result if self._device is None else self._tensor_of(result, framework, self._device)
+        if isinstance(result, np.ndarray | np.generic):
+            return framework.from_host(result) if self._device is None else result
+        if isinstance(result, tuple | list) and not isinstance(result, Extremum | Summary):
+            parts = [self.give(each) for each in result]
+            return getattr(result, "_make", type(result))(parts)
+        if isinstance(result, Composite):
+            result._home = framework, self._device
+        elif isinstance(result, Selection):
+            result._give = self.give
+        return result
+
+    def _tensor_of(self, array: Array, framework: Framework, device: int) -> Any:
+        if not framework.has_results:
+            return array
+        if type(array) is Small and array._fetch is not None:
+            if array._is_stored:
+                source = array._source
+                owner, first = _core.owner_of(source.record)
+                if owner is not None:
+                    return framework.part(owner, first + source.first_byte, array.shape, array.dtype)
+            if not _core.is_capturing(array.queue._core):
+                return framework.upload(np.asarray(array.get()), device)
+        owner, first = _core.owner_of(array._core)
+        if owner is not None and framework.owns(owner):
+            return framework.part(owner, first, array.shape, array.dtype)
+        # The filled part of an `out`.
+        for stand_in, tensor in self._given:
+            if type(stand_in) is Lent and 0 <= first - stand_in.address <= stand_in.nbytes - array.nbytes:
+                theirs = _frameworks[type(tensor)]
+                theirs.note_write(tensor)
+                return theirs.part_of_out(tensor, (first - stand_in.address) // array.dtype.itemsize, array.size)
+        copy = copy_of(framework.queue(device), array._core, type_of(array.dtype))
+        return framework.part(*_core.owner_of(copy), array.shape, array.dtype)
