@@ -1,4 +1,5 @@
 #include "arguments.hpp"
+#include "cltally/cuda.hpp"
 
 using namespace cltally;
 using namespace cltally::detail::c_api;
@@ -54,6 +55,15 @@ cltally_status cltally_queue_wrap(cl_command_queue native, const cltally_queue_o
     const auto given = options_of(options);
     if (given.device != nullptr) refuse("device", "your queue already has one");
     return Queue(native, path_of(given.path));
+  });
+}
+
+cltally_status cltally_queue_wrap_cuda(CUstream_st* stream, const cltally_queue_options* options,
+                                       cltally_queue** queue) {
+  return give(queue, "queue", [&] {
+    const auto given = options_of(options);
+    if (given.device != nullptr) refuse("device", "your stream already has one");
+    return cuda_queue(stream, {.path = path_of(given.path)});
   });
 }
 

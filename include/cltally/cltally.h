@@ -6,6 +6,7 @@
 #include "cltally/c/array.h"
 #include "cltally/c/basics.h"
 #include "cltally/c/bins.h"
+#include "cltally/c/cuda.h"
 #include "cltally/c/input.h"
 #include "cltally/c/kernels.h"
 #include "cltally/c/queue.h"

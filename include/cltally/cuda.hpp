@@ -32,10 +32,12 @@ struct CudaOptions {
 /// A queue that borrows your stream, which must outlast it and its arrays.
 [[nodiscard]] Queue cuda_queue(CUstream_st* stream, const CudaOptions& options = {});
 
-/// Views your device memory. Keep that until the calls that use it are done, or free it in the stream's order.
+/// Views your device memory. Keep that until the calls that use it are done, or free it in the stream's
+/// order.
 [[nodiscard]] AnyArray cuda_array(const Queue& queue, Type type, void* pointer, std::uint64_t size);
 /// The same, and shares its ownership.
-[[nodiscard]] AnyArray cuda_array(const Queue& queue, Type type, const std::shared_ptr<void>& pointer, std::uint64_t size);
+[[nodiscard]] AnyArray cuda_array(const Queue& queue, Type type, const std::shared_ptr<void>& pointer,
+                                  std::uint64_t size);
 
 template <Element T>
 [[nodiscard]] Array<T> cuda_array(const Queue& queue, T* pointer, std::uint64_t size) {

@@ -7,7 +7,7 @@
 // Carry must be a number or a vector. share_of_tile(op, start) is this work-item's part of a whole tile's sum.
 
 // A word has 16 bits of a value under a tag, so it speaks for itself: no fence or 64-bit atomic is needed.
-// Tags rise from sum to prefix and from launch to launch, so nothing needs clearing.
+// Tags rise from sum to prefix and from launch to launch within a bank.
 #define PIECES (sizeof(Carry) / 2)
 enum { SUM_POSTED, PREFIX_POSTED, LATE };
 
@@ -92,7 +92,7 @@ INLINE Carry carry_into_tile(const Operands* op, TileState state, Carry tile_sum
   do {
     if (local_id() == 0) space->stop = 2 * WINDOW;
     local_barrier();
-    state.stamp = space->stamp;
+    state = tile_state_at(state.buffer, space->stamp);
     // A work-item watches each tile of the window. Before tile 0 lies a prefix of 0.
     const uint tile = window_end - 1 - local_id();
     if (local_id() < WINDOW && local_id() <= window_end) {

@@ -75,7 +75,8 @@ class Search {
 
   [[nodiscard]] Queue queue_with(const Tuning& numbers) const {
     const Path path = queue_.path();
-    Queue queue = cuda_device(queue_) ? cuda_queue(cuda_stream(queue_), {.path = path}) : Queue(queue_.native(), path);
+    Queue queue =
+        cuda_device(queue_) ? cuda_queue(cuda_stream(queue_), {.path = path}) : Queue(queue_.native(), path);
     Access::state(queue)->tuning = std::make_shared<Tuning>(numbers);
     return queue;
   }

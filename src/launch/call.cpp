@@ -166,8 +166,16 @@ Buffer Call::take(std::uint64_t bytes, Contents contents) {
   for (SignalPtr& user : memory->take_users()) {
     if (!queue_.in_order) waits_.push_back(std::move(user));
   }
-  if (memory->take_need_of_clearing())
-    submit([&](Order order) { return queue_.stream->fill(memory->allocation(), 0, memory->bytes(), order); });
+  const auto fill = [&](std::uint64_t word, std::uint64_t length) {
+    submit([&](Order order) {
+      return queue_.stream->fill(memory->allocation(), static_cast<std::uint32_t>(word), length, order);
+    });
+  };
+  if (memory->take_need_of_clearing()) {
+    fill(0, memory->bytes());
+    // A graph never gets to the second bank, which is all that the size is for.
+    if (contents == Contents::stamped && !is_captured_) fill(memory->bytes() / 8, sizeof(std::uint32_t));
+  }
   return memory;
 }
 
@@ -187,7 +195,6 @@ AnyArray Call::new_result(Type type, std::uint64_t size) {
 Buffer Call::scratch(std::uint64_t bytes, Contents contents) {
   Buffer memory = take(bytes, contents);
   scratch_bytes_ += memory->bytes();
-  memory->next_use();
   return memory;
 }
 
@@ -256,7 +263,8 @@ void Call::end_capture() {
   if (!account_.owns_index && !account_.overflow) return;
   const Buffer kept = context().replay_errors().record(*queue_.stream);
   use_memory(kept);
-  launch(Program(Shape{}).file("platform/keep_fault.cl"), "keep_fault", 1, account_.index, account_.overflow, kept);
+  launch(Program(Shape{}).file("platform/keep_fault.cl"), "keep_fault", 1, account_.index, account_.overflow,
+         kept);
 }
 
 AnyArray Call::finish(const AnyArray& result) {

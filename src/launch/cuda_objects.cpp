@@ -70,9 +70,8 @@ std::shared_ptr<QueueState> detail::open_cuda_queue(const std::string& device, P
 
 Queue cuda_queue(CUstream_st* stream, const CudaOptions& options) {
   CUctx_st* context = options.device ? cuda::primary_context(*options.device) : cuda::context_of(stream);
-  const auto state =
-      std::make_shared<QueueState>(cuda::stream_of(context, stream), shared_context(context), options.path,
-                                   false, lender_of(context, options.allocator));
+  const auto state = std::make_shared<QueueState>(cuda::stream_of(context, stream), shared_context(context),
+                                                  options.path, false, lender_of(context, options.allocator));
   // CUDA cancels no single command: a failure ends the whole context.
   state->may_be_cancelled = false;
   return Access::make<Queue>(state);
@@ -102,7 +101,9 @@ AnyArray cuda_array(const Queue& queue, Type type, const std::shared_ptr<void>& 
   return Access::make<AnyArray>(queue, std::move(memory), type, offset + size).slice(offset, size);
 }
 
-std::optional<unsigned> cuda_device(const Queue& queue) noexcept { return cuda::ordinal_of(Access::state(queue)->context->backend()); }
+std::optional<unsigned> cuda_device(const Queue& queue) noexcept {
+  return cuda::ordinal_of(Access::state(queue)->context->backend());
+}
 
 CUstream_st* cuda_stream(const Queue& queue) {
   context_of(queue);

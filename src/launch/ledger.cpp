@@ -59,7 +59,8 @@ std::shared_ptr<Lineage> Ledger::enter(const Account& account, const SignalPtr& 
 }
 
 std::shared_ptr<Lineage> Ledger::pass_on(const Account& account, const SignalPtr& done) {
-  for (const AnyArray& output : account.outputs) Access::memory(output)->marks()->assign(range_of(output), {});
+  for (const AnyArray& output : account.outputs)
+    Access::memory(output)->marks()->assign(range_of(output), {});
   if (!account.index) return nullptr;
   auto lineage = std::make_shared<Lineage>(Lineage{std::make_shared<Verdict>(), account.index});
   lineage->verdict->lineage = lineage;

@@ -21,7 +21,8 @@ enum class Contents : std::uint8_t {
   record,
   /// All zeros: the kernels that use it put them back.
   zeros,
-  /// Words stamped with the number of the use that wrote them, so old ones count as absent.
+  /// Its size in 64-bit words, and then words stamped with the launch that wrote them. See
+  /// kernels/collectives/stamp.cl.
   stamped,
 };
 
@@ -67,8 +68,6 @@ class Memory {
   [[nodiscard]] const Pool* lent_to() const noexcept { return lent_to_; }
   /// Whether that lender keeps it for the graph in which it was taken.
   [[nodiscard]] bool is_reserved_for_graph() const noexcept { return is_reserved_for_graph_; }
-  std::uint32_t next_use() noexcept { return ++uses_; }
-  [[nodiscard]] std::uint32_t uses() const noexcept { return uses_; }
 
   /// Whether the next user relies on the last one having run to its end.
   [[nodiscard]] bool carries_state() const noexcept { return contents_ > Contents::record; }
@@ -92,7 +91,6 @@ class Memory {
   bool needs_clearing_ = false;
   const Pool* lent_to_ = nullptr;
   bool is_reserved_for_graph_ = false;
-  std::uint32_t uses_ = 0;
   std::vector<SignalPtr> users_;
 };
 

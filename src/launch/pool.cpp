@@ -14,14 +14,12 @@ namespace {
 constexpr std::size_t max_idle_buffers = 256;
 /// Idle buffers may take this fraction of the device's memory.
 constexpr std::uint64_t idle_share = 4;
-/// A lender has other customers, and is quick. So of its memory the pool keeps less, and only buffers that are
-/// small or would have to be cleared.
+/// A lender has other customers, and is quick. So of its memory the pool keeps less, and only buffers that
+/// are small or would have to be cleared.
 constexpr std::uint64_t idle_share_of_lent = 256;
 constexpr std::uint64_t max_plain_lent_bytes = 1U << 20U;
 /// On an out-of-order queue this many calls of one size are independent; further ones wait their turn.
 constexpr std::size_t max_busy_buffers = 16;
-/// A buffer is dropped long before the number of its uses can wrap.
-constexpr std::uint32_t max_uses = 1U << 30U;
 
 /// Eight sizes for each power of two, so that calls of similar lengths share buffers.
 std::uint64_t size_class(std::uint64_t bytes) {
@@ -91,8 +89,9 @@ std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes, Contents contents) {
 }
 
 void Pool::give_back(std::unique_ptr<Memory> memory) {
-  if (!memory->belongs_to(*this) || memory->uses() >= max_uses) return;
-  const std::uint64_t room = context_->facts().device.memory_bytes / (has_lender() ? idle_share_of_lent : idle_share);
+  if (!memory->belongs_to(*this)) return;
+  const std::uint64_t room =
+      context_->facts().device.memory_bytes / (has_lender() ? idle_share_of_lent : idle_share);
   if (has_lender() && memory->bytes() > (memory->carries_state() ? room : max_plain_lent_bytes)) return;
   memory->marks()->clear();
   // Freeing may wait for the device or for the lender, so it comes after the lock.

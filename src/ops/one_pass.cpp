@@ -1,12 +1,6 @@
 #include "ops/one_pass.hpp"
 
 namespace cltally::detail {
-namespace {
-
-/// The most that a tag of kernels/collectives/look_back_with_fallback.cl holds.
-constexpr std::uint32_t last_portable_stamp = (1U << 15U) - 1;
-
-}  // namespace
 
 bool is_in_place(const InputNode& input, const AnyArray& result) {
   if (const Node source = input.part("source")) return is_in_place(*source, result);
@@ -22,14 +16,15 @@ bool selects_in_one_pass(const Call& call) {
 
 Buffer tile_state(Call& call, Program& program, std::uint64_t tiles, std::size_t carry_size) {
   constexpr std::uint64_t levels = 7;
-  constexpr std::uint64_t counter_bytes = 128;
+  constexpr std::uint64_t header_bytes = 128;
+  constexpr std::uint64_t banks = 2;
   const std::uint64_t entries = tiles + tiles / 31 + 32 * levels;
-  Buffer state = call.scratch(counter_bytes + entries * carry_size * 2, Contents::stamped);
+  Buffer state =
+      call.scratch(header_bytes + banks * round_up(entries * carry_size * 2, 8), Contents::stamped);
   if (call.path() == Path::nvidia) return state;
   const Tuning& tuning = call.tuning();
   program.define("LOOK_BACK_WINDOW", tuning.look_back_window).define("PATIENCE", tuning.patience);
   program.define("SILENT_TILES", tuning.silent_tiles);
-  if (state->uses() == last_portable_stamp) state->retire();
   return state;
 }
 

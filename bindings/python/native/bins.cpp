@@ -73,8 +73,8 @@ void bind_indexed(nb::module_& module) {
       .def_prop_ro("bins", &Plan::bins)
       .def(
           "apply",
-          [](const Plan& plan, const Queue& queue, const AnyInput& weights, const MaybeArray& out, std::uint64_t columns,
-             Flag add, const MaybeType& type, const WaitList& after) {
+          [](const Plan& plan, const Queue& queue, const AnyInput& weights, const MaybeArray& out,
+             std::uint64_t columns, Flag add, const MaybeType& type, const WaitList& after) {
             const ApplyOptions options = {columns, add, type, after, queue};
             return out ? plan.apply_into(weights, *out, options) : plan(weights, options);
           },

@@ -24,7 +24,8 @@ std::shared_ptr<void> owned_by(nb::handle object, std::uintptr_t address) {
 /// `allocate` takes the number of a scalar type, or -1 for booleans, and a size. It gives an object and its
 /// address.
 CudaAllocator allocator_of(nb::handle allocate, bool serves_graphs) {
-  const auto lend = [function = owned_by(allocate, address_of(allocate.ptr()))](Type type, std::uint64_t size) {
+  const auto lend = [function = owned_by(allocate, address_of(allocate.ptr()))](Type type,
+                                                                                std::uint64_t size) {
     const bool is_number = type.lanes() == 1 && !type.is_struct();
     const int scalar = type.is_boolean() ? -1 : static_cast<int>(is_number ? type.scalar() : Scalar::u8);
     std::shared_ptr<void> memory;
@@ -59,21 +60,22 @@ struct Imported {
   }
 };
 
-auto exported(nb::handle owner, const AnyArray& array, const std::vector<std::size_t>& shape, std::uint8_t code,
-              int device) {
+auto exported(nb::handle owner, const AnyArray& array, const std::vector<std::size_t>& shape,
+              std::uint8_t code, int device) {
   const nb::dlpack::dtype dtype = {code, static_cast<std::uint8_t>(8 * array.type().size()), 1};
-  return nb::ndarray<nb::array_api>(cuda_pointer(array).get(), shape.size(), shape.data(), owner, nullptr, dtype,
-                                    nb::device::cuda::value, device);
+  return nb::ndarray<nb::array_api>(cuda_pointer(array).get(), shape.size(), shape.data(), owner, nullptr,
+                                    dtype, nb::device::cuda::value, device);
 }
 
 }  // namespace
 
 void bind_cuda(nb::module_& module) {
-  module.def("cuda_queue", [](std::uintptr_t stream, unsigned device, nb::handle allocate, bool serves_graphs) {
-    const CudaOptions options = {.device = device, .allocator = allocator_of(allocate, serves_graphs)};
-    const GilRelease release;
-    return cuda_queue(handle_at<CUstream_st*>(stream), options);
-  });
+  module.def(
+      "cuda_queue", [](std::uintptr_t stream, unsigned device, nb::handle allocate, bool serves_graphs) {
+        const CudaOptions options = {.device = device, .allocator = allocator_of(allocate, serves_graphs)};
+        const GilRelease release;
+        return cuda_queue(handle_at<CUstream_st*>(stream), options);
+      });
   module.def("cuda_array", [](const Queue& queue, Type type, std::uintptr_t address, std::uint64_t size) {
     return cuda_array(queue, type, handle_at<void*>(address), size);
   });

@@ -101,7 +101,8 @@ void drop_later(PyObject* object) {
   const std::scoped_lock lock(process().mutex);
   process().released.push_back(object);
   // A thread that is in the core drops them on its way out.
-  if (!process().has_released.exchange(true) && !is_in_core && Py_IsInitialized() != 0) Py_AddPendingCall(drop_released, nullptr);
+  if (!process().has_released.exchange(true) && !is_in_core && Py_IsInitialized() != 0)
+    Py_AddPendingCall(drop_released, nullptr);
 }
 
 void CL_CALLBACK release(cl_event /*event*/, cl_int /*status*/, void* object) {
@@ -167,16 +168,16 @@ void with_gil(const std::function<void()>& work) {
 void call_back(nb::handle function, std::optional<std::uint64_t> number,
                std::optional<std::span<std::byte>> memory) {
   with_gil([&] {
-  nb::list arguments;
-  if (number) arguments.append(*number);
-  if (memory) {
-    arguments.append(nb::steal(PyMemoryView_FromMemory(
-        reinterpret_cast<char*>(memory->data()), static_cast<Py_ssize_t>(memory->size()), PyBUF_WRITE)));
-  }
-  const nb::tuple packed(arguments);
-  const nb::object result =
-      nb::steal(or_sleep([&] { return PyObject_CallObject(function.ptr(), packed.ptr()); }));
-  if (!result) throw nb::python_error();
+    nb::list arguments;
+    if (number) arguments.append(*number);
+    if (memory) {
+      arguments.append(nb::steal(PyMemoryView_FromMemory(
+          reinterpret_cast<char*>(memory->data()), static_cast<Py_ssize_t>(memory->size()), PyBUF_WRITE)));
+    }
+    const nb::tuple packed(arguments);
+    const nb::object result =
+        nb::steal(or_sleep([&] { return PyObject_CallObject(function.ptr(), packed.ptr()); }));
+    if (!result) throw nb::python_error();
   });
 }
 

@@ -63,7 +63,7 @@ class CudaBackend final : public Backend {
   explicit CudaBackend(CUctx_st* handle)
       : handle_(handle),
         device_(device_of(handle)),
- facts_(facts_of(device_)),
+        facts_(facts_of(device_)),
         identity_("CUDA\n" + facts_.device.name + '\n' + facts_.device.driver),
         uploads_(cuda::open_stream(handle)) {}
 

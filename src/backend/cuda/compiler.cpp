@@ -31,8 +31,8 @@ cl_platform_id nvidia_platform() {
   void* library = dlopen("libnvidia-opencl.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) lack_compiler(std::string("that cannot be loaded (") + dlerror() + ")");
   const auto find = reinterpret_cast<void* (*)(const char*)>(dlsym(library, "clGetExtensionFunctionAddress"));
-  const auto list =
-      reinterpret_cast<decltype(&clGetPlatformIDs)>(find != nullptr ? find("clIcdGetPlatformIDsKHR") : nullptr);
+  const auto list = reinterpret_cast<decltype(&clGetPlatformIDs)>(
+      find != nullptr ? find("clIcdGetPlatformIDsKHR") : nullptr);
   cl_platform_id platform = nullptr;
   if (list == nullptr || list(1, &platform, nullptr) != CL_SUCCESS || platform == nullptr)
     lack_compiler("that offers no platform");
@@ -70,13 +70,15 @@ Compiler compiler_for(unsigned compute_capability) {
   static std::map<unsigned, Compiler> known;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  if (!known.contains(compute_capability)) known.emplace(compute_capability, open_compiler(compute_capability));
+  if (!known.contains(compute_capability))
+    known.emplace(compute_capability, open_compiler(compute_capability));
   return known.at(compute_capability);
 }
 
 }  // namespace
 
-std::string compile_to_ptx(unsigned compute_capability, const std::string& source, const std::string& options) {
+std::string compile_to_ptx(unsigned compute_capability, const std::string& source,
+                           const std::string& options) {
   const auto [functions, device, context] = compiler_for(compute_capability);
   const char* text = source.c_str();
   cl_int status = CL_SUCCESS;
@@ -86,13 +88,15 @@ std::string compile_to_ptx(unsigned compute_capability, const std::string& sourc
   const std::string all_options = options + " -DCLTALLY_CUDA";
   status = functions->clBuildProgram(program.get(), 1, &device, all_options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY)
-    throw BuildFailure(text_info(functions->clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG));
+    throw BuildFailure(
+        text_info(functions->clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG));
   check(status, "clBuildProgram");
 
-  std::string ptx(info<std::size_t>(functions->clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES), '\0');
+  std::string ptx(info<std::size_t>(functions->clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES),
+                  '\0');
   std::array destinations = {ptx.data()};
-  check(functions->clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof destinations, destinations.data(),
-                                    nullptr),
+  check(functions->clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof destinations,
+                                    destinations.data(), nullptr),
         "clGetProgramInfo");
   // See kernels/platform/language.cl.
   if (ptx.find("%envreg") != std::string::npos)

@@ -34,7 +34,8 @@ std::optional<CUstream_st*> native(const Stream& stream) noexcept;
 std::unique_ptr<Stream> open_stream(CUctx_st* context);
 
 /// Throws BuildFailure if the source is at fault.
-std::string compile_to_ptx(unsigned compute_capability, const std::string& source, const std::string& options);
+std::string compile_to_ptx(unsigned compute_capability, const std::string& source,
+                           const std::string& options);
 std::shared_ptr<Module> load(CUctx_st* context, const std::string& ptx, const std::string& options);
 
 class CudaKernel final : public Kernel {

@@ -23,50 +23,50 @@ constexpr Status out_of_memory = 2;
 constexpr Status not_ready = 600;
 
 /// The name, the suffix of the exported version, and the parameters. A device address is a pointer here.
-#define CLTALLY_CUDA_FUNCTIONS(DO)                                                                          \
-  DO(cuGetErrorName, "", (Status, const char**))                                                            \
-  DO(cuGetErrorString, "", (Status, const char**))                                                          \
-  DO(cuInit, "", (unsigned))                                                                                \
-  DO(cuDriverGetVersion, "", (int*))                                                                        \
-  DO(cuDeviceGetCount, "", (int*))                                                                          \
-  DO(cuDeviceGet, "", (int*, int))                                                                          \
-  DO(cuDeviceGetName, "", (char*, int, int))                                                                \
-  DO(cuDeviceGetAttribute, "", (int*, int, int))                                                            \
-  DO(cuDeviceTotalMem, "_v2", (std::size_t*, int))                                                          \
-  DO(cuDevicePrimaryCtxRetain, "", (CUctx_st**, int))                                                       \
-  DO(cuCtxGetCurrent, "", (CUctx_st**))                                                                     \
-  DO(cuCtxPushCurrent, "_v2", (CUctx_st*))                                                                  \
-  DO(cuCtxPopCurrent, "_v2", (CUctx_st**))                                                                  \
-  DO(cuCtxGetDevice, "", (int*))                                                                            \
-  DO(cuMemAlloc, "_v2", (void**, std::size_t))                                                              \
-  DO(cuMemFree, "_v2", (void*))                                                                             \
-  DO(cuMemHostAlloc, "", (void**, std::size_t, unsigned))                                                   \
-  DO(cuMemFreeHost, "", (void*))                                                                            \
-  DO(cuPointerGetAttribute, "", (void*, int, const void*))                                                  \
-  DO(cuMemcpyHtoDAsync, "_v2", (void*, const void*, std::size_t, CUstream_st*))                             \
-  DO(cuMemcpyDtoHAsync, "_v2", (void*, const void*, std::size_t, CUstream_st*))                             \
-  DO(cuMemsetD32Async, "", (void*, unsigned, std::size_t, CUstream_st*))                                    \
-  DO(cuModuleLoadDataEx, "", (CUmod_st**, const void*, unsigned, int*, void**))                             \
-  DO(cuModuleUnload, "", (CUmod_st*))                                                                       \
-  DO(cuModuleGetFunction, "", (CUfunc_st**, CUmod_st*, const char*))                                        \
-  DO(cuFuncGetAttribute, "", (int*, int, CUfunc_st*))                                                       \
-  DO(cuLaunchKernel, "",                                                                                    \
-     (CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream_st*,       \
-      void**, void**))                                                                                      \
-  DO(cuStreamCreate, "", (CUstream_st**, unsigned))                                                         \
-  DO(cuStreamDestroy, "_v2", (CUstream_st*))                                                                \
-  DO(cuStreamGetCtx, "", (CUstream_st*, CUctx_st**))                                                        \
-  DO(cuStreamSynchronize, "", (CUstream_st*))                                                               \
-  DO(cuStreamWaitEvent, "", (CUstream_st*, CUevent_st*, unsigned))                                          \
-  DO(cuEventCreate, "", (CUevent_st**, unsigned))                                                           \
-  DO(cuEventDestroy, "_v2", (CUevent_st*))                                                                  \
-  DO(cuEventRecord, "", (CUevent_st*, CUstream_st*))                                                        \
-  DO(cuEventQuery, "", (CUevent_st*))                                                                       \
-  DO(cuEventSynchronize, "", (CUevent_st*))                                                                 \
-  DO(cuStreamIsCapturing, "", (CUstream_st*, int*))                                                         \
+#define CLTALLY_CUDA_FUNCTIONS(DO)                                                                           \
+  DO(cuGetErrorName, "", (Status, const char**))                                                             \
+  DO(cuGetErrorString, "", (Status, const char**))                                                           \
+  DO(cuInit, "", (unsigned))                                                                                 \
+  DO(cuDriverGetVersion, "", (int*))                                                                         \
+  DO(cuDeviceGetCount, "", (int*))                                                                           \
+  DO(cuDeviceGet, "", (int*, int))                                                                           \
+  DO(cuDeviceGetName, "", (char*, int, int))                                                                 \
+  DO(cuDeviceGetAttribute, "", (int*, int, int))                                                             \
+  DO(cuDeviceTotalMem, "_v2", (std::size_t*, int))                                                           \
+  DO(cuDevicePrimaryCtxRetain, "", (CUctx_st**, int))                                                        \
+  DO(cuCtxGetCurrent, "", (CUctx_st**))                                                                      \
+  DO(cuCtxPushCurrent, "_v2", (CUctx_st*))                                                                   \
+  DO(cuCtxPopCurrent, "_v2", (CUctx_st**))                                                                   \
+  DO(cuCtxGetDevice, "", (int*))                                                                             \
+  DO(cuMemAlloc, "_v2", (void**, std::size_t))                                                               \
+  DO(cuMemFree, "_v2", (void*))                                                                              \
+  DO(cuMemHostAlloc, "", (void**, std::size_t, unsigned))                                                    \
+  DO(cuMemFreeHost, "", (void*))                                                                             \
+  DO(cuPointerGetAttribute, "", (void*, int, const void*))                                                   \
+  DO(cuMemcpyHtoDAsync, "_v2", (void*, const void*, std::size_t, CUstream_st*))                              \
+  DO(cuMemcpyDtoHAsync, "_v2", (void*, const void*, std::size_t, CUstream_st*))                              \
+  DO(cuMemsetD32Async, "", (void*, unsigned, std::size_t, CUstream_st*))                                     \
+  DO(cuModuleLoadDataEx, "", (CUmod_st**, const void*, unsigned, int*, void**))                              \
+  DO(cuModuleUnload, "", (CUmod_st*))                                                                        \
+  DO(cuModuleGetFunction, "", (CUfunc_st**, CUmod_st*, const char*))                                         \
+  DO(cuFuncGetAttribute, "", (int*, int, CUfunc_st*))                                                        \
+  DO(cuLaunchKernel, "",                                                                                     \
+     (CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream_st*,        \
+      void**, void**))                                                                                       \
+  DO(cuStreamCreate, "", (CUstream_st**, unsigned))                                                          \
+  DO(cuStreamDestroy, "_v2", (CUstream_st*))                                                                 \
+  DO(cuStreamGetCtx, "", (CUstream_st*, CUctx_st**))                                                         \
+  DO(cuStreamSynchronize, "", (CUstream_st*))                                                                \
+  DO(cuStreamWaitEvent, "", (CUstream_st*, CUevent_st*, unsigned))                                           \
+  DO(cuEventCreate, "", (CUevent_st**, unsigned))                                                            \
+  DO(cuEventDestroy, "_v2", (CUevent_st*))                                                                   \
+  DO(cuEventRecord, "", (CUevent_st*, CUstream_st*))                                                         \
+  DO(cuEventQuery, "", (CUevent_st*))                                                                        \
+  DO(cuEventSynchronize, "", (CUevent_st*))                                                                  \
+  DO(cuStreamIsCapturing, "", (CUstream_st*, int*))                                                          \
   DO(cuStreamGetCaptureInfo, "_v2", (CUstream_st*, int*, std::uint64_t*, CUgraph_st**, void*, std::size_t*)) \
-  DO(cuThreadExchangeStreamCaptureMode, "", (int*))                                                         \
-  DO(cuUserObjectCreate, "", (CUuserObject_st**, void*, void (*)(void*), unsigned, unsigned))               \
+  DO(cuThreadExchangeStreamCaptureMode, "", (int*))                                                          \
+  DO(cuUserObjectCreate, "", (CUuserObject_st**, void*, void (*)(void*), unsigned, unsigned))                \
   DO(cuGraphRetainUserObject, "", (CUgraph_st*, CUuserObject_st*, unsigned, unsigned))
 
 /// Throws DeviceError, with the driver's words for the status.

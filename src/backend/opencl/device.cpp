@@ -119,7 +119,8 @@ DeviceFacts opencl::facts_of(cl_device_id id) {
 std::vector<Path> paths_of(const DeviceFacts& facts) {
   std::vector<Path> paths = {Path::portable, Path::cpu};
   if (facts.device.kind == DeviceKind::cpu) std::ranges::reverse(paths);
-  if (facts.compute_capability >= oldest_nvidia && facts.int64_atomics) paths.insert(paths.begin(), Path::nvidia);
+  if (facts.compute_capability >= oldest_nvidia && facts.int64_atomics)
+    paths.insert(paths.begin(), Path::nvidia);
   return paths;
 }
 

@@ -43,7 +43,8 @@ template <class Run>
 SignalPtr enqueue(const char* function, Order order, const Run& run) {
   std::vector<cl_event> waits;
   waits.reserve(order.after.size());
-  for (const SignalPtr& signal : order.after) waits.push_back(static_cast<const OpenclSignal&>(*signal).handle());
+  for (const SignalPtr& signal : order.after)
+    waits.push_back(static_cast<const OpenclSignal&>(*signal).handle());
   cl_event event = nullptr;
   check(run(static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
             order.wants_signal ? &event : nullptr),
