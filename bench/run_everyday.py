@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import cltally
 from everyday import bins, folds
-from everyday.trial import Row, time_ours, time_peer
+from everyday.trial import Row, time_on_tensors, time_ours, time_peer
 
 #: Each has `everyday(on_gpu)`, which lists rows, and `sweep(on_gpu, random)`, which draws one.
 FAMILIES = {"folds": folds, "bins": bins}
@@ -34,6 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--hard", action="store_true", help="reductions and scans of data that is hard for an exact sum")
     add("--plans", action="store_true", help="plans of CSR matrices")
     add("--peers", help="none, or some of numpy,scipy,torch,cupy,deterministic (those that suit the device)")
+    add("--tensors", action="store_true", help="cltally on CUDA tensors, with its OpenCL path as the peer")
     add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
     add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
     add("--unverified", action="store_true", help="skip the comparison with exact results, while tuning")
@@ -52,7 +53,23 @@ def rows_of(family: str, arguments: argparse.Namespace, on_gpu: bool) -> Iterabl
     return rows
 
 
+def measure_on_tensors(row: Row, arguments: argparse.Namespace) -> Line:
+    trial = row.prepare()
+    ours = time_on_tensors(trial, arguments.seconds, not arguments.unverified)
+    theirs = time_ours(trial, "", True, arguments.seconds, False)
+    if ours is None or theirs is None:
+        return Line(f"{row.name:62}    WRONG", None, True)
+    remark = "  over 5% and over 10 us" if ours > max(1.05 * theirs, theirs + 10) else ""
+    return Line(
+        f"{row.name:62}{ours:9.1f}  {'OpenCL':15}{theirs:9.1f} {ours / theirs:6.2f}{remark}",
+        ours / theirs,
+        False,
+    )
+
+
 def measure(row: Row, arguments: argparse.Namespace, peers: list[str], on_gpu: bool) -> Line:
+    if arguments.tensors:
+        return measure_on_tensors(row, arguments)
     trial = row.prepare()
     ours = [
         time_ours(trial, tuning, on_gpu, arguments.seconds, not arguments.unverified)

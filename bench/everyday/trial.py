@@ -68,6 +68,23 @@ def time_ours(trial: Trial, tuning: str, on_gpu: bool, seconds: float, verify: b
         return median_microseconds(lambda: trial.ours(*arrays), cltally.finish, seconds)
 
 
+def time_on_tensors(trial: Trial, seconds: float, verify: bool) -> float | None:
+    """Of our call on PyTorch's CUDA tensors. None if the result is wrong."""
+    torch = importlib.import_module("torch")
+    torch.use_deterministic_algorithms(False)
+    # A plan is made on this queue, and then follows the tensors' stream.
+    with cuda_queue():
+        arrays = [torch.as_tensor(each).cuda() for each in trial.arrays]
+        if verify and not trial.is_right(trial.ours(*arrays).cpu().numpy()):
+            return None
+        return median_microseconds(lambda: trial.ours(*arrays), cltally.finish, seconds)
+
+
+@cache
+def cuda_queue() -> cltally.Queue:
+    return cltally.Queue("cuda:0")
+
+
 def time_peer(trial: Trial, peer: str, seconds: float) -> float:
     """A peer is named after its module, or is PyTorch's "deterministic" mode."""
     module = importlib.import_module("torch" if peer == "deterministic" else peer.split(".")[0])

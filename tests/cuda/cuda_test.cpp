@@ -80,7 +80,9 @@ class Cuda : public ::testing::Test {
     driver().cuStreamDestroy(stream_);
   }
 
-  [[nodiscard]] const Queue& queue() const { return queue_.value(); }  // NOLINT(bugprone-unchecked-optional-access)
+  [[nodiscard]] const Queue& queue() const {
+    return queue_.value();
+  }  // NOLINT(bugprone-unchecked-optional-access)
   [[nodiscard]] CUstream_st* stream() const { return stream_; }
   /// It is not aligned for vectors.
   [[nodiscard]] std::int32_t* pointer() const { return static_cast<std::int32_t*>(memory_) + 1; }
@@ -307,7 +309,8 @@ TEST_F(StandIn, AnyFailureIsAnErrorAndLeavesNothingBehind) {
     {
       const Queue on({.device = "cuda:0"});
       call<bool>("stand_in_fail_after", calls, out_of_memory);
-      errors += message_of<DeviceError>([&] { work(on); }).find("lacks the memory") != std::string::npos ? 1 : 0;
+      errors +=
+          message_of<DeviceError>([&] { work(on); }).find("lacks the memory") != std::string::npos ? 1 : 0;
       has_failed = call<bool>("stand_in_fail_after", std::int64_t{-1}, 0);
       work(on);
     }

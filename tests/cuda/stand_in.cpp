@@ -169,9 +169,9 @@ int run(cl_kernel kernel, const Values& values, std::size_t groups, std::size_t 
     void* address = nullptr;
     std::memcpy(&address, values[k].data(), sizeof address);
     if (address != nullptr && room_at(address) == 0) return launch_failed;
-    cl_mem buffer = address == nullptr
-                        ? nullptr
-                        : clCreateBuffer(cpu().context, CL_MEM_USE_HOST_PTR, room_at(address), address, nullptr);
+    cl_mem buffer = address == nullptr ? nullptr
+                                       : clCreateBuffer(cpu().context, CL_MEM_USE_HOST_PTR, room_at(address),
+                                                        address, nullptr);
     buffers.emplace_back(buffer, clReleaseMemObject);
     clSetKernelArg(kernel, k, sizeof(cl_mem), &buffer);
   }
@@ -205,7 +205,8 @@ cl_icd_dispatch compiler_functions() {
     const std::string portable = std::regex_replace(options, std::regex("-cl-nv-\\S+|-DCLTALLY_CUDA"), "");
     return clBuildProgram(program, count, ids, (portable + " -cl-kernel-arg-info").c_str(), nullptr, nullptr);
   };
-  table.clGetProgramInfo = [](cl_program program, cl_program_info name, std::size_t, void* value, std::size_t*) {
+  table.clGetProgramInfo = [](cl_program program, cl_program_info name, std::size_t, void* value,
+                              std::size_t*) {
     constexpr std::size_t ptx_bytes = 16;
     if (name == CL_PROGRAM_BINARY_SIZES) return give(static_cast<std::size_t*>(value), ptx_bytes);
     const std::scoped_lock lock(state().mutex);
@@ -253,7 +254,8 @@ int cuDeviceGetName(char* name, int room, int) {
   return 0;
 }
 int cuDeviceGetAttribute(int* value, int name, int) {
-  static const std::map<int, int> values = {{1, 256}, {8, 48 << 10}, {16, 2}, {38, 1 << 20}, {75, 5}, {76, 0}};
+  static const std::map<int, int> values = {{1, 256},      {8, 48 << 10}, {16, 2},
+                                            {38, 1 << 20}, {75, 5},       {76, 0}};
   return values.contains(name) ? give(value, values.at(name)) : invalid_value;
 }
 int cuDeviceTotalMem_v2(std::size_t* bytes, int) { return give(bytes, std::size_t{1} << 30U); }
@@ -282,7 +284,8 @@ int cuPointerGetAttribute(void** reached, int, void* address) {
   return room_at(address) != 0 ? give(reached, address) : invalid_value;
 }
 int cuMemcpyHtoDAsync_v2(void* to, const void* from, std::size_t bytes, Stream* stream) {
-  return enqueue(stream, [=] { return room_at(to) >= bytes && std::memcpy(to, from, bytes) ? 0 : invalid_value; });
+  return enqueue(stream,
+                 [=] { return room_at(to) >= bytes && std::memcpy(to, from, bytes) ? 0 : invalid_value; });
 }
 int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t bytes, Stream* stream) {
   return enqueue(stream, [=] {
@@ -292,7 +295,8 @@ int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t bytes, Stream* 
   });
 }
 int cuMemsetD32Async(unsigned* to, unsigned word, std::size_t count, Stream* stream) {
-  return enqueue(stream, [=] { return room_at(to) >= 4 * count && std::fill_n(to, count, word) ? 0 : invalid_value; });
+  return enqueue(
+      stream, [=] { return room_at(to) >= 4 * count && std::fill_n(to, count, word) ? 0 : invalid_value; });
 }
 
 int cuModuleLoadDataEx(Module** module, const char* ptx, unsigned, int*, void**) {
@@ -311,13 +315,14 @@ int cuModuleUnload(Module* module) {
 }
 int cuModuleGetFunction(Function** function, Module* module, const char* name) {
   return call([&] {
-    if (!module->functions.contains(name)) module->functions[name] = {clCreateKernel(module->program, name, nullptr)};
+    if (!module->functions.contains(name))
+      module->functions[name] = {clCreateKernel(module->program, name, nullptr)};
     return give(function, &module->functions[name]);
   });
 }
 int cuFuncGetAttribute(int* value, int, Function*) { return give(value, 256); }
-int cuLaunchKernel(Function* function, unsigned groups, unsigned, unsigned, unsigned group, unsigned, unsigned,
-                   unsigned, Stream* stream, std::byte** starts, void**) {
+int cuLaunchKernel(Function* function, unsigned groups, unsigned, unsigned, unsigned group, unsigned,
+                   unsigned, unsigned, Stream* stream, std::byte** starts, void**) {
   cl_uint count = 0;
   clGetKernelInfo(function->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
   // The real driver knows the sizes. Here they come from cltally's habit of packing the values.
@@ -380,14 +385,17 @@ int cuStreamEndCapture(Stream* stream, Graph** graph) {
   std::erase(state().captures, *graph = std::exchange(stream->capture, nullptr));
   return (*graph)->is_spoilt ? not_while_capturing : 0;
 }
-int cuUserObjectCreate(std::function<void()>** holder, void* object, void (*destructor)(void*), unsigned, unsigned) {
+int cuUserObjectCreate(std::function<void()>** holder, void* object, void (*destructor)(void*), unsigned,
+                       unsigned) {
   return give(holder, new std::function<void()>([=] { destructor(object); }));
 }
 int cuGraphRetainUserObject(Graph* graph, std::function<void()>* holder, unsigned, unsigned) {
   graph->destructors.push_back(*std::unique_ptr<std::function<void()>>(holder));
   return 0;
 }
-int cuGraphInstantiateWithFlags(Graph** executable, Graph* graph, std::uint64_t) { return give(executable, graph); }
+int cuGraphInstantiateWithFlags(Graph** executable, Graph* graph, std::uint64_t) {
+  return give(executable, graph);
+}
 int cuGraphLaunch(Graph* graph, Stream*) {
   const std::scoped_lock lock(state().mutex);
   for (const auto& node : graph->nodes) {

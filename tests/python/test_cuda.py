@@ -72,12 +72,18 @@ CAPTURED = {
     "integer scan": (lambda x, i: cltally.scan(i), lambda x, i: i.cumsum(0)),
     "columns": (lambda x, i: cltally.sum(x[7:].view(-1, 100), 0), lambda x, i: x[7:].view(-1, 100).sum(0)),
     "bincount": (lambda x, i: cltally.bincount(i, x, 100), lambda x, i: i.bincount(x.double(), 100).float()),
-    "short bincount": (lambda x, i: cltally.bincount(i[:999], bins=100), lambda x, i: i[:999].bincount(None, 100)),
+    "short bincount": (
+        lambda x, i: cltally.bincount(i[:999], bins=100),
+        lambda x, i: i[:999].bincount(None, 100),
+    ),
     "rows": (
         lambda x, i: cltally.bincount(i[:3000], x[7:].view(-1, 100), 100),
         lambda x, i: x.new_zeros(100, 100).index_add(0, i[:3000], x[7:].view(-1, 100)),
     ),
-    "histogram": (lambda x, i: cltally.histogram(x, 10, (0, 100))[0], lambda x, i: x.histc(10, 0, 100).long()),
+    "histogram": (
+        lambda x, i: cltally.histogram(x, 10, (0, 100))[0],
+        lambda x, i: x.histc(10, 0, 100).long(),
+    ),
     "edges": (lambda x, i: cltally.histogram(x, 4, (0, 4))[1], lambda x, i: torch.arange(5.0, device="cuda")),
     "sort": (lambda x, i: cltally.sort(x), lambda x, i: x.sort().values),
     "gather": (lambda x, i: cltally.sum(cltally.gather(x, i)), lambda x, i: x[i].double().sum().float()),

@@ -72,7 +72,9 @@ def test_arrays(library):
 
 def test_several_results(library):
     x = library.put(VALUES)
-    for found, expected in zip(cltally.histogram(x, 8, (-9, 7)), np.histogram(VALUES, 8, (-9, 7)), strict=True):
+    for found, expected in zip(
+        cltally.histogram(x, 8, (-9, 7)), np.histogram(VALUES, 8, (-9, 7)), strict=True
+    ):
         library.check(found, expected)
     [kept] = cltally.select(x, "x > 0", columns=[library.put(INDEX)])
     library.check(kept, INDEX[VALUES > 0])
@@ -173,6 +175,8 @@ def test_pytorch_dtypes_and_gradients():
         cltally.sum(x)
     with torch.no_grad():
         assert cltally.sum(x, dtype=torch.float64).dtype == torch.float64
+    halves = cltally.scan(torch.tensor([256, 1, 1], dtype=torch.bfloat16))
+    assert halves.dtype == torch.bfloat16 and halves.tolist() == [256, 256, 258]
     with pytest.raises(TypeError, match="complex64"):
         cltally.sum(torch.ones(2, dtype=torch.complex64))
 

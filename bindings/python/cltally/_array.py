@@ -152,7 +152,7 @@ class Array:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        """Waits, and shares memory that is on CUDA. Other libraries cannot use OpenCL's, and get a host copy."""
+        """Waits, and shares memory that is on CUDA. Of OpenCL's, other libraries get a copy on the host."""
         return _dlpack.exported(self, max_version, dl_device, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -241,7 +241,13 @@ class Small(Array):
     __slots__ = ("_source", "_fetch", "_is_stored")
 
     def __init__(
-        self, queue: Queue, fetch: Callable[[], Any], shape: Shape, dtype: DType, source: Any = None, is_stored: bool = False
+        self,
+        queue: Queue,
+        fetch: Callable[[], Any],
+        shape: Shape,
+        dtype: DType,
+        source: Any = None,
+        is_stored: bool = False,
     ) -> None:
         self.queue = queue
         self.shape = shape

@@ -88,7 +88,8 @@ def cuda_queue_of(*operands: Data) -> Queue | None:
     for operand in operands:
         kind = kind_of(operand)
         if kind == OWN:
-            return None if _core.cuda_device(operand.queue._core) is None else operand.queue  # type: ignore[no-any-return]
+            queue: Queue = operand.queue
+            return None if _core.cuda_device(queue._core) is None else queue
         if kind == COMPOSITE and (inner := cuda_queue_of(*operand._operands)):
             return inner
     return None
@@ -199,7 +200,9 @@ class Call:
         element = type_of(array.dtype, argument)
         if self.home != HOST:
             if _core.is_capturing(self.core):
-                raise UsageError(f"{argument}: a CUDA graph cannot capture host data; move it to the device first")
+                raise UsageError(
+                    f"{argument}: a CUDA graph cannot capture host data; move it to the device first"
+                )
             # The call will return before the device is done, and the caller may then change the data.
             return _core.Array.copy(self.core, element, array), array.shape, array.dtype
         self._borrowed.append(array)
@@ -355,11 +358,17 @@ class Call:
             result.wait()
 
     def small(
-        self, fetch: Callable[[], Any], shape: Shape, dtype: DType, source: Any = None, is_stored: bool = False
+        self,
+        fetch: Callable[[], Any],
+        shape: Shape,
+        dtype: DType,
+        source: Any = None,
+        is_stored: bool = False,
     ) -> Result:
         """A result that `fetch` reads. `source` has its event.
 
-        `is_stored` says that `fetch` only reads the number in that future's record, and so a tensor need not wait.
+        `is_stored` says that `fetch` only reads the number in that future's record, so that a tensor
+        can be made of the record without waiting.
         """
         if self.home == HOST:
             return fetch()

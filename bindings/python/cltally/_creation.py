@@ -20,8 +20,8 @@ from ._queue import QueueLike, queue_of
 def asarray(x: Data, dtype: DTypeLike | None = None, *, queue: QueueLike = None) -> Array:
     """`x` as a device array, by default on `current_queue()`.
 
-    Host data is copied, a contiguous PyOpenCL array or CUDA tensor is viewed, and a fused input is evaluated, unless it
-    has absent elements. Only host data can be converted to another `dtype`.
+    Host data is copied, a contiguous PyOpenCL array or CUDA tensor is viewed, and a fused input is
+    evaluated, unless it has absent elements. Only host data can be converted to another `dtype`.
     """
     kind = kind_of(x)
     if kind == HOST and dtype is not None:

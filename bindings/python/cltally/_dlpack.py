@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core
-from ._dtypes import DType
+from ._dtypes import DType, dtype_named
 from ._queue import Queue
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _NAMES = {code: name for name, code in _CODES.items()}
 
 
 class Held:
-    """Another library's memory. That may reuse it on any stream, so it goes back only after the queue's work."""
+    """Another library's memory. It may be reused on any stream, so it goes back after the queue's work."""
 
     def __init__(self, tensor: _core.Imported, address: int, queue: Queue) -> None:
         self.address = address
@@ -39,7 +39,7 @@ def imported(tensor: Any, queue: Queue) -> tuple[Held, Shape, DType, list[int] |
     address, shape, steps, code, bits = taken.describe()
     if code not in _NAMES:
         raise TypeError(f"cltally has no type for DLPack's type {code}")
-    dtype = np.dtype("bool" if _NAMES[code] == "bool" else f"{_NAMES[code]}{bits}")
+    dtype = dtype_named("bool" if _NAMES[code] == "bool" else f"{_NAMES[code]}{bits}")
     is_contiguous = 0 in shape or all(
         shape[axis] == 1 or steps[axis] == math.prod(shape[axis + 1 :]) for axis in range(len(shape))
     )

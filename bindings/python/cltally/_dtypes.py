@@ -35,6 +35,11 @@ def bfloat16() -> DType:
     return np.dtype(ml_dtypes.bfloat16)
 
 
+def dtype_named(name: str) -> DType:
+    """Other libraries name their types as NumPy does."""
+    return bfloat16() if name == "bfloat16" else np.dtype(name)
+
+
 def _scalar_number(dtype: DType) -> int | None:
     if is_bfloat16(dtype):
         return len(_SCALARS)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._array import Array, Shape
 from ._dlpack import CUDA_DEVICES, imported
-from ._dtypes import BOOL, DType, dtype_of
+from ._dtypes import BOOL, DType, dtype_named, dtype_of
 from ._errors import UsageError
 from ._lent import Lent, LentView
 from ._queue import Queue, borrow_stream, stream_queues
@@ -68,7 +68,9 @@ class Framework:
         if _core.cuda_device(other) != device:
             raise UsageError(f"the tensors are on cuda:{_core.cuda_device(other)} and on cuda:{device}")
         if (_core.cuda_stream(own) or _LEGACY_STREAM) != (_core.cuda_stream(other) or _LEGACY_STREAM):
-            raise UsageError("the tensors are of two libraries whose current streams differ; convert them to one")
+            raise UsageError(
+                "the tensors are of two libraries whose current streams differ; convert them to one"
+            )
 
 
 class Torch(Framework):
@@ -83,7 +85,7 @@ class Torch(Framework):
         found = self._numpy_dtypes.get(dtype)
         if found is None:
             try:
-                found = self._numpy_dtypes[dtype] = np.dtype(str(dtype).removeprefix("torch."))
+                found = self._numpy_dtypes[dtype] = dtype_named(str(dtype).removeprefix("torch."))
             except TypeError:
                 raise TypeError(f"cltally has no type for {dtype}") from None
         return found
@@ -101,11 +103,13 @@ class Torch(Framework):
             return self.numpy_dtype(tensor), None
         if tensor.requires_grad and self._torch.is_grad_enabled():
             raise UsageError(
-                "a tensor requires a gradient, which this function would lose; use cltally.torch, or detach() it"
+                "a tensor requires a gradient, which this call would lose; use cltally.torch, or detach() it"
             )
         dtype = self.numpy_dtype(tensor.dtype)
         if not tensor.is_cuda:
-            return self.to_host(tensor), None
+            # PyTorch does not know NumPy's bfloat16.
+            bits = tensor.view(self._torch.int16) if tensor.dtype is self._torch.bfloat16 else tensor
+            return bits.detach().numpy().view(dtype), None
         if tensor.layout is not self._torch.strided or tensor.is_neg():
             raise TypeError("a tensor must hold its values as they are; use its to_dense() or resolve_neg()")
         device, shape = tensor.get_device(), tuple(tensor.shape)
@@ -113,12 +117,11 @@ class Torch(Framework):
             return Lent(self, tensor, device, shape, dtype), device
         return LentView(self, tensor, device, shape, dtype, tensor.stride()), device
 
-    def to_host(self, tensor: Any) -> Any:
-        return tensor.detach().numpy()
-
     def from_host(self, result: Any) -> Any:
-        self.torch_dtype(result.dtype)
-        return self._torch.from_numpy(np.require(result, requirements="W"))
+        array, dtype = np.require(result, requirements="W"), self.torch_dtype(result.dtype)
+        if dtype is self._torch.bfloat16:
+            return self._torch.from_numpy(array.view(np.int16)).view(dtype)
+        return self._torch.from_numpy(array)
 
     def address(self, tensor: Any, before: int) -> int:
         address: int = tensor.data_ptr()

@@ -22,7 +22,7 @@ _BYTE = np.empty(1, np.uint8)
 
 
 class Lent(Array):
-    """A contiguous tensor; or the memory that a strided one reaches, from `before` bytes ahead of its start."""
+    """A contiguous tensor, or all that a strided one reaches: from `before` bytes ahead of its start."""
 
     __slots__ = ("_before", "_device", "_framework", "_tensor")
 
@@ -53,7 +53,7 @@ class Lent(Array):
         core = _core.owning_cuda_array(self.queue._core, type_of(self.dtype), self.address, self.size, self)
         return Array(self.queue, core, self.shape, self.dtype)
 
-    def _was_written(self, event: _core.Event, result: _core.Array | None) -> None:
+    def _was_written(self, event: object, result: object) -> None:
         """The stream keeps the order, and the queue the errors."""
 
     def _await(self, action: Any, *arguments: object) -> None:
@@ -83,5 +83,7 @@ class LentView(View):
 def copy_of(queue: Queue, values: _core.Input, element: _core.Type) -> _core.Array:
     """An input with no absent elements, in new memory of the queue's. It does not wait."""
     copy = _core.Array(queue._core, element, values.size)
-    _core.select(queue._core, counted(values.size, "0"), _core.Expression.of("1", [], ""), [(values, copy)], None, [])
+    _core.select(
+        queue._core, counted(values.size, "0"), _core.Expression.of("1", [], ""), [(values, copy)], None, []
+    )
     return copy

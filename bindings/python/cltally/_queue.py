@@ -52,7 +52,8 @@ class Queue:
     """Where calls run. It holds compiled kernels and scratch memory, and threads may share it.
 
     `device` is one of `devices()` or its position, "gpu", "cpu", part of a name, "cuda:0", or a
-    `pyopencl.CommandQueue` to use. Within `with queue:`, host data goes to this queue instead of the default one.
+    `pyopencl.CommandQueue` to use. Within `with queue:`, host data goes to this queue instead of the
+    default one.
     """
 
     __slots__ = ("__weakref__", "_core", "_known_events")
@@ -150,7 +151,7 @@ def current_queue() -> Queue:
 
 
 def finish() -> None:
-    """Waits for `current_queue()` and for all calls on CUDA tensors, and raises an error that nobody has seen."""
+    """Waits for `current_queue()` and for calls on CUDA tensors, and raises an error that nobody has seen."""
     if _entered.get() or _default or not stream_queues:
         current_queue()._core.finish()
     _finish_streams()

@@ -159,13 +159,17 @@ def _seek(call: Call, x: Data, name: str) -> tuple[Callable[[], Any], Any, np.dt
 def _extreme(x: Data, name: Literal["min", "max"]) -> Result:
     with Call(x) as call:
         read, source, dtype = _seek(call, x, name)
-        return call.small(lambda: scalar_of(present(read()), dtype), (), dtype, source, not call.may_be_absent)
+        return call.small(
+            lambda: scalar_of(present(read()), dtype), (), dtype, source, not call.may_be_absent
+        )
 
 
 def _position(x: Data, name: Literal["argmin", "argmax"]) -> Result:
     with Call(x) as call:
         read, source, _ = _seek(call, x, name)
-        return call.small(lambda: np.int64(present(read()).position), (), INT64, source, not call.may_be_absent)
+        return call.small(
+            lambda: np.int64(present(read()).position), (), INT64, source, not call.may_be_absent
+        )
 
 
 def _extremum(x: Data, name: Literal["argmin", "argmax"]) -> Result:

@@ -1,6 +1,6 @@
 """Other libraries' tensors at the door of every public function.
 
-On the way in, a host tensor becomes a NumPy array and a CUDA tensor an `Array` or a `View`, both with no copy.
+On the way in, a host tensor becomes a NumPy array and a CUDA tensor an `Array` or a `View`, with no copy.
 On the way out, results become that library's tensors. So no operation needs to know of them.
 """
 
@@ -174,6 +174,8 @@ class Exchange:
             if type(stand_in) is Lent and 0 <= first - stand_in.address <= stand_in.nbytes - array.nbytes:
                 theirs = _frameworks[type(tensor)]
                 theirs.note_write(tensor)
-                return theirs.part_of_out(tensor, (first - stand_in.address) // array.dtype.itemsize, array.size)
+                return theirs.part_of_out(
+                    tensor, (first - stand_in.address) // array.dtype.itemsize, array.size
+                )
         copy = copy_of(framework.queue(device), array._core, type_of(array.dtype))
-        return framework.part(*_core.owner_of(copy), array.shape, array.dtype)
+        return framework.part(_core.owner_of(copy)[0], 0, array.shape, array.dtype)

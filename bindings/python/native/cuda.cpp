@@ -41,15 +41,17 @@ CudaAllocator allocator_of(nb::handle allocate, bool serves_graphs) {
 
 /// The object that owns the array's memory, if any, and how many bytes into that the array starts. Without
 /// one, its address.
-nb::tuple owner_of(const AnyArray& array) {
+std::tuple<nb::object, std::uintptr_t> owner_of(const AnyArray& array) {
   const std::shared_ptr<void> first = cuda_pointer(array);
   const auto* owner = std::get_deleter<Owner>(first);
-  if (owner == nullptr) return nb::make_tuple(nb::none(), address_of(first.get()));
-  return nb::make_tuple(nb::handle(owner->object), address_of(first.get()) - address_of(owner->start));
+  if (owner == nullptr) return {nb::none(), address_of(first.get())};
+  return {nb::borrow(owner->object), address_of(first.get()) - address_of(owner->start)};
 }
 
 /// What a capsule held. Its maker frees the memory when this ends.
 struct Imported {
+  explicit Imported(nb::handle capsule) : tensor(nb::cast<nb::ndarray<nb::ro>>(capsule)) {}
+
   nb::ndarray<nb::ro> tensor;
 
   [[nodiscard]] auto describe() const {
@@ -90,9 +92,7 @@ void bind_cuda(nb::module_& module) {
   module.def("request_errors", request_errors, WithoutGil());
   module.def("throw_known_error", throw_known_error, WithoutGil());
 
-  nb::class_<Imported>(module, "Imported")
-      .def(nb::init<nb::ndarray<nb::ro>>())
-      .def("describe", &Imported::describe);
+  nb::class_<Imported>(module, "Imported").def(nb::init<nb::handle>()).def("describe", &Imported::describe);
   module.def("exported", exported, nb::rv_policy::reference);
 }
 

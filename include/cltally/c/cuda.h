@@ -17,7 +17,8 @@ cltally_status cltally_queue_wrap_cuda(struct CUstream_st* stream, const cltally
                                        cltally_queue** queue);
 cltally_status cltally_queue_cuda_stream(const cltally_queue* queue, struct CUstream_st** stream);
 
-/// Views your device memory. Keep that until the calls that use it are done, or free it in the stream's order.
+/// Views your device memory. Keep that until the calls that use it are done, or free it in the stream's
+/// order.
 cltally_status cltally_array_wrap_cuda(const cltally_queue* queue, cltally_type type, void* pointer,
                                        uint64_t size, cltally_array** array);
 /// The first element, for your own kernels. Valid while the array lives.
