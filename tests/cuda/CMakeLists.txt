@@ -26,3 +26,16 @@ add_test(NAME cuda.stand_in COMMAND cltally_cuda_tests)
 set_tests_properties(cuda.stand_in PROPERTIES ENVIRONMENT "${on_stand_in}" TIMEOUT 600)
 add_test(NAME cuda.nvidia COMMAND cltally_cuda_tests)
 set_tests_properties(cuda.nvidia PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+
+if(TARGET cltally_python)
+  get_target_property(python cltally_python PYTHON_EXECUTABLE)
+  execute_process(COMMAND "${python}" -c "import numpy, pytest" RESULT_VARIABLE lacks_modules OUTPUT_QUIET ERROR_QUIET)
+  if(lacks_modules)
+    cltally_skip_tests("the tests of Python on CUDA" "numpy and pytest")
+    return()
+  endif()
+  add_test(NAME cuda.python COMMAND "${python}" -B -m pytest -q -p no:cacheprovider test_stand_in.py
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(cuda.python PROPERTIES TIMEOUT 600
+    ENVIRONMENT "${on_stand_in};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endif()

@@ -29,6 +29,11 @@ foreach(language IN ITEMS c cpp)
   set_tests_properties(docs.${language} PROPERTIES ENVIRONMENT "CLTALLY_DEVICE=cpu;CLTALLY_CACHE_DIR=")
 endforeach()
 
+if(TARGET cltally_cuda_stand_in)
+  add_dependencies(cltally_docs_cpp cltally_cuda_stand_in)
+  set_property(TEST docs.cpp APPEND PROPERTY ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cltally_cuda_stand_in>")
+endif()
+
 if(TARGET cltally::mpi)
   add_executable(cltally_docs_mpi mpi_test.cpp)
   target_include_directories(cltally_docs_mpi PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

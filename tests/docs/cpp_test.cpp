@@ -51,6 +51,18 @@ TEST(Library, QueuesAndArrays) {
   EXPECT_THAT(c.to_vector(), ElementsAre(7, 1));
 }
 
+TEST(Cuda, FromCAndC) {
+  const cltally::Queue owner({.device = "cuda:0"});
+  const auto mine = cltally::to_device(owner, std::vector{3, 1, 2});
+  CUstream_st* my_stream = cltally::cuda_stream(owner);
+  auto* my_device_pointer = static_cast<int*>(cltally::cuda_pointer(mine).get());
+  const std::uint64_t size = 3;
+#include "cuda/from_c_and_c.cpp.inc"
+  EXPECT_THAT(offsets.to_vector(), ElementsAre(0, 3, 4));
+  EXPECT_EQ(cltally::cuda_array(queue, static_cast<std::int64_t*>(for_my_kernel.get()), 3).to_vector(),
+            offsets.to_vector());
+}
+
 TEST_F(Manual, Operations) {
   const auto floats = of_floats({20, 40, -45});
   const auto ints = of_ints({1, 2, 3});

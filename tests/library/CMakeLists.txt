@@ -49,6 +49,7 @@ cltally_library_test(cpu cpu cpu cltally_tests)
 # Without a history ctest cannot know that these are the longest and should start first.
 set_tests_properties(library.portable library.cpu PROPERTIES COST 300)
 cltally_library_test(nvidia NVIDIA nvidia cltally_tests --needs-nvidia)
+cltally_library_test(cuda cuda:0 nvidia cltally_tests --needs-nvidia)
 cltally_library_test(portable_on_nvidia NVIDIA portable cltally_tests --needs-nvidia)
 
 find_program(OCLGRIND_PROGRAM oclgrind)

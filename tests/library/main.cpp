@@ -13,10 +13,14 @@ namespace {
 /// What ctest is told to count as a skip.
 constexpr int skipped = 77;
 
+/// Whether CLTALLY_DEVICE names one.
 bool has_nvidia_device() {
-  return std::ranges::any_of(devices(), [](const Device& device) {
-    return std::ranges::find(device.paths, Path::nvidia) != device.paths.end();
-  });
+  try {
+    return std::ranges::count(Queue({.path = Path::portable}).device().paths, Path::nvidia) != 0;
+  } catch (const DeviceError& error) {
+    std::cout << error.what() << '\n';
+    return false;
+  }
 }
 
 int run(int argc, char** argv) {

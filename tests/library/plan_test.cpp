@@ -95,6 +95,7 @@ TEST(Plan, KeepsItsOwnCopyOfIndicesAndCoefficients) {
       const Plan plan(q, given[0], {.bins = bins, .coefficients = given[1]});
       for (const AnyArray& array : given) {
         const cl_int zero = 0;
+        skip_without(q.native());
         ASSERT_EQ(clEnqueueFillBuffer(q.native(), array.native(), &zero, 4, 4 * array.offset(),
                                       4 * array.size(), 0, nullptr, nullptr),
                   CL_SUCCESS);

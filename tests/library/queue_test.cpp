@@ -60,7 +60,7 @@ TEST(Queue, OptionsChooseTheDeviceAndPath) {
       EXPECT_EQ(name_of(chosen.path()), name_of(path));
     }
   }
-  const Device& device = queue().device();
+  const Device& device = all.back();
   EXPECT_EQ(Queue({.device = device.name}).device().name, device.name);
   EXPECT_EQ(Queue({.device = device.platform}).device().platform, device.platform);
   EXPECT_THROW(Queue({.device = "no such device"}), Error);
@@ -174,6 +174,7 @@ TEST_P(BorrowedQueue, CallsReturnAtOnceAndHonourTheirWaitLists) {
 TEST_P(BorrowedQueue, AUsersCommandCanWaitForAResult) {
   const Queue on = borrowed();
   const AnyArray prefixes = scan(on, upload(filled(f32, many, 1), on));
+  skip_without(on.native());
   cl_event done = prefixes.event().native();
   HostArray read(f32, many);
   require_success(clEnqueueReadBuffer(on.native(), prefixes.native(), CL_TRUE, 4 * prefixes.offset(),

@@ -48,6 +48,7 @@ TEST_P(UnseenErrors, AnyViewOfTheMemoryRaisesThemOnce) {
 
 TEST_P(UnseenErrors, SoDoesANewViewOfTheUsersBuffer) {
   cl_int status = CL_SUCCESS;
+  skip_without(on.context());
   cl_mem buffer = clCreateBuffer(on.context(), CL_MEM_READ_WRITE, 72, nullptr, &status);
   bincount_into(on, indices(7), AnyArray(on, i64, buffer, 3, 3));
   EXPECT_EQ(raised([&] { AnyArray(on, u8, buffer, 72).wait(); }), 7);

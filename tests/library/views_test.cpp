@@ -1,5 +1,6 @@
 // Every argument at every element alignment, with rubbish on either side of it.
 #include "support/harness.hpp"
+#include "support/raw_opencl.hpp"
 
 namespace cltally::test {
 namespace {
@@ -66,6 +67,7 @@ INSTANTIATE_TEST_SUITE_P(Of, Views, ::testing::ValuesIn(some_of(number_types, {u
 TEST(Simulated, AViewOfHostMemoryIsAlignedWhereverTheDriverKeepsIt) {
   alignas(16) std::array<float, 601> memory{};
   memory.fill(1);
+  skip_without(tiny_queue().context());
   cl_mem buffer = clCreateBuffer(tiny_queue().context(), CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
                                  600 * sizeof(float), &memory[1], nullptr);
   EXPECT_EQ(sum(tiny_queue(), Array<float>(tiny_queue(), buffer, 597, 3)).get(), 597);

@@ -1,6 +1,7 @@
 """Streams, allocators and graphs. All of these need an NVIDIA GPU."""
 
 import gc
+import os
 import subprocess
 import sys
 import threading
@@ -41,6 +42,24 @@ def test_a_call_follows_the_current_stream_and_does_not_wait():
         assert not stream.query()
         assert results[0].item() == 2 * N
         assert all(each.sum().item() == N for each in results[1:])
+
+
+def test_a_tensor_decides_the_stream_beside_an_array_of_our_own():
+    own, x = (
+        cltally.asarray(np.ones(N, np.float32), queue=cltally.Queue("cuda:0")),
+        torch.zeros(N, device="cuda"),
+    )
+    for value in (0, 1):
+        torch.cuda._sleep(CYCLES)
+        assert cltally.dot(own, x.fill_(value)).item() == value * N
+
+
+def test_a_fused_input_refuses_a_tensor_that_has_moved():
+    x = integers(10)
+    nested = cltally.filter(cltally.transform(x, "2 * x"), "x > 0")
+    x.resize_(N)
+    with pytest.raises(cltally.UsageError, match="new memory"):
+        cltally.sum(nested)
 
 
 def test_memory_is_pytorchs_and_goes_back_at_once():
@@ -171,6 +190,18 @@ def test_an_error_that_nobody_saw_is_told_at_exit():
     script = "import torch, cltally; cltally.bincount(torch.arange(9, device='cuda'), bins=3)"
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert "index 3 at position 3" in ended.stderr
+
+
+def test_opencl_needs_no_registered_driver(tmp_path):
+    script = """if True:
+        import torch, cltally
+        print(cltally.sum(torch.ones(9, device="cuda")).item(), cltally.sum(torch.ones(7)).item())
+    """
+    bare = {**os.environ, "OCL_ICD_VENDORS": str(tmp_path), "CLTALLY_DEVICE": "", "CLTALLY_CACHE_DIR": ""}
+    ended = subprocess.run(
+        [sys.executable, "-c", script], env=bare, capture_output=True, text=True, check=False
+    )
+    assert ended.stdout == "9.0 7.0\n", ended.stderr
 
 
 def test_threads_share_a_stream():

@@ -99,6 +99,8 @@ void header_functions(Trial& trial) {
 
 }  // namespace
 
-std::vector<Check> own_kernel_checks() { return {{"header for your own kernels", header_functions}}; }
+std::vector<Check> own_kernel_checks() {
+  return {{.name = "header for your own kernels", .run = header_functions, .needs_opencl = true}};
+}
 
 }  // namespace cltally::cli::selftest

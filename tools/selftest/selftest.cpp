@@ -92,11 +92,12 @@ bool has_doubles(const Queue& queue) {
 std::string_view run_check(const Check& check, Column& column, const std::vector<Samples>& inputs,
                            std::string& failures) {
   if (check.needs_doubles && !has_doubles(column.queue)) return "no doubles";
+  if (check.needs_opencl && column.queue.context() == nullptr) return "OpenCL only";
   for (const Samples& samples : inputs) {
     Digest unused;
     Digest& digest = samples.size < long_lengths[0] ? column.of_short : column.of_long;
     try {
-      Trial trial(column.queue, samples, check.needs_doubles ? unused : digest);
+      Trial trial(column.queue, samples, check.needs_doubles || check.needs_opencl ? unused : digest);
       check.run(trial);
     } catch (const std::runtime_error& error) {
       failures += fmt::format("\n{}, {} path, {} elements:\n  {}\n", check.name, name_of(column.queue.path()),

@@ -65,6 +65,8 @@ struct Check {
   void (*run)(Trial&);
   /// It is skipped on a device without them, and so stays out of the digest.
   bool needs_doubles = false;
+  /// The same on CUDA.
+  bool needs_opencl = false;
 };
 
 std::vector<Check> total_checks();

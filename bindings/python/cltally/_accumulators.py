@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._array import Shape
 from ._bins import row_shape
-from ._call import Call, Data, Result, cuda_queue_of
+from ._call import Call, Data, Result
 from ._checks import require_integers, require_parallel
 from ._conversion import list_as
 from ._dtypes import INT64, DType, named_total, native, optional_value, scalar_of, total_dtype, type_of
@@ -21,7 +21,7 @@ from ._errors import VALUES_ARE_X, Names, UsageError, choice
 from ._histograms import edge_values, listed_edges
 from ._host import host_array, index_data
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
-from ._queue import QueueLike, queue_of
+from ._queue import QueueLike, queue_of, tensors_queue
 from ._results import Extremum, extremum_of
 from ._scans import scan_on_host
 
@@ -67,7 +67,7 @@ class Accumulator:
 
     def _call(self, *operands: Data, names: Names = VALUES_ARE_X) -> Call:
         """One that has taken nothing yet moves to the stream of a CUDA tensor. Later it waits for others."""
-        theirs = cuda_queue_of(*operands)
+        theirs = tensors_queue.get()
         if theirs is not None and theirs is not self._queue:
             args, kwargs = self._made_with
             if self.size == 0 and kwargs.get("queue") is None:

@@ -17,7 +17,7 @@ from ._checks import require_integers, require_positions, require_writable
 from ._dtypes import DType, native, type_of
 from ._errors import VALUES_ARE_X, Names, UsageError, respell
 from ._host import host_array, host_input, index_data, is_plain, read_into
-from ._queue import Queue, current_queue
+from ._queue import Queue, current_queue, tensors_queue
 from ._strided import counted, span_of
 
 #: Host data that NumPy accepts, an `Array`, a PyOpenCL array or an `Input`.
@@ -32,12 +32,12 @@ Operand: TypeAlias = tuple[CoreInput, Shape, DType]
 class Composite:
     """Something made of operands, which a call converts when it runs."""
 
-    __slots__ = ("_home", "_operands")
+    __slots__ = ("_exchange", "_operands")
     _operands: tuple[Data, ...]
-    #: Set if it is made of another library's tensors: that library and their device.
-    _home: tuple[Any, int | None]
+    #: Set if it is made of another library's tensors: the Exchange that took them.
+    _exchange: Any
 
-    def _stored(self, argument: str) -> Array:
+    def _stored(self, queue: Queue, argument: str) -> Array:
         raise TypeError(f"{argument}: it must be an array; asarray() makes one of a fused input")
 
     def _build(self, call: Call, argument: str) -> Operand:
@@ -83,18 +83,6 @@ def kind_of(operand: Data) -> int:
     return kind
 
 
-def cuda_queue_of(*operands: Data) -> Queue | None:
-    """That of the first operand that is on a device, if that is CUDA's."""
-    for operand in operands:
-        kind = kind_of(operand)
-        if kind == OWN:
-            queue: Queue = operand.queue
-            return None if _core.cuda_device(queue._core) is None else queue
-        if kind == COMPOSITE and (inner := cuda_queue_of(*operand._operands)):
-            return inner
-    return None
-
-
 class Call:
     """Use it in a `with`. Convert the inputs first, then the outputs.
 
@@ -124,7 +112,7 @@ class Call:
         found = self._survey(operands)
         if self._pyopencl_queue is not None:
             found = self._pyopencl_queue.__dict__.get("_cltally") or Queue(self._pyopencl_queue)
-        self.queue: Queue = queue or found or current_queue()
+        self.queue: Queue = queue or tensors_queue.get() or found or current_queue()
         self.core = self.queue._core
 
     def __enter__(self) -> Call:
@@ -242,7 +230,7 @@ class Call:
     def array(self, operand: Data, argument: str) -> tuple[_core.Array, Shape, DType]:
         """An input that kernels can address."""
         if kind_of(operand) == COMPOSITE:
-            operand = operand._stored(argument)
+            operand = operand._stored(self.queue, argument)
         core, shape, dtype = self.input(operand, argument)
         return core if isinstance(core, _core.Array) else self.evaluate(core, shape), shape, dtype
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 HOST, CUDA, CUDA_MANAGED = 1, 2, 13
 CUDA_DEVICES = (CUDA, CUDA_MANAGED)
+LEGACY_STREAM = 1
 # DLPack's codes, by the start of a dtype's name.
 _CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "bool": 6}
 _NAMES = {code: name for name, code in _CODES.items()}
@@ -24,8 +25,7 @@ _NAMES = {code: name for name, code in _CODES.items()}
 class Held:
     """Another library's memory. It may be reused on any stream, so it goes back after the queue's work."""
 
-    def __init__(self, tensor: _core.Imported, address: int, queue: Queue) -> None:
-        self.address = address
+    def __init__(self, tensor: _core.Imported, queue: Queue) -> None:
         self._tensor = tensor
         self._queue = queue
 
@@ -33,9 +33,9 @@ class Held:
         self._queue._core.wait()
 
 
-def imported(tensor: Any, queue: Queue) -> tuple[Held, Shape, DType, list[int] | None]:
+def imported(tensor: Any, queue: Queue) -> tuple[Held, int, Shape, DType, list[int] | None]:
     """A CUDA tensor, ready for use on the queue. Its steps are None if it is contiguous."""
-    taken = _core.Imported(tensor.__dlpack__(stream=_core.cuda_stream(queue._core)))
+    taken = _core.Imported(tensor.__dlpack__(stream=_core.cuda_stream(queue._core) or LEGACY_STREAM))
     address, shape, steps, code, bits = taken.describe()
     if code not in _NAMES:
         raise TypeError(f"cltally has no type for DLPack's type {code}")
@@ -43,7 +43,7 @@ def imported(tensor: Any, queue: Queue) -> tuple[Held, Shape, DType, list[int] |
     is_contiguous = 0 in shape or all(
         shape[axis] == 1 or steps[axis] == math.prod(shape[axis + 1 :]) for axis in range(len(shape))
     )
-    return Held(taken, address, queue), tuple(shape), dtype, None if is_contiguous else steps
+    return Held(taken, queue), address, tuple(shape), dtype, None if is_contiguous else steps
 
 
 def device_of(array: Array) -> tuple[int, int]:

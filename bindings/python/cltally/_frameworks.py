@@ -14,15 +14,17 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._array import Array, Shape
-from ._dlpack import CUDA_DEVICES, imported
+from ._dlpack import CUDA_DEVICES, LEGACY_STREAM, imported
 from ._dtypes import BOOL, DType, dtype_named, dtype_of
 from ._errors import UsageError
 from ._lent import Lent, LentView
 from ._queue import Queue, borrow_stream, stream_queues
 
 Allocate = Callable[[int, int], tuple[Any, int]]
+#: Is told where a tensor is, and for one on CUDA gives the call's queue.
+Place = Callable[["Framework", int | None], Any]
 
-_LEGACY_STREAM, _THREADS_STREAM = 1, 2
+_THREADS_STREAM = 2
 
 
 class Framework:
@@ -31,12 +33,13 @@ class Framework:
     #: Whether results on CUDA become its tensors.
     has_results = True
 
-    def take(self, tensor: Any) -> tuple[Any, int | None]:
-        """The tensor's stand-in, and its device."""
+    def take(self, tensor: Any, place: Place) -> Any:
+        """The tensor's stand-in."""
         raise NotImplementedError
 
-    def address(self, tensor: Any, before: int) -> int:
-        raise NotImplementedError
+    def address(self, tensor: Any) -> int | None:
+        """Where a CUDA tensor starts now, if that can change."""
+        return None
 
     def queue(self, device: int) -> Queue:
         """That of the current stream."""
@@ -67,7 +70,7 @@ class Framework:
         own, other = self.queue(device)._core, queue._core
         if _core.cuda_device(other) != device:
             raise UsageError(f"the tensors are on cuda:{_core.cuda_device(other)} and on cuda:{device}")
-        if (_core.cuda_stream(own) or _LEGACY_STREAM) != (_core.cuda_stream(other) or _LEGACY_STREAM):
+        if (_core.cuda_stream(own) or LEGACY_STREAM) != (_core.cuda_stream(other) or LEGACY_STREAM):
             raise UsageError(
                 "the tensors are of two libraries whose current streams differ; convert them to one"
             )
@@ -98,24 +101,25 @@ class Torch(Framework):
             found = self._torch_dtypes[dtype] = getattr(self._torch, dtype.name)
         return found
 
-    def take(self, tensor: Any) -> tuple[Any, int | None]:
+    def take(self, tensor: Any, place: Place) -> Any:
         if type(tensor) is self._torch.dtype:
-            return self.numpy_dtype(tensor), None
+            return self.numpy_dtype(tensor)
         if tensor.requires_grad and self._torch.is_grad_enabled():
             raise UsageError(
                 "a tensor requires a gradient, which this call would lose; use cltally.torch, or detach() it"
             )
         dtype = self.numpy_dtype(tensor.dtype)
         if not tensor.is_cuda:
+            place(self, None)
             # PyTorch does not know NumPy's bfloat16.
             bits = tensor.view(self._torch.int16) if tensor.dtype is self._torch.bfloat16 else tensor
-            return bits.detach().numpy().view(dtype), None
+            return bits.detach().numpy().view(dtype)
         if tensor.layout is not self._torch.strided or tensor.is_neg():
             raise TypeError("a tensor must hold its values as they are; use its to_dense() or resolve_neg()")
-        device, shape = tensor.get_device(), tuple(tensor.shape)
+        queue, shape = place(self, tensor.get_device()), tuple(tensor.shape)
         if tensor.is_contiguous():
-            return Lent(self, tensor, device, shape, dtype), device
-        return LentView(self, tensor, device, shape, dtype, tensor.stride()), device
+            return Lent(queue, tensor, tensor.data_ptr(), shape, dtype)
+        return LentView(queue, tensor, tensor.data_ptr(), shape, dtype, tensor.stride())
 
     def from_host(self, result: Any) -> Any:
         array, dtype = np.require(result, requirements="W"), self.torch_dtype(result.dtype)
@@ -123,7 +127,7 @@ class Torch(Framework):
             return self._torch.from_numpy(array.view(np.int16)).view(dtype)
         return self._torch.from_numpy(array)
 
-    def address(self, tensor: Any, before: int) -> int:
+    def address(self, tensor: Any) -> int | None:
         address: int = tensor.data_ptr()
         return address
 
@@ -155,9 +159,12 @@ class Torch(Framework):
         # Autograd restricts what may be done to a view, so a whole tensor is given as itself.
         if owner.dtype is wanted and owner.numel() == size:
             return owner if len(shape) == 1 else owner.resize_(shape)
-        first = first_byte // dtype.itemsize
-        part = owner.view(-1).view(wanted)[first : first + size].view(shape)
-        return part.clone() if _is_wasteful(part, owner) else part.detach()
+        part, first = owner.view(wanted), first_byte // dtype.itemsize
+        if not shape:
+            part.as_strided_((), (), first)
+        else:
+            part.as_strided_((size,), (1,), first).resize_(shape)
+        return part.clone() if _is_wasteful(part, owner) else part
 
     def upload(self, array: NDArray[Any], device: int) -> Any:
         return self.from_host(array).to(self._torch.device("cuda", device), non_blocking=True)
@@ -171,18 +178,14 @@ class CuPy(Framework):
         self._cupy = sys.modules["cupy"]
         self._current_stream = self._cupy.cuda.get_current_stream
 
-    def take(self, tensor: Any) -> tuple[Any, int | None]:
-        device, dtype = tensor.device.id, tensor.dtype
+    def take(self, tensor: Any, place: Place) -> Any:
+        queue, dtype = place(self, tensor.device.id), tensor.dtype
         if tensor.flags.c_contiguous:
-            return Lent(self, tensor, device, tensor.shape, dtype), device
+            return Lent(queue, tensor, tensor.data.ptr, tensor.shape, dtype)
         if any(stride % dtype.itemsize for stride in tensor.strides):
             raise UsageError("an array's strides are not whole elements")
         steps = [stride // dtype.itemsize for stride in tensor.strides]
-        return LentView(self, tensor, device, tensor.shape, dtype, steps), device
-
-    def address(self, tensor: Any, before: int) -> int:
-        address: int = tensor.data.ptr
-        return address - before
+        return LentView(queue, tensor, tensor.data.ptr, tensor.shape, dtype, steps)
 
     def queue(self, device: int) -> Queue:
         handle = self._current_stream(device).ptr
@@ -221,18 +224,16 @@ class DLPack(Framework):
 
     has_results = False
 
-    def take(self, tensor: Any) -> tuple[Any, int | None]:
+    def take(self, tensor: Any, place: Place) -> Any:
         kind, device = tensor.__dlpack_device__()
         if kind not in CUDA_DEVICES:
-            return np.from_dlpack(tensor), None
-        held, shape, dtype, steps = imported(tensor, self.queue(device))
+            place(self, None)
+            return np.from_dlpack(tensor)
+        queue = place(self, device)
+        held, address, shape, dtype, steps = imported(tensor, queue)
         if steps is None:
-            return Lent(self, held, device, shape, dtype), device
-        return LentView(self, held, device, shape, dtype, steps), device
-
-    def address(self, tensor: Any, before: int) -> int:
-        address: int = tensor.address
-        return address - before
+            return Lent(queue, held, address, shape, dtype)
+        return LentView(queue, held, address, shape, dtype, steps)
 
     def queue(self, device: int) -> Queue:
         return _own_queue(device)

@@ -1,12 +1,12 @@
-"""Stand-ins for other libraries' CUDA tensors. Each call finds the stream that is current then."""
+"""Stand-ins for other libraries' CUDA tensors."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from . import _core
 from ._array import Array, Shape
@@ -15,67 +15,49 @@ from ._queue import Queue
 from ._strided import counted
 from ._views import View
 
-if TYPE_CHECKING:
-    from ._frameworks import Framework
-
 _BYTE = np.empty(1, np.uint8)
 
 
 class Lent(Array):
-    """A contiguous tensor, or all that a strided one reaches: from `before` bytes ahead of its start."""
+    """Consecutive elements of the memory that `owner` keeps."""
 
-    __slots__ = ("_before", "_device", "_framework", "_tensor")
+    __slots__ = ("_owner", "address")
 
-    def __init__(
-        self, framework: Framework, tensor: Any, device: int, shape: Shape, dtype: DType, before: int = 0
-    ) -> None:
+    def __init__(self, queue: Queue, owner: Any, address: int, shape: Shape, dtype: DType) -> None:
+        self.queue = queue
         self.shape = shape
         self.dtype = dtype
+        self.address = address
+        self._owner = owner
+        self._core = _core.cuda_array(queue._core, type_of(dtype), address, math.prod(shape))
         self._writes = self._unwritten = self._known = None
-        self._framework = framework
-        self._tensor = tensor
-        self._device = device
-        self._before = before
-
-    @property
-    def address(self) -> int:
-        return self._framework.address(self._tensor, self._before)
-
-    @property
-    def queue(self) -> Queue:  # type: ignore[override]
-        return self._framework.queue(self._device)
-
-    @property
-    def _core(self) -> _core.Array:  # type: ignore[override]
-        return _core.cuda_array(self.queue._core, type_of(self.dtype), self.address, self.size)
 
     def _lasting(self) -> Array:
-        core = _core.owning_cuda_array(self.queue._core, type_of(self.dtype), self.address, self.size, self)
+        element = type_of(self.dtype)
+        core = _core.owning_cuda_array(self.queue._core, element, self.address, self.size, self._owner)
         return Array(self.queue, core, self.shape, self.dtype)
 
     def _was_written(self, event: object, result: object) -> None:
         """The stream keeps the order, and the queue the errors."""
 
-    def _await(self, action: Any, *arguments: object) -> None:
-        self.queue.finish()
-        action(*arguments)
-
 
 class LentView(View):
-    """A strided tensor. Its `steps` count elements."""
+    """A strided tensor that is not empty. Its `steps` count elements."""
 
-    __slots__ = ()
+    __slots__ = ("address",)
 
     def __init__(
-        self, framework: Framework, tensor: Any, device: int, shape: Shape, dtype: DType, steps: Sequence[int]
+        self, queue: Queue, owner: Any, address: int, shape: Shape, dtype: DType, steps: Sequence[int]
     ) -> None:
-        reaches = [step * (length - 1) for step, length in zip(steps, shape, strict=True)]
-        before = -sum([reach for reach in reaches if reach < 0])
-        span = Lent(framework, tensor, device, (sum(map(abs, reaches)) + 1,), dtype, before * dtype.itemsize)
-        super().__init__(span, as_strided(_BYTE, shape, steps), before)
+        before, size = 0, 1
+        for step, length in zip(steps, shape, strict=True):
+            size += abs(step) * (length - 1)
+            before += max(-step, 0) * (length - 1)
+        span = Lent(queue, owner, address - before * dtype.itemsize, (size,), dtype)
+        super().__init__(span, np.lib.stride_tricks.as_strided(_BYTE, shape, steps), before)
+        self.address = address
 
-    def _stored(self, argument: str) -> Array:
-        queue = self.base.queue
+    def _stored(self, queue: Queue, argument: str) -> Array:
         viewed = _core.view(self.base._core, self._layout())
         return Array(queue, copy_of(queue, viewed, type_of(self.dtype)), self.shape, self.dtype)
 
@@ -83,7 +65,6 @@ class LentView(View):
 def copy_of(queue: Queue, values: _core.Input, element: _core.Type) -> _core.Array:
     """An input with no absent elements, in new memory of the queue's. It does not wait."""
     copy = _core.Array(queue._core, element, values.size)
-    _core.select(
-        queue._core, counted(values.size, "0"), _core.Expression.of("1", [], ""), [(values, copy)], None, []
-    )
+    everywhere = _core.Expression.of("1", [], "")
+    _core.select(queue._core, counted(values.size, "0"), everywhere, [(values, copy)], None, [])
     return copy

@@ -11,13 +11,14 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Shape
 from ._bins import binned, row_shape
-from ._call import HOST, Call, Data, Result, cuda_queue_of, kind_of
+from ._call import HOST, Call, Data, Result, kind_of
 from ._checks import require_parallel
 from ._conversion import is_float
 from ._dtypes import dtype_of, total_dtype, type_of
 from ._errors import UsageError
 from ._host import host_array
 from ._options import OutOfRange, base_of, count_of, optional_count, out_of_range_of
+from ._queue import tensors_queue
 
 
 class Plan:
@@ -96,7 +97,7 @@ class Plan:
         """The totals, in the kind of array that `weights` is. It runs on the queue that made the plan,
         or for CUDA tensors on the current stream.
         """
-        with Call(weights, out, queue=cuda_queue_of(weights, out) or self._queue) as call:
+        with Call(weights, out, queue=tensors_queue.get() or self._queue) as call:
             values, layout, terms = call.input(weights, "weights")
             row, total = row_shape(self._shape, layout, "weights", out), total_dtype(terms, dtype, out)
             # The core would count booleans in an unsigned type.

@@ -134,6 +134,8 @@ _opening = threading.Lock()
 _opened: weakref.WeakValueDictionary[int, Queue] = weakref.WeakValueDictionary()
 #: The queues on other libraries' CUDA streams. A key starts with the library, the device and the stream.
 stream_queues: dict[tuple[Any, ...], Queue] = {}
+#: During a call on such tensors, that of their current stream.
+tensors_queue: ContextVar[Queue | None] = ContextVar("cltally tensors' queue", default=None)
 _MOST_STREAMS = 256
 # For each library and device in use, what gives the queue of its current stream.
 _current_queues: dict[tuple[Any, ...], Callable[[int], Queue]] = {}

@@ -17,17 +17,18 @@ from . import _core
 from ._array import Array, Small
 from ._call import Composite
 from ._dtypes import type_of
+from ._errors import UsageError
 from ._frameworks import Framework, framework_of
-from ._lent import Lent, copy_of
-from ._queue import Queue
+from ._lent import Lent, LentView, copy_of
+from ._queue import Queue, tensors_queue
 from ._results import Extremum, Summary
 from ._selection import Selection
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# A longer list holds data, not operands.
-_MOST_OPERANDS = 256
+# Longer or deeper lists hold data, not operands.
+_MOST_OPERANDS, _DEEPEST_NEST = 256, 2
 _CONTAINERS = (tuple, list, dict)
 # The types of arguments that neither are tensors nor hold any.
 _plain: set[type] = set()
@@ -67,15 +68,14 @@ def open_doors(package: dict[str, Any]) -> None:
 class Exchange:
     """The tensors of one call."""
 
-    __slots__ = ("_given", "_framework", "_device", "_queue")
+    # Whose tensors the results are, and for CUDA tensors their device and their stream's queue.
+    _framework: Framework | None = None
+    _device: int | None = None
+    _queue: Queue | None = None
 
     def __init__(self) -> None:
         # The stand-ins, each with its tensor.
         self._given: list[tuple[Any, Any]] = []
-        # Whose tensors the results are, and for CUDA tensors their device and their stream's queue.
-        self._framework: Framework | None = None
-        self._device: int | None = None
-        self._queue: Queue | None = None
 
     def run(self, function: Callable[..., Any], args: Any, kwargs: Any, gives_tensors: bool) -> Any:
         take = self._take
@@ -84,56 +84,69 @@ class Exchange:
             if type(each) not in _plain:
                 kwargs[name] = take(each)
         queue = self._queue
-        if queue is not None:
+        if queue is None:
+            result = function(*args, **kwargs)
+            if self._framework is None:
+                return result
+        else:
             _core.throw_known_error(queue._core)
-        result = function(*args, **kwargs)
-        if self._framework is None:
-            return result
-        if queue is not None:
+            outer = tensors_queue.set(queue)
+            try:
+                result = function(*args, **kwargs)
+            finally:
+                tensors_queue.reset(outer)
             _core.request_errors(queue._core)
         # A new Expression is among the arguments.
         if result is None and args and isinstance(args[0], Composite):
             self.give(args[0])
         return self.give(result) if gives_tensors else result
 
-    def _take(self, argument: Any) -> Any:
+    def _take(self, argument: Any, depth: int = 0) -> Any:
         cls = type(argument)
         framework = _frameworks.get(cls)
         if framework is None:
             if cls in _CONTAINERS:
-                return self._take_all(argument)
+                return self._take_all(argument, depth)
             if isinstance(argument, Composite):
-                home = getattr(argument, "_home", None)
-                if home is not None:
-                    self._settle(*home)
+                if hasattr(argument, "_exchange"):
+                    self._join(argument._exchange)
                 return argument
             framework = framework_of(cls)
             if framework is None:
                 _plain.add(cls)
                 return argument
             _frameworks[cls] = framework
-        stand_in, device = framework.take(argument)
-        if not isinstance(stand_in, np.dtype):
-            self._settle(framework, device)
-            self._given.append((stand_in, argument))
+        stand_in = framework.take(argument, self._place)
+        self._given.append((stand_in, argument))
         return stand_in
 
-    def _take_all(self, items: Any) -> Any:
-        if len(items) > _MOST_OPERANDS:
+    def _take_all(self, items: Any, depth: int) -> Any:
+        values = items.values() if type(items) is dict else items
+        if len(items) > _MOST_OPERANDS or depth == _DEEPEST_NEST or _plain.issuperset(map(type, values)):
             return items
-        if isinstance(items, dict):
-            return dict(zip(items, self._take_all(list(items.values())), strict=True))
-        # Deeper nests of lists hold data too, and may hold themselves.
-        taken = [each if type(each) in _plain or type(each) is list else self._take(each) for each in items]
-        return type(items)(taken)
+        taken = [self._take(each, depth + 1) for each in values]
+        return dict(zip(items, taken, strict=True)) if type(items) is dict else type(items)(taken)
 
-    def _settle(self, framework: Framework, device: int | None) -> None:
+    def _join(self, earlier: Exchange) -> None:
+        """Takes on the tensors of a fused input."""
+        assert earlier._framework is not None
+        self._place(earlier._framework, earlier._device)
+        for stand_in, tensor in earlier._given:
+            if isinstance(stand_in, Lent | LentView):
+                if _frameworks[type(tensor)].address(tensor) not in (None, stand_in.address):
+                    raise UsageError(
+                        "a tensor has new memory since it went into a fused input; make that again"
+                    )
+                self._given.append((stand_in, tensor))
+
+    def _place(self, framework: Framework, device: int | None) -> Queue | None:
         if device is None:
             self._framework = self._framework or framework
         elif self._queue is None:
             self._framework, self._device, self._queue = framework, device, framework.queue(device)
         elif framework is not self._framework or device != self._device:
             framework.require_beside(device, self._queue)
+        return self._queue
 
     def give(self, result: Any) -> Any:
         framework = self._framework
@@ -150,7 +163,7 @@ class Exchange:
             parts = [self.give(each) for each in result]
             return getattr(result, "_make", type(result))(parts)
         if isinstance(result, Composite):
-            result._home = framework, self._device
+            result._exchange = self
         elif isinstance(result, Selection):
             result._give = self.give
         return result
@@ -171,7 +184,11 @@ class Exchange:
             return framework.part(owner, first, array.shape, array.dtype)
         # The filled part of an `out`.
         for stand_in, tensor in self._given:
-            if type(stand_in) is Lent and 0 <= first - stand_in.address <= stand_in.nbytes - array.nbytes:
+            if (
+                owner is None
+                and type(stand_in) is Lent
+                and 0 <= first - stand_in.address <= stand_in.nbytes - array.nbytes
+            ):
                 theirs = _frameworks[type(tensor)]
                 theirs.note_write(tensor)
                 return theirs.part_of_out(

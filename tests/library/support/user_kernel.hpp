@@ -15,6 +15,7 @@ class UserProgram {
   /// Throws the compiler's log.
   UserProgram(const Queue& queue, const std::string& source, const std::string& options = "")
       : queue_(queue), program_(nullptr, clReleaseProgram) {
+    skip_without(queue.context());
     const std::string whole = with_kernel_header(queue, source);
     const char* text = whole.c_str();
     cl_int status = CL_SUCCESS;

@@ -1,0 +1,119 @@
+"""Python's path for CUDA tensors, on the stand-ins for NVIDIA's driver and for CuPy."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import cltally
+import cupy
+import numpy as np
+import pytest
+
+STAND_IN = Path(os.environ["LD_LIBRARY_PATH"].split(":")[0], "libcuda.so.1")
+VALUES = np.random.default_rng(1).integers(0, 7, 1200).astype(np.int32)
+
+
+def check(result, expected):
+    assert type(result) is cupy.ndarray
+    np.testing.assert_array_equal(result.view(np.ndarray), expected, strict=True)
+
+
+def test_results_are_the_librarys_arrays():
+    x = cupy.asarray(VALUES)
+    check(cltally.sum(x), VALUES.sum())
+    check(cltally.max(x), VALUES.max())
+    check(cltally.argmax(x[1:]), VALUES[1:].argmax())
+    check(cltally.sum(x.reshape(30, 40).T[::-1], 1), VALUES.reshape(30, 40).sum(0)[::-1])
+    check(cltally.select(x, "x > 5"), VALUES[VALUES > 5])
+    counts, edges = cltally.histogram(x, 7, (0, 7))
+    check(counts, np.bincount(VALUES))
+    check(edges, np.arange(8.0))
+
+
+def test_out():
+    x, out = cupy.asarray(VALUES), cupy.asarray(np.zeros_like(VALUES))
+    kept = cltally.select(x, "x > 5", out=out)
+    check(kept, VALUES[VALUES > 5])
+    assert np.shares_memory(kept, out)
+    counts = cupy.asarray(np.ones(7, np.int64))
+    assert cltally.bincount(x, out=counts, add=True) is counts
+    check(counts, np.bincount(VALUES) + 1)
+
+
+def test_a_result_is_freed_with_its_last_reference():
+    x = cupy.asarray(VALUES)
+    cltally.select(x, "x > 5")
+    before = len(cupy.blocks)
+    kept = cltally.select(x, "x > 5")
+    assert len(cupy.blocks) == before + 1
+    del kept
+    assert len(cupy.blocks) == before
+
+
+def test_a_graph_replays_and_keeps_its_bad_index():
+    x = cupy.asarray(VALUES)
+
+    def work():
+        with pytest.raises(cltally.UsageError, match="cannot be captured"):
+            cltally.select(x, "x > 5")
+        with pytest.raises(cltally.UsageError, match="host data"):
+            cltally.bincount(x, VALUES, 7)
+        return cltally.bincount(x, bins=7), cltally.sum(x)
+
+    (counts, total), replay = cupy.Stream().captured(work)
+    for first in (9, 3):
+        x[0] = first
+        replay()
+    check(counts, np.bincount(np.asarray(x)))
+    check(total, np.asarray(x).sum())
+    with pytest.raises(cltally.BadIndexError, match="index 9 at position 0"):
+        cltally.sum(x)
+    cltally.finish()
+
+
+def test_a_bad_index_is_raised_by_finish():
+    cltally.bincount(cupy.asarray(VALUES), bins=6)
+    with pytest.raises(cltally.BadIndexError, match="index 6"):
+        cltally.finish()
+    cltally.finish()
+
+
+def test_dlpack_shares_memory():
+    own = cltally.asarray(cupy.asarray(VALUES))
+
+    class Foreign:
+        __dlpack__, __dlpack_device__ = own.__dlpack__, own.__dlpack_device__
+
+    assert own.__dlpack_device__() == (2, 0)
+    assert cltally.sum(Foreign()).get() == VALUES.sum()
+
+
+def failure(script, folder, **variables):
+    environment = {**os.environ, "LD_LIBRARY_PATH": str(folder), **variables}
+    command = [sys.executable, "-c", f"import cltally; {script}"]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stderr
+
+
+def test_errors_name_what_is_missing(tmp_path):
+    script = "cltally.Queue('cuda:0').__enter__(); cltally.sum([1])"
+    assert "CUDA_ERROR_NO_DEVICE" in failure(script, STAND_IN.parent, CUDA_VISIBLE_DEVICES="")
+    # An empty file hides any real library.
+    for name in ("libcuda.so.1", "libnvidia-opencl.so.1"):
+        (tmp_path / name).touch()
+    assert "libcuda.so.1 cannot be loaded" in failure(script, tmp_path)
+    shutil.copy(cltally._core.__file__, tmp_path / "libcuda.so.1")
+    assert "driver lacks cuGetErrorName" in failure(script, tmp_path)
+    shutil.copy(STAND_IN, tmp_path)
+    assert "libnvidia-opencl.so.1, a part of NVIDIA's driver" in failure(script, tmp_path)
+
+
+def test_cuda_is_the_default_where_opencl_has_no_device(tmp_path):
+    script = "raise SystemExit(cltally.current_queue().device.name)"
+    assert failure(script, STAND_IN.parent, OCL_ICD_VENDORS=str(tmp_path), CLTALLY_DEVICE="") == "Stand-in\n"
+
+
+def test_an_error_that_nobody_saw_is_told_at_exit():
+    script = "import cupy, numpy; cltally.bincount(cupy.asarray(numpy.int32([0, 8])), bins=7)"
+    assert "index 8 at position 1" in failure(script, STAND_IN.parent)
