@@ -455,6 +455,34 @@ kernel void k(global int *out) {
         ),
         "-1 0 -2 -2 -1 -2 -128 0",
     ),
+    "scalars given for vectors": (
+        kernel(
+            """kernel void k(int n, global int *out) {
+  int4 v = (int4)(-9, 0, 5, 99);
+  vstore2(as_int4(min(as_uint4(v), (uint)n)).xz, 0, out); vstore2(max(v, n).yw, 1, out);
+  vstore2(clamp(v, -n, n).xw, 2, out); vstore2(convert_int4(ldexp(convert_float4(v), n)).zw, 3, out);
+}""",
+            1,
+            1,
+            scalar(7),
+            blank(8),
+        ),
+        "7 5 7 99 -7 7 640 12672",
+    ),
+    "saturation": (
+        kernel(
+            """kernel void k(long n, global long *out) {
+  vstore2(convert_long2(mad_sat((int2)(3, INT_MAX), (int2)n, (int2)(-2, 1))), 0, out);
+  out[2] = mad_sat(3L, n, -2L); out[3] = sub_sat(n + 7, LONG_MIN) == LONG_MAX;
+  out[4] = mad_sat((ulong)n, (ulong)n, 1UL); float whole; out[5] = fract(INFINITY * n, &whole) == 0;
+}""",
+            1,
+            1,
+            scalar(-7, "int64"),
+            blank(6, "int64"),
+        ),
+        "-23 -2147483648 -23 1 -1 1",
+    ),
     "undefined arithmetic discarded": (
         kernel(
             "kernel void k(global int *out) { int n = G; out[G] = select(0, 6 / n + (int)(2.f / n), n); }",

@@ -254,7 +254,7 @@ OTHERS = {
     ),
     "syntax": (on_output("out[G] = missing;\nout[G] = 1"), ["build"]),
     "undefined function": (kernel("int f(int);\n" + OUT % "out[G] = f(1);", 8, 4, zeros(8)), ["build"]),
-    "too much local memory": (on_output("local int t[20000]; t[L] = 1;"), ["api"]),
+    "too much local memory": (kernel("kernel void k(local int *t) { t[L] = 1; }", 4, 4, local(1 << 26)), ["api"]),
 }
 
 ARITHMETIC = {

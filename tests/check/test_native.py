@@ -12,17 +12,6 @@ import test_faulty_kernels
 from checking import C_HOST, CPP_HOST, check, python
 from launches import blank, given, kernel, zeros
 
-# What this engine finds where it differs from the simulator. docs/check.md gives the reasons.
-DIFFERENT = {
-    "copies that differ": (0, []),
-    "through a helper": (0, ["uninitialized a"]),
-    "vector lane": (0, []),
-    "struct field": (0, []),
-    "one lane of a vector": (0, ["undefined-arithmetic"]),
-    "too much local memory": (0, []),  # A CPU has more.
-    "local id in a strided loop": (0, []),
-}
-
 FAULTY_SAMPLE = [
     "lost update",
     "no barrier in the loop",
@@ -63,14 +52,14 @@ def test_agrees_on_a_faulty_kernel(name):
     command, expected = test_faulty_kernels.CASES[name]
     outcome = native(command)
     status = 0 if name in test_faulty_kernels.WARNINGS else 1
-    assert (outcome.status, outcome.found) == DIFFERENT.get(name, (status, expected)), outcome.report
+    assert (outcome.status, outcome.found) == (status, expected), outcome.report
 
 
 @pytest.mark.parametrize("name", chosen(test_correct_kernels.CASES, CORRECT_SAMPLE))
 def test_agrees_on_a_correct_kernel(name):
     command, result = test_correct_kernels.CASES[name]
     outcome = native(command)
-    assert (outcome.status, outcome.found) == DIFFERENT.get(name, (0, [])), outcome.report
+    assert (outcome.status, outcome.found) == (0, []), outcome.report
     assert result is None or outcome.output.strip() == result
 
 

@@ -70,7 +70,8 @@ class Preparation {
     if (workspace.context != nullptr) launches().idle.push_back(std::move(workspace));
   }
 
-  cl_int set_arguments() {
+  /// `kernel` is the program's own, with its arguments set.
+  cl_int set_arguments(cl_kernel kernel) {
     for (const Argument& argument : launch_.arguments)
       set(argument.size, argument.value.empty() ? nullptr : argument.value.data());
 
@@ -82,11 +83,12 @@ class Preparation {
       local_facts[i] = {{launch_.arguments.at(variable.parameter).size, slot_cells}};
       slot_cells += (local_facts[i].s[0] >> variable.cell_shift()) + 1;
     }
-    const cl_uint2 slots = {{slot_count(slot_cells), static_cast<cl_uint>(slot_cells)}};
+    const cl_uint2 slots = {{fits_locally(kernel, slot_cells) ? 0 : slot_count(slot_cells), static_cast<cl_uint>(slot_cells)}};
     set(log = allocate((_ck_log_owners + slots.s[0]) * sizeof(cl_uint), true));
     set(allocate(2 * plan_.sink_bytes, false));
     set(allocate(std::max<std::size_t>(slots.s[0] * slot_cells, 1) * sizeof(cl_ulong), false));
     set(slots);
+    set((slots.s[0] == 0 ? std::max<std::size_t>(slot_cells, 1) : 1) * sizeof(cl_ulong), nullptr);
     if (std::any_of(workspace.allocations.begin(), workspace.allocations.begin() + 3,
                     [](const Allocation& a) { return a.memory == nullptr; }))
       return CL_MEM_OBJECT_ALLOCATION_FAILURE;
@@ -119,6 +121,13 @@ class Preparation {
   template <typename T>
   void set(const T& value) {
     set(sizeof value, &value);  // NOLINT(bugprone-sizeof-expression): T may be a handle
+  }
+
+  bool fits_locally(cl_kernel kernel, std::size_t slot_cells) const {
+    constexpr std::size_t for_the_checks = 1024;
+    return query<cl_ulong>(below().clGetKernelWorkGroupInfo, kernel, device_, CL_KERNEL_LOCAL_MEM_SIZE) +
+               slot_cells * sizeof(cl_ulong) + plan_.sink_bytes + for_the_checks <=
+           query<cl_ulong>(below().clGetDeviceInfo, device_, CL_DEVICE_LOCAL_MEM_SIZE);
   }
 
   /// As many as there can be work-groups running at once.
@@ -273,7 +282,7 @@ cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_uint dime
   if (user_event_is_open()) queued->assume_everything_written();
 
   Preparation preparation(queue, device, twin, *queued);
-  cl_int status = preparation.set_arguments();
+  cl_int status = preparation.set_arguments(kernel);
   std::vector<cl_event> all_waits = preparation.waits;
   if (wait_count > 0) all_waits.insert(all_waits.end(), waits, waits + wait_count);
   cl_event done = nullptr;

@@ -383,6 +383,13 @@ class LogReader {
         return read_race(record);
       case _ck_divergence:
         return read_divergence(record);
+      case _ck_copies_differ:
+      case _ck_unawaited_copy:
+        launch_.assume_everything_written();
+        report(record, "copy", [&] {
+          return describe(MisusedCopy{site.place, record.kind == _ck_unawaited_copy});
+        });
+        return;
       case _ck_overflow:
         return read_overflow(record);
       case _ck_outside_image:
@@ -416,9 +423,8 @@ class LogReader {
   bool is_tail(const Record& origin) const {
     if (origin.kind != _ck_unwritten) return false;
     const CheckVariable& variable = plan_.variables.at(origin.variable);
-    return variable.role == Role::buffer
-               ? view_of(origin.variable).buffer->last_writing_launch != 0
-               : !variable.object.is_scalar || variable.object.space == Space::local;
+    if (variable.role == Role::buffer) return view_of(origin.variable).buffer->last_writing_launch != 0;
+    return !variable.object.is_scalar || variable.object.space == Space::local || !variable.element.fields.empty();
   }
 
   Finding& report_garbage(const Record& origin, const std::string& effect, const Excerpt& use) const {
@@ -489,11 +495,11 @@ class LogReader {
   void check_unread(unsigned number, bool is_read_otherwise, bool is_written) const {
     Buffer& buffer = *view_of(number).buffer;
     Range offsets;
+    std::size_t bytes_by_two_groups = 0;
     const Record* first = nullptr;
     for (const Record& record : records_) {
-      if (record.kind != _ck_extent || record.variable != number ||
-          (site_of(record).how & _ck_by_local_id) == 0)
-        continue;
+      if (record.kind != _ck_read_by_local_id || record.variable != number) continue;
+      bytes_by_two_groups += record.count * site_of(record).size;
       offsets.include({record.least, record.greatest + static_cast<std::int64_t>(site_of(record).size) - 1});
       if (first == nullptr) first = &record;
     }
@@ -507,7 +513,7 @@ class LogReader {
     const Object object = object_of(number);
     const std::size_t group_size = volume(launch_.shape.local);
     const std::size_t items = volume(launch_.shape.global);
-    const std::size_t read = object.index_at(offsets.high) - object.index_at(offsets.low) + 1;
+    const std::size_t read = std::min<std::size_t>(object.index_at(offsets.high) - object.index_at(offsets.low) + 1, bytes_by_two_groups / 2 / object.element_size);
     const std::size_t share = (object.length() + items - 1) / items * group_size;
     if (items == group_size || object.length() <= items / 2 || read < group_size || read > share ||
         read >= object.length())

@@ -62,8 +62,9 @@ struct CheckVariable {
 };
 
 /// One kernel with its checks. After its own parameters it takes the log, the sinks, the slots for local
-/// memory and a uint2 of their number and length; then, in the order of `variables`, the cells, marks and
-/// ulong4 of facts of each buffer, and a ulong2 of the size and first cell of each local argument.
+/// memory, a uint2 of their number and length, and local memory for a slot if that number is 0; then, in the
+/// order of `variables`, the cells, marks and ulong4 of facts of each buffer, and a ulong2 of the size and
+/// first cell of each local argument.
 struct KernelPlan {
   std::vector<Parameter> parameters;
   Excerpt signature;

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "check/simulate/api/hooks.hpp"
+#include "check/simulate/builtins.hpp"
 #include "check/simulate/checks/arithmetic.hpp"
 #include "check/simulate/checks/kernel_check.hpp"
 #include "check/simulate/oclgrind_internals.hpp"
@@ -151,7 +152,7 @@ std::map<const oclgrind::Context*, Observer>& observers() {
 }  // namespace cltally::check
 
 extern "C" [[gnu::visibility("default")]] void initializePlugins(oclgrind::Context* context) {
-  [[maybe_unused]] static const bool once = (cltally::check::guard_image_functions(), true);
+  [[maybe_unused]] static const bool once = (cltally::check::guard_image_functions(), cltally::check::correct_builtins(), true);
   cltally::check::remove_built_in_plugins(*context);
   context->registerPlugin(&cltally::check::observers().try_emplace(context, context).first->second);
 }

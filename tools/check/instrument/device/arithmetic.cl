@@ -1,8 +1,8 @@
 // Checked arithmetic. The rewriter instantiates these for the types that the kernel uses: T has N lanes of S.
 
-static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, long a, long b) {
+static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, int lane, long a, long b) {
   _ck_report(_CK, _ck_undefined, site, 0, 0, a, b);
-  _ck_spoil(_CK, site, how, site | _ck_from_arithmetic);
+  _ck_spoil(_CK, site, how, site | _ck_from_arithmetic | ~(1u << lane % _ck_part_bits) << _ck_first_part);
 }
 
 #define _CK_LANES(T, S, N, name, value) \
@@ -32,7 +32,7 @@ static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, long a, long b
     const S lowest = (S)((ulong)1 << (sizeof(S) * 8 - 1));                                      \
     for (int i = 0; i < N; ++i) {                                                               \
       if (y.lane[i] != 0 && !(lowest < 0 && y.lane[i] == (S)-1 && x.lane[i] == lowest)) continue; \
-      _ck_is_undefined(_CK, site, how, x.lane[i], y.lane[i]);                                   \
+      _ck_is_undefined(_CK, site, how, i, x.lane[i], y.lane[i]);                                \
       y.lane[i] = 1;                                                                            \
     }                                                                                           \
     return symbol == '/' ? a / y.all : a % y.all;                                               \
@@ -45,7 +45,7 @@ static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, long a, long b
     const uint bias = (S)-1 < 0 ? 1 << 23 : 0;                                                   \
     for (int i = 0; i < N; ++i) {                                                                \
       if ((((uint)x.lane[i] + bias) | ((uint)y.lane[i] + bias)) >> 24 != 0 && x.lane[i] != 0 && y.lane[i] != 0) \
-        _ck_is_undefined(_CK, site, how, x.lane[i], y.lane[i]);                                  \
+        _ck_is_undefined(_CK, site, how, i, x.lane[i], y.lane[i]);                               \
     }                                                                                            \
     return mad24(a, b, c);                                                                       \
   }
@@ -57,7 +57,7 @@ static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, long a, long b
     for (int i = 0; i < N; ++i) {                                                                       \
       const W v = x.lane[i];                                                                            \
       const W whole = rounding == 'z' ? trunc(v) : rounding == 'e' ? rint(v) : rounding == 'n' ? floor(v) : ceil(v); \
-      if (!(whole >= low && whole < high)) _ck_is_undefined(_CK, site, how, as_uint((float)v), 0);      \
+      if (!(whole >= low && whole < high)) _ck_is_undefined(_CK, site, how, i, as_uint((float)v), 0);   \
     }                                                                                                   \
     return value;                                                                                       \
   }

@@ -9,6 +9,7 @@ typedef struct {
   global uchar* marks;           // 1 for each byte that is written; null if all are.
   uchar* private_marks;
   uint info;
+  uint age;  // Of a private variable in the list for look-ups: when its address was last taken.
 } _ck_object;
 
 // The words that a work-group shares.
@@ -27,8 +28,13 @@ typedef struct {
   uint garbage;   // In the expression that is being computed.
   uint is_muted;  // The next access has a faulty index, which is already reported.
   uint read, written, updated;
+  uint addresses_taken;
+  uint unawaited_copy;
+  bool is_outer_group;  // The first or the last.
+  bool slot_is_local;
   volatile local uint* shared;
   volatile global ulong* slot;
+  volatile local ulong* local_slot;
   _ck_object* objects;
   global char* global_sink;
   local char* local_sink;
@@ -81,12 +87,20 @@ static void _ck_report(_CK_PARAMETERS, uint kind, uint site, uint other, uint in
 
 // Garbage arises or is passed on. `how` says what becomes of the value.
 static void _ck_spoil(_CK_PARAMETERS, uint site, uint how, uint garbage) {
-  if (garbage == 0) return;
-  if ((how & _ck_value_is_followed) && garbage > _ck->garbage) _ck->garbage = garbage;
-  if ((how & _ck_value_is_index) && garbage == _ck_follows_a_fault) _ck->is_muted = 1;
-  if ((how & _ck_value_decides) && garbage < _ck_follows_a_fault)
-    _ck_report(_CK, _ck_garbage_used, site, garbage & 0xFFFF, 0, 0, 0);
+  const uint cause = garbage & _ck_cause;
+  if (cause == 0) return;
+  if ((how & _ck_value_is_followed) && cause > (_ck->garbage & _ck_cause)) _ck->garbage = garbage;
+  if ((how & _ck_value_is_index) && cause == _ck_follows_a_fault) _ck->is_muted = 1;
+  if ((how & _ck_value_decides) && cause < _ck_follows_a_fault)
+    _ck_report(_CK, _ck_garbage_used, site, cause & 0xFFFF, 0, 0, 0);
 }
+
+// The garbage in some parts of a value. Spare lanes often stay unwritten, so one written lane passes for all.
+static uint _ck_in_lanes(uint garbage, uint parts) {
+  return (garbage & _ck_from_arithmetic ? (garbage & parts) == parts : (garbage & parts) != 0) ? 0 : garbage;
+}
+
+static uint _ck_in_fields(uint garbage, uint parts) { return (garbage & parts) == parts ? 0 : garbage & _ck_cause; }
 
 // After a call: `_ck->garbage` is that of the result, and `before` what the caller had gathered.
 static void _ck_pass_on(_CK_PARAMETERS, uint site, uint how, uint before) {
@@ -101,7 +115,7 @@ static uint _ck_local_id(void) {
 
 static uint _ck_group_size(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
 
-// A work-group borrows a slot of global memory to shadow its local memory.
+// A work-group shadows its local memory in more of that if there are no slots, and else borrows one.
 static void _ck_begin(private _ck_state* _ck, global uint* log, global ulong* slots, uint slot_count, uint slot_cells) {
   const uint id = _ck_local_id();
   const uint group = get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2));
@@ -110,6 +124,8 @@ static void _ck_begin(private _ck_state* _ck, global uint* log, global ulong* sl
   _ck->local_bits = 32 - clz(_ck_group_size() - 1 + _CK_COPIES);
   _ck->item_bits = min(_ck->local_bits + 32 - clz(groups - 1), 29u);
   _ck->item = group << _ck->local_bits | id;
+  _ck->is_outer_group = group == 0 || group == groups - 1;
+  _ck->slot_is_local = slot_count == 0;
   if (group == 0 && id == 0) {
     for (uint axis = 0; axis < 3; ++axis) log[_ck_log_local_size + axis] = get_local_size(axis);
   }
@@ -117,17 +133,22 @@ static void _ck_begin(private _ck_state* _ck, global uint* log, global ulong* sl
   if (id == 0) {
     for (uint word = 0; word < _ck_shared_words; ++word) _ck->shared[word] = 0;
 #if _CK_WATCHES_LOCAL
-    uint slot = group % slot_count;
-    while (atomic_cmpxchg(_ck->log + _ck_log_owners + slot, 0, 1) != 0) slot = (slot + 1) % slot_count;
-    _ck->shared[_ck_slot] = slot;
+    if (slot_count != 0) {
+      uint slot = group % slot_count;
+      while (atomic_cmpxchg(_ck->log + _ck_log_owners + slot, 0, 1) != 0) slot = (slot + 1) % slot_count;
+      _ck->shared[_ck_slot] = slot;
+    }
 #endif
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 #if _CK_WATCHES_LOCAL
   _ck->slot = slots + (ulong)_ck->shared[_ck_slot] * slot_cells;
-  for (uint cell = id; cell < slot_cells; cell += _ck_group_size()) _ck->slot[cell] = 0;
-  barrier(CLK_GLOBAL_MEM_FENCE);
+  for (uint cell = id; cell < slot_cells; cell += _ck_group_size()) {
+    if (_ck->slot_is_local) _ck->local_slot[cell] = 0;
+    if (!_ck->slot_is_local) _ck->slot[cell] = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #endif
 }
 
@@ -137,11 +158,12 @@ static void _ck_add_touches(volatile global uint* word, uint bits) {
 }
 
 static void _ck_end(private _ck_state* _ck) {
+  if (_CK_COPIES && _ck->unawaited_copy != 0) _ck_report(_ck, 0, _ck_unawaited_copy, _ck->unawaited_copy, 0, 0, 0, 0);
   _ck_add_touches(_ck->log + _ck_log_touched, _ck->read);
   _ck_add_touches(_ck->log + _ck_log_touched + 1, _ck->written);
   _ck_add_touches(_ck->log + _ck_log_touched + 2, _ck->updated);
 #if _CK_WATCHES_LOCAL
-  if (atomic_inc(_ck->shared + _ck_finished) == _ck_group_size() - 1)
+  if (!_ck->slot_is_local && atomic_inc(_ck->shared + _ck_finished) == _ck_group_size() - 1)
     atomic_xchg(_ck->log + _ck_log_owners + _ck->shared[_ck_slot], 0);
 #endif
 }
@@ -157,7 +179,8 @@ static void _ck_count_barrier(private _ck_state* _ck, uint fences) {
 // Before a branch that could keep some work-items from a barrier, all compare their conditions. `waiters` says
 // which of them are then sure to reach one. If there are such, a disagreement is reported, and all go the way of
 // the others. If not, the work-group is split until the branches meet again.
-enum { _ck_none_is_sure, _ck_true_waits, _ck_false_waits };
+// They vote on the arguments of an asynchronous copy too, and get 0 if those differ.
+enum { _ck_none_is_sure, _ck_true_waits, _ck_false_waits, _ck_all_copy };
 
 __attribute__((always_inline)) static long _ck_vote(_CK_PARAMETERS, private uint* split, uint site, uint barrier_site,
                                                     uint waiters, long value) {
@@ -174,6 +197,10 @@ __attribute__((always_inline)) static long _ck_vote(_CK_PARAMETERS, private uint
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (_ck->shared[_ck_dissent] != _ck->votes) return value;
+  if (waiters == _ck_all_copy) {
+    _ck_report(_CK, _ck_copies_differ, site, 0, 0, 0, 0);
+    return 0;
+  }
   const uint opponent = ballot != first ? 0 : _ck->shared[_ck_dissenter];
   if (waiters == _ck_none_is_sure) {
     *split = site | opponent << 16;

@@ -2,7 +2,7 @@
 // not happen.
 
 static _ck_object _ck_make_object(ulong base, ulong size, uint info) {
-  const _ck_object object = {base, size, 0, 0, 0, info};
+  const _ck_object object = {base, size, 0, 0, 0, info, 0};
   return object;
 }
 
@@ -30,15 +30,18 @@ static _ck_object _ck_marked_object(ulong base, ulong size, uint info, uchar* ma
 
 #if _CK_OBJECTS
 // For a pointer that came out of memory: the variable that holds the address, or else the nearest within 1 MiB.
+// Private variables that are gone may overlap one that lives, which is the youngest.
 __attribute__((noinline)) static int _ck_find(_ck_object* objects, uint space, ulong address) {
   int nearest = -1;
-  ulong least = space == _ck_in_constant ? 1 : 1 << 20;
+  const bool may_be_unlisted = space == _ck_in_constant || (space == _ck_in_private && _CK_HAS_NAMELESS);
+  ulong least = may_be_unlisted ? 1 : 1 << 20;
   for (int i = 0; i < _CK_OBJECTS; ++i) {
     const ulong base = objects[i].base;
     if (objects[i].info >> _ck_space_shift != space || objects[i].size == 0) continue;
-    if (address - base < objects[i].size) return i;
-    const ulong distance = address < base ? base - address + 1 : address - base - objects[i].size + 1;
-    if (distance < least) {
+    const bool holds = address - base < objects[i].size;
+    if (holds && space != _ck_in_private) return i;
+    const ulong distance = holds ? 0 : address < base ? base - address + 1 : address - base - objects[i].size + 1;
+    if (distance < least || (holds && objects[i].age > objects[nearest].age)) {
       least = distance;
       nearest = i;
     }
@@ -46,6 +49,14 @@ __attribute__((noinline)) static int _ck_find(_ck_object* objects, uint space, u
   return nearest;
 }
 #endif
+
+// The address of a private variable is taken, and may come back out of memory.
+static void _ck_list_private(private _ck_state* _ck, uint number, _ck_object object) {
+#if _CK_PRIVATE_OBJECTS
+  object.age = ++_ck->addresses_taken;
+  _ck->objects[_CK_OBJECTS - 1 - number] = object;
+#endif
+}
 
 #define _CK_MARK_FUNCTIONS(name, space)                                         \
   static bool _ck_any_##name(const space uchar* marks, uint size) {             \
@@ -70,7 +81,7 @@ static bool _ck_check(_CK_PARAMETERS, _ck_object object, uint space, ulong addre
   }
   if (object.info & _ck_is_unknown) {
 #if _CK_OBJECTS
-    const int found = space == _ck_in_private ? -1 : _ck_find(_ck->objects, space, address);
+    const int found = _ck_find(_ck->objects, space, address);
 #else
     const int found = -1;
 #endif
@@ -93,7 +104,9 @@ static bool _ck_check(_CK_PARAMETERS, _ck_object object, uint space, ulong addre
 
   if (space == _ck_in_global || space == _ck_in_constant) {
     const uint forbidden = (how & _ck_reads ? _ck_is_write_only : 0) | (how & _ck_writes ? _ck_is_read_only | _ck_is_unwatched : 0);
-    if ((info & (forbidden | _ck_wants_extents)) != 0 || (how & _ck_by_local_id)) {
+    if ((how & _ck_by_local_id) && _ck->is_outer_group && (info & _ck_is_buffer))
+      _ck_report(_CK, _ck_read_by_local_id, site, 0, info, at, 0);
+    if ((info & (forbidden | _ck_wants_extents)) != 0) {
       if (info & forbidden) _ck_report(_CK, _ck_forbidden, site, 0, info, at, 0);
       if (info & _ck_is_buffer) _ck_report(_CK, _ck_extent, site, 0, info, at, 0);
     }
@@ -106,7 +119,7 @@ static bool _ck_check(_CK_PARAMETERS, _ck_object object, uint space, ulong addre
     }
   }
 
-  const uint stored = how & _ck_stores_followed_value ? _ck->garbage : 0;
+  const uint stored = how & _ck_stores_followed_value ? _ck->garbage & _ck_cause : 0;
   // Local and private memory can hold garbage that was read, but cannot say that it came from arithmetic.
   const bool stays_garbage = stored != 0 && stored < _ck_from_arithmetic && space != _ck_in_global;
   bool was_written = true;
@@ -188,22 +201,26 @@ static long _ck_row(_CK_PARAMETERS, uint site, uint info, long index, ulong leng
 }
 
 #if _CK_COPIES
-// One end of an asynchronous copy, which the work-items check between them, in the name of one past the last.
-// Returns the number of elements to copy.
-static size_t _ck_copy(_CK_PARAMETERS, _ck_object object, uint space, ulong address, uint size, size_t stride,
-                       uint site, uint how, size_t count) {
-  const uint item = _ck->item;
-  _ck->item = item >> _ck->local_bits << _ck->local_bits | _ck_group_size();
-  for (size_t i = _ck_local_id(); i < count; i += _ck_group_size())
-    _ck_check(_CK, object, space, address + i * stride * size, size, 1, site, how, 0);
-  _ck->item = item;
-#if _CK_OBJECTS
-  const int found = object.info & _ck_is_unknown ? _ck_find(_ck->objects, space, address) : -1;
-  if (found >= 0) object = _ck->objects[found];
-#endif
-  const ulong at = address - object.base;
-  return at < object.size && ((count - 1) * stride + 1) * size <= object.size - at ? count : 0;
-}
+// The work-items make an asynchronous copy between them, in the name of one past the last. The site of its source
+// follows that of its target. Returns the number of elements that are left for the device to copy.
+#define _CK_COPY(from_space, to_space)                                                                            \
+  static size_t _ck_copy_to_##to_space(_CK_PARAMETERS, _ck_object target, to_space char* to, size_t to_stride,    \
+                                       _ck_object source, from_space char* from, size_t from_stride, uint size,   \
+                                       uint site, size_t count) {                                                 \
+    const uint item = _ck->item;                                                                                  \
+    _ck->item = item >> _ck->local_bits << _ck->local_bits | _ck_group_size();                                    \
+    for (size_t i = _ck_local_id(); i < count; i += _ck_group_size()) {                                           \
+      to_space char* into = _ck_##to_space(_CK, target, to + i * to_stride * size, 0, size, 1, site, _ck_writes, 0); \
+      from_space char* value =                                                                                    \
+          _ck_##from_space(_CK, source, from + i * from_stride * size, 0, size, 1, site + 1, _ck_reads, 0);       \
+      for (uint byte = 0; byte < size; ++byte) into[byte] = value[byte];                                          \
+    }                                                                                                             \
+    _ck->item = item;                                                                                             \
+    _ck->unawaited_copy = site;                                                                                   \
+    return 0;                                                                                                     \
+  }
+_CK_COPY(global, local)
+_CK_COPY(local, global)
 #endif
 
 #if _CK_USES_IMAGES

@@ -1,7 +1,7 @@
 /* What the checks on the device and their reader on the host agree on. This is both OpenCL C and C++. */
 
 /* The log, in 32-bit words: a header, a hash table of records, and then the owners of the slots that shadow
-   local memory. A second buffer holds those slots. */
+   local memory where it has no room for that itself. A second buffer holds those slots. */
 enum {
   _ck_log_records = 0, /* How many are in use. */
   _ck_log_full = 1,
@@ -47,6 +47,9 @@ enum {
   _ck_outside_unit_image, /* a, b: the coordinate, as four floats */
   _ck_garbage_used,       /* other: the site of its origin */
   _ck_garbage_stored,
+  _ck_copies_differ,
+  _ck_unawaited_copy,
+  _ck_read_by_local_id, /* In the first or the last work-group. */
   _ck_uncounted, /* The kinds from here on may be harmless and frequent, so they are not counted. */
   _ck_handed_over,
   _ck_unfenced_release, /* other: the write that no fence followed */
@@ -87,8 +90,15 @@ enum {
   _ck_stores_followed_value = 1024
 };
 
-/* Garbage goes by the site that made it. */
-enum { _ck_from_arithmetic = 1 << 16, _ck_follows_a_fault = 1 << 17 };
+/* Garbage goes by the site that made it. Above its cause, it has a bit for each part that is sound: for the
+   lanes of a vector or the fields of a struct, which share bits if there are more of them. */
+enum {
+  _ck_from_arithmetic = 1 << 16,
+  _ck_follows_a_fault = 1 << 17,
+  _ck_first_part = 18,
+  _ck_part_bits = 32 - _ck_first_part,
+  _ck_cause = (1 << _ck_first_part) - 1
+};
 
 /* A cell has room for only the remainder of a site's number by this. */
 enum { _ck_site_tags = 1024 };

@@ -21,9 +21,11 @@ enum { _ck_was_written = 1, _ck_clash_kind = 8, _ck_clash_modes = 16, _ck_clash_
 
 // `mine` is the word for this access alone. `layout` has the bits of a local id, of a work-item, the barriers
 // since the last fence, and flags. Returns whether the cell was written, and the clash if there is one.
-enum { _ck_only_looks = 1 << 24, _ck_takes_over = 1 << 25, _ck_sets_written = 1 << 26 };
+enum { _ck_only_looks = 1 << 24, _ck_takes_over = 1 << 25, _ck_sets_written = 1 << 26, _ck_cell_is_local = 1 << 27 };
 
-__attribute__((noinline)) static ulong _ck_step(volatile global ulong* cell, ulong mine, uint layout, uint lockstep) {
+__attribute__((noinline)) static ulong _ck_step(volatile global ulong* cell, volatile local ulong* local_cell,
+                                                ulong mine, uint layout, uint lockstep) {
+  const bool is_local = _CK_WATCHES_LOCAL && (layout & _ck_cell_is_local);
   const uint local_bits = layout & 31;
   const uint item_bits = layout >> 5 & 31;
   const uint item_mask = (1u << item_bits) - 1;
@@ -37,7 +39,7 @@ __attribute__((noinline)) static ulong _ck_step(volatile global ulong* cell, ulo
   const ulong digest_bits = 127 << _ck_cell_digest;
   const ulong my_modes = mine & 63 << _ck_cell_ever;
 
-  for (ulong old = *cell;;) {
+  for (ulong old = is_local ? *local_cell : *cell;;) {
     const uint state = (uint)old;
     const uint other = (uint)(old >> _ck_cell_item) & item_mask;
     const uint lately = state >> _ck_cell_lately & 7;
@@ -83,7 +85,9 @@ __attribute__((noinline)) static ulong _ck_step(volatile global ulong* cell, ulo
     const ulong written = (layout & _ck_sets_written ? mine : old) & 1 << _ck_cell_written;
     next = (next & ~(ulong)(1 << _ck_cell_written)) | written;
 
-    const ulong found = next == old || (layout & _ck_only_looks) ? old : atom_cmpxchg(cell, old, next);
+    const ulong found = next == old || (layout & _ck_only_looks) ? old
+                        : is_local                               ? atom_cmpxchg(local_cell, old, next)
+                                                                 : atom_cmpxchg(cell, old, next);
     if (found == old) {
       const ulong result = state >> _ck_cell_written & 1;
       if (clash == 0) return result;
@@ -104,6 +108,7 @@ static bool _ck_watch(_CK_PARAMETERS, _ck_object object, bool is_local, ulong at
                      digest << _ck_cell_digest | site % _ck_site_tags << _ck_cell_site | who << _ck_cell_item;
   uint layout = _ck->local_bits | item_bits << 5 | min(is_local ? _ck->since_local_fence : _ck->since_global_fence, 0x3FFFu) << 10;
   if (how & _ck_peeks) layout |= _ck_only_looks;
+  if (is_local && _ck->slot_is_local) layout |= _ck_cell_is_local;
   // Adding to garbage leaves garbage. An atomic that does is reported at once.
   if ((how & _ck_writes) && (!is_proper || modes != (_ck_reads | _ck_writes))) layout |= _ck_sets_written;
 #if _CK_HANDS_OVER
@@ -118,7 +123,8 @@ static bool _ck_watch(_CK_PARAMETERS, _ck_object object, bool is_local, ulong at
     const ulong cell = byte >> shift;
     const uint length = (uint)(min((cell + 1) << shift, end) - byte);
     const uint bytes = ((1u << length) - 1) << (uint)(byte - (cell << shift));
-    const ulong result = _ck_step(object.cells + cell, mine | bytes, layout, _CK_LOCKSTEP);
+    volatile local ulong* local_cell = _ck->local_slot + (is_local ? object.cells + cell - _ck->slot : 0);
+    const ulong result = _ck_step(object.cells + cell, local_cell, mine | bytes, layout, _CK_LOCKSTEP);
     was_written |= result & _ck_was_written;
     if (result > _ck_was_written && !is_reported) {
       uint kind = result >> _ck_clash_kind & 0xFF;

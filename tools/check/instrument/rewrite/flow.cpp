@@ -92,7 +92,8 @@ const Expr* atomic_target(const Expr& call) {
 }
 
 bool is_barrier(std::string_view function) {
-  return function == "barrier" || function == "wait_group_events" || function.starts_with("work_group_");
+  return function == "barrier" || function == "wait_group_events" || function.starts_with("work_group_") ||
+         function.starts_with("async_work_group_");
 }
 
 bool is_fence(std::string_view function) { return function.ends_with("_fence") && function != "get_fence"; }
@@ -110,6 +111,16 @@ QualType memory_type(const Expr* lvalue) {
 bool is_shared(QualType type) {
   const LangAS space = type.getAddressSpace();
   return space == LangAS::opencl_global || space == LangAS::opencl_local || space == LangAS::opencl_generic;
+}
+
+const VarDecl* variable_holding(const Expr* lvalue) {
+  lvalue = lvalue->IgnoreParens();
+  if (const auto* name = dyn_cast<DeclRefExpr>(lvalue)) return dyn_cast<VarDecl>(name->getDecl());
+  const Expr* whole = nullptr;
+  if (const auto* member = dyn_cast<MemberExpr>(lvalue)) whole = member->getBase();
+  if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(lvalue))
+    whole = subscript->getBase()->IgnoreParenImpCasts();
+  return whole == nullptr || whole->getType()->isPointerType() ? nullptr : variable_holding(whole);
 }
 
 Flow::Flow(const std::vector<const Unit*>& units, const FunctionDecl& kernel)
@@ -253,9 +264,7 @@ void Flow::survey(const Stmt* statement, const FunctionDecl* function) {
     if (binary->getType()->isPointerType() && binary->getRHS()->getType()->isIntegerType())
       indices_.emplace_back(binary->getRHS(), binary->getLHS());
   } else if (const auto* unary = dyn_cast<UnaryOperator>(statement)) {
-    const auto* operand = dyn_cast<DeclRefExpr>(unary->getSubExpr()->IgnoreParens());
-    if (unary->getOpcode() == UO_AddrOf && operand != nullptr)
-      addressed_.insert(dyn_cast<VarDecl>(operand->getDecl()));
+    if (unary->getOpcode() == UO_AddrOf) addressed_.insert(variable_holding(unary->getSubExpr()));
     if (unary->getOpcode() == UO_LNot) note_test(unary->getSubExpr());
   } else if (const CastExpr* load = as_load(statement);
              load != nullptr && is_shared(memory_type(load->getSubExpr()))) {

@@ -31,6 +31,8 @@ bool is_fence(std::string_view function);
 /// The type of an lvalue with its address space, which Clang drops from a vector's lanes.
 clang::QualType memory_type(const clang::Expr* lvalue);
 bool is_shared(clang::QualType type);
+/// The variable that an lvalue is, or is a member or an element of. Null if it lies behind a pointer.
+const clang::VarDecl* variable_holding(const clang::Expr* lvalue);
 
 /// Where values come from and go to, in one kernel and all that it calls. It ignores the order of statements
 /// and the fields of a struct, so each answer means "may".

@@ -1,6 +1,7 @@
 // Accesses to memory, whether by an operator, a built-in function or inline assembly.
 #include <clang/AST/RecordLayout.h>
 #include <fmt/core.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <bit>
@@ -268,18 +269,29 @@ void Rewriter::group_copy(const CallExpr& call) {
                    [&](const Expr* argument) { return argument->HasSideEffects(*unit_->ast, false); }))
     return note_gap(call, "the asynchronous copy");
   plan_.copies = true;
-  std::string count = text(call.getArg(2));
+  std::string digest = "0UL";
+  for (unsigned i = 0; i + 1 < call.getNumArgs(); ++i)
+    digest = fmt::format("({}) * 0x9E3779B1 + (size_t)({})", digest, text(call.getArg(i)));
+  const unsigned site = plan_.sites.size();
+  const std::uint64_t size = size_of(pointee_of(call.getArg(0)));
+  std::string ends;
   for (const unsigned end : {0U, 1U}) {
     const Expr* pointer = call.getArg(end);
-    const bool is_local = pointee_of(pointer).getAddressSpace() == LangAS::opencl_local;
-    const unsigned how = end == 0 ? _ck_writes : _ck_reads;
-    checked_pointer({&call, pointer, size_of(pointee_of(pointer)), 1, how, dropped}, "");  // For its site.
-    count =
-        fmt::format("_ck_copy(_CK, {}, {}, (size_t)({}), {}, {}, {}, {}, {})", origin_of(pointer),
-                    is_local ? "_ck_in_local" : "_ck_in_global", text(pointer), plan_.sites.back().size,
-                    is_strided && !is_local ? text(call.getArg(3)) : "1", plan_.sites.size() - 1, how, count);
+    const std::string_view space = space_name(pointee_of(pointer));
+    checked_pointer({&call, pointer, size, 1, end == 0 ? _ck_writes : _ck_reads, dropped}, "");  // For its site.
+    ends += fmt::format("{}, ({} char*)({}), {}, ", origin_of(pointer), space, text(pointer),
+                        is_strided && space == "global" ? text(call.getArg(3)) : "1");
   }
-  replace(call.getArg(2), count);
+  std::string count = text(call.getArg(2));
+  if (llvm::any_of(llvm::seq(0U, call.getNumArgs() - 1),
+                   [&](unsigned i) { return (flow_.labels(call.getArg(i)) & varies) != 0; })) {
+    votes_ = true;
+    count = fmt::format("_ck_vote(_CK, &_ck_split, {}, 0, _ck_all_copy, ({}) * 2 + 1) ? {} : 0", site, digest, count);
+  }
+  if (guarded_.contains(&call))
+    count = fmt::format("_ck_split ? (_ck_diverge(_CK, {}, _ck_split), 0) : {}", site, count);
+  replace(call.getArg(2), fmt::format("_ck_copy_to_{}(_CK, {}{}, {}, {})", space_name(pointee_of(call.getArg(0))),
+                                      ends, size, site, count));
 }
 
 void Rewriter::image_access(const CallExpr& call, const std::string& name) {
@@ -343,7 +355,7 @@ void Rewriter::barrier(const CallExpr& call, const std::string& name) {
     replace(&call, fmt::format("((_ck_count_barrier(_ck, {}), {}))", text(call.getArg(0)), text(&call)));
   } else if (name == "wait_group_events") {
     const char* both = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
-    replace(&call, fmt::format("(({}, _ck_count_barrier(_ck, {}), barrier({})))", text(&call), both, both));
+    replace(&call, fmt::format("(({}, _ck->unawaited_copy = 0, _ck_count_barrier(_ck, {}), barrier({})))", text(&call), both, both));
   }
   if (!guarded_.contains(&call)) return;
   replace(&call, fmt::format("((_ck_split ? (_ck_diverge(_CK, {}, _ck_split), ({})0) : {}))", add_site(call),

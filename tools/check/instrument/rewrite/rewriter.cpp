@@ -249,9 +249,29 @@ std::string Rewriter::unknown_origin(const Expr* pointer) {
   const QualType type = pointer->getType();
   const bool is_null =
       pointer->isNullPointerConstant(*unit_->ast, Expr::NPC_ValueDependentIsNotNull) != Expr::NPCK_NotNull;
-  looks_up_ = looks_up_ || (!is_null && (!type->isPointerType() ||
-                                         type->getPointeeType().getAddressSpace() != LangAS::opencl_private));
+  looks_up_ = looks_up_ || !is_null;
+  if (!type->isPointerType()) {
+    has_nameless_ = has_nameless_ || !is_null;
+  } else if (!is_null && space_of(type->getPointeeType()) == _ck_in_private) {
+    looks_up_private_ = true;
+  }
   return "_ck_unknown()";
+}
+
+void Rewriter::list_private(const Expr& address, const Expr* lvalue) {
+  const VarDecl* variable = variable_holding(lvalue);
+  if (space_of(lvalue->getType()) != _ck_in_private) return;
+  const std::string origin = origin_of(lvalue);  // Also notes what has no name.
+  if (variable == nullptr) return;
+  const unsigned number = privates_listed_.try_emplace(variable, privates_listed_.size()).first->second;
+  replace(&address, fmt::format("((_CK_LIST_PRIVATE({}, {}), {}))", number, origin, text(&address)));
+}
+
+bool Rewriter::can_follow(const VarDecl& variable) const {
+  const QualType type = variable.getType();
+  const bool is_blank_struct = type->isStructureType() && !variable.hasInit() && !isa<ParmVarDecl>(variable);
+  return (is_blank_struct || (is_number(type) && !spelling_of(type).empty())) &&
+         !flow_.is_address_taken(&variable) && (flow_.labels_of(&variable) & may_be_garbage) != 0;
 }
 
 /// The _ck_object that a pointer is derived from, or that an lvalue lies in.
@@ -293,9 +313,7 @@ std::string Rewriter::origin_of(const Expr* pointer) {
 void Rewriter::initialise(const VarDecl& variable, const DeclStmt& declarations) {
   const Expr* value = variable.getInit();
   const bool is_list = value != nullptr && isa<InitListExpr>(value->IgnoreImpCasts());
-  const bool is_followed = is_number(variable.getType()) && !spelling_of(variable.getType()).empty() &&
-                           !is_list && !flow_.is_address_taken(&variable) &&
-                           (flow_.labels_of(&variable) & may_be_garbage) != 0;
+  const bool is_followed = !is_list && can_follow(variable);
   if (is_followed && value == nullptr) {
     const unsigned site = add_site(declarations);
     plan_.sites[site].place = quote(unit_->ast->getSourceManager(), variable.getLocation());
@@ -362,7 +380,7 @@ void Rewriter::drop(const FunctionDecl& function) {
 void Rewriter::add_parameters(const FunctionDecl& declaration, const FunctionDecl& definition) {
   std::string more;
   if (&definition == &kernel_) {
-    more = "global uint* _ck_log, global char* _ck_sinks, global ulong* _ck_slots, uint2 _ck_slot_shape";
+    more = "global uint* _ck_log, global char* _ck_sinks, global ulong* _ck_slots, uint2 _ck_slot_shape, local ulong* _ck_local_slot";
     for (const CheckVariable& variable : plan_.variables) {
       if (variable.role == Role::buffer)
         more +=
@@ -376,6 +394,8 @@ void Rewriter::add_parameters(const FunctionDecl& declaration, const FunctionDec
     for (const ParmVarDecl* parameter : definition.parameters()) {
       if (parameter->getType()->isPointerType())
         more += fmt::format(", _ck_object _ck_of_{}", parameter->getFunctionScopeIndex());
+      if (can_follow(*parameter))
+        more += ", uint " + (garbage_[parameter] = fmt::format("_ck_in_{}", parameter->getFunctionScopeIndex()));
     }
     if (llvm::any_of(declaration.attrs(),
                      [](const Attr* a) { return std::string_view(a->getSpelling()).ends_with("kernel"); })) {
@@ -398,6 +418,7 @@ private _ck_state* _ck = &_ck_own;
 const uint _ck_calls = 0;
 uint _ck_split = 0;
 _ck->global_sink = _ck_sinks;
+_ck->local_slot = _ck_local_slot;
 #if _CK_SHARES
 local uint _ck_shared[_ck_shared_words];
 _ck->shared = _ck_shared;
@@ -487,6 +508,7 @@ std::string Rewriter::prelude() const {
   const bool has_wide_atomics = device_.has("cl_khr_int64_base_atomics");
   std::string constants = listing_;
   std::replace(constants.begin(), constants.end(), '\n', ' ');
+  const std::size_t privates = looks_up_private_ ? privates_listed_.size() : 0;
   return fmt::format(
       "#define _CK_HAS_WIDE_ATOMICS {:d}\n#define _CK_WATCHES_LOCAL {:d}\n#define _CK_VOTES {:d}\n#define "
       "_CK_HANDS_OVER {:d}\n"
@@ -494,10 +516,11 @@ std::string Rewriter::prelude() const {
       "{:d}\n#define _CK_USES_IMAGES {:d}\n"
       "#define _CK_HAS_GENERIC {:d}\n#define _CK_LOCKSTEP {}\n#define _CK_SINK {}\n#define _CK_LOCAL_SINK "
       "{}\n#define _CK_PRIVATE_SINK {}\n"
-      "#define _CK_OBJECTS {}\n#define _CK_LIST(number, object) {}\n#define _CK_LIST_CONSTANTS {}\n",
+      "#define _CK_OBJECTS {}\n#define _CK_LIST(number, object) {}\n#define _CK_LIST_CONSTANTS {}\n"
+      "#define _CK_PRIVATE_OBJECTS {}\n#define _CK_LIST_PRIVATE(number, object) {}\n#define _CK_HAS_NAMELESS {:d}\n",
       has_wide_atomics, plan_.watches_local, votes_, flow_.hands_over(), plan_.copies, uses_images_,
-      uses_generic_, lockstep, plan_.sink_bytes, local_sink_, private_sink_, looks_up_ ? objects_listed_ : 0,
-      looks_up_ ? "_ck_objects[number] = object" : "", constants);
+      uses_generic_, lockstep, plan_.sink_bytes, local_sink_, private_sink_, looks_up_ ? objects_listed_ + privates : 0,
+      looks_up_ ? "_ck_objects[number] = object" : "", constants, privates, privates > 0 ? "_ck_list_private(_ck, number, object)" : "(void)0", has_nameless_);
 }
 
 KernelPlan Rewriter::run() {

@@ -105,6 +105,8 @@ class Rewriter {
   /// The names of what shadows a private variable; empty if it has none.
   std::string origin_variable(const clang::VarDecl* pointer);
   std::string garbage_variable(const clang::VarDecl* number);
+  bool can_follow(const clang::VarDecl& variable) const;
+  void list_private(const clang::Expr& address, const clang::Expr* lvalue);
 
   // Statements.
   void find_meeting_points(const clang::Stmt* statement, const clang::FunctionDecl& function);
@@ -125,7 +127,10 @@ class Rewriter {
   // Expressions.
   void expression(const clang::Expr* expression, Fate fate);
   void read(const clang::CastExpr& load, Fate fate);
-  std::string use_of(const clang::VarDecl* variable, const clang::Expr& at, Fate fate);
+  unsigned parts_of(const Place& place, const clang::Expr* lvalue);
+  std::string use_of(const Place& place, const clang::Expr* lvalue, const clang::Expr& at, Fate fate);
+  void select_lanes(const clang::ExtVectorElementExpr& lanes, Fate fate);
+  std::string garbage_argument(const clang::Expr* argument);
   void assignment(const clang::BinaryOperator& assignment, Fate fate);
   void update(const clang::BinaryOperator& update);
   void increment(const clang::UnaryOperator& step, Fate fate);
@@ -196,7 +201,10 @@ class Rewriter {
   unsigned objects_listed_ = 0;
   std::uint64_t local_sink_ = 0;
   std::uint64_t private_sink_ = 0;
+  std::map<const clang::VarDecl*, unsigned> privates_listed_;
   bool looks_up_ = false;
+  bool looks_up_private_ = false;
+  bool has_nameless_ = false;  ///< A pointer may lead into a compound literal or a temporary.
   bool votes_ = false;
   bool uses_images_ = false;
   bool uses_generic_ = false;

@@ -18,6 +18,16 @@ QualType lane_of(QualType type) {
   return vector == nullptr ? type : vector->getElementType();
 }
 
+unsigned bit_of_part(std::size_t part) { return 1U << (_ck_first_part + part % _ck_part_bits); }
+
+unsigned bits_of(const ExtVectorElementExpr& lanes) {
+  llvm::SmallVector<std::uint32_t, 16> indices;
+  lanes.getEncodedElementAccess(indices);
+  unsigned bits = 0;
+  for (const std::uint32_t lane : indices) bits |= bit_of_part(lane);
+  return bits;
+}
+
 char symbol_of(const BinaryOperator& operation) {
   const StringRef symbol = operation.getOpcodeStr();
   return symbol.size() == (operation.isCompoundAssignmentOp() ? 2 : 1) ? symbol.front() : ' ';
@@ -80,10 +90,34 @@ std::string Rewriter::checked_conversion(const Expr& at, const Expr& value, Qual
                      is_signed ? "-" + limit : "0", limit, text(&value));
 }
 
+/// The bits of the lanes or fields of a private variable that an lvalue covers.
+unsigned Rewriter::parts_of(const Place& place, const Expr* lvalue) {
+  const auto* lanes = dyn_cast<ExtVectorElementExpr>(lvalue->IgnoreParens());
+  if (lanes != nullptr && lanes->getBase()->IgnoreParens() == place.core) return bits_of(*lanes);
+  unsigned bits = 0;
+  const auto add = [&](std::size_t part, std::uint64_t offset) {
+    if (offset >= place.offset && offset < place.offset + place.size) bits |= bit_of_part(part);
+  };
+  if (const auto* vector = place.variable->getType()->getAs<ExtVectorType>()) {
+    for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
+      add(lane, lane * size_of(vector->getElementType()));
+    return bits;
+  }
+  const std::vector<Element::Field>& fields = plan_.variables[number_of(*place.variable)].element.fields;
+  for (std::size_t field = 0; field < fields.size(); ++field) add(field, fields[field].offset);
+  return bits;
+}
+
 /// The step that passes on a variable's garbage, with a comma; or nothing.
-std::string Rewriter::use_of(const VarDecl* variable, const Expr& at, Fate fate) {
-  const std::string garbage = garbage_variable(variable);
+std::string Rewriter::use_of(const Place& place, const Expr* lvalue, const Expr& at, Fate fate) {
+  std::string garbage = garbage_variable(place.variable);
   if (garbage.empty() || fate.how == 0) return "";
+  if (place.variable->getType()->isStructureType()) {
+    garbage = fmt::format("_ck_in_fields({}, {}u)", garbage, parts_of(place, lvalue));
+  } else if (place.variable->getType()->isVectorType()) {
+    garbage = fmt::format("_ck_in_lanes({}, {}u){}", garbage, parts_of(place, lvalue),
+                          lvalue->IgnoreParens() == place.core ? "" : " & _ck_cause");
+  }
   return fmt::format("_ck_spoil(_CK, {}, {}, {}), ",
                      (fate.how & _ck_value_decides) != 0 ? add_site(at, fate) : 0, fate.how, garbage);
 }
@@ -95,7 +129,7 @@ void Rewriter::read(const CastExpr& load, Fate fate) {
     check_place(place, load,
                 _ck_reads | (flow_.peeks(&load) ? _ck_peeks : 0) | (flow_.acquires(&load) ? _ck_acquires : 0),
                 fate);
-  } else if (const std::string use = use_of(place.variable, load, fate); !use.empty()) {
+  } else if (const std::string use = use_of(place, load.getSubExpr(), load, fate); !use.empty()) {
     replace(&load, "((" + use + text(&load) + "))");
   }
 }
@@ -118,12 +152,18 @@ void Rewriter::assignment(const BinaryOperator& assignment, Fate fate) {
                 is_shared(memory_type(target)) ? digest_of(kept, target->getType()) : "0");
     replace(&assignment, fmt::format("(({}{} = {}, {} = {}))", reset, kept, text(value), text(target), kept));
   } else if (place.is_in_memory) {
-    check_place(place, assignment, _ck_writes, dropped);
+    // A struct that goes into a buffer takes its unwritten fields along.
+    const auto* name = dyn_cast<DeclRefExpr>(value->IgnoreParenImpCasts());
+    const std::string use = name != nullptr && memory_type(target).getAddressSpace() == LangAS::opencl_global
+                                ? use_of(place_of(name), name, *name, followed)
+                                : "";
+    check_place(place, assignment, _ck_writes | (use.empty() ? 0 : _ck_stores_followed_value), dropped);
+    if (!use.empty()) replace(&assignment, "((_ck->garbage = 0, " + use + text(&assignment) + "))");
   } else if (is_followed) {
     replace(&assignment, fmt::format("(({}{}, {} = {}, {}))", reset, text(&assignment), garbage,
                                      is_suspect ? "_ck->garbage" : "0", text(target)));
-  } else if (!garbage.empty()) {  // A vector with one good lane passes for good.
-    replace(&assignment, fmt::format("(({} = 0, {}))", garbage, text(&assignment)));
+  } else if (!garbage.empty()) {
+    replace(&assignment, fmt::format("(({} |= {}u, {}))", garbage, parts_of(place, target), text(&assignment)));
   } else if (const std::string origin = is_whole ? origin_variable(place.variable) : ""; !origin.empty()) {
     replace(&assignment,
             fmt::format("(({}, {} = {}, {}))", text(&assignment), origin, origin_of(value), text(target)));
@@ -158,7 +198,9 @@ void Rewriter::update(const BinaryOperator& update) {
         check_place(place, update, _ck_reads | _ck_writes | (is_followed ? _ck_stores_followed_value : 0),
                     is_result ? Fate{_ck_value_decides, "goes into a result", false} : dropped, "0", true);
   } else {
-    first += use_of(place.variable, update, fate);
+    first += use_of(place, target, update, fate);
+    if (masks && garbage.empty() && !garbage_variable(place.variable).empty())
+      first += fmt::format("{} |= {}u, ", garbage_variable(place.variable), parts_of(place, target));
   }
   const std::string name = text(target);
   const std::string checked =
@@ -185,7 +227,7 @@ void Rewriter::increment(const UnaryOperator& step, Fate fate) {
                 is_result ? Fate{_ck_value_decides, "goes into a result", false} : fate);
     return;
   }
-  std::string first = use_of(place.variable, step, fate);
+  std::string first = use_of(place, target, step, fate);
   if (isa<DeclRefExpr>(target->IgnoreParens())) {
     const std::string checked = checked_operation(step, step.isIncrementOp() ? '+' : '-', target->getType(),
                                                   text(target), nullptr, "1", fate);
@@ -217,6 +259,27 @@ void Rewriter::binary(const BinaryOperator& operation, Fate fate) {
   if (!checked.empty()) replace(&operation, std::move(checked));
 }
 
+void Rewriter::select_lanes(const ExtVectorElementExpr& lanes, Fate fate) {
+  const Expr* vector = lanes.getBase();
+  expression(vector, followed);
+  const unsigned site = add_site(lanes, fate);
+  replace(vector, fmt::format("(({0} = _ck->garbage, _ck->garbage = 0, {1} = {2}, _ck->garbage = "
+                              "_ck_in_lanes(_ck->garbage, {3}u) & _ck_cause, _ck_pass_on(_CK, {4}, {5}, {0}), {1}))",
+                              temporary("uint"), temporary(spelling_of(vector->getType())), text(vector),
+                              bits_of(lanes), site, fate.how));
+}
+
+/// Rewrites a number that is passed to a function, and returns what then holds its garbage.
+std::string Rewriter::garbage_argument(const Expr* argument) {
+  expression(argument, followed);
+  if ((flow_.labels(argument) & may_be_garbage) == 0) return "0";
+  std::string garbage = temporary("uint");
+  replace(argument, fmt::format("(({0} = _ck->garbage, _ck->garbage = 0, {1} = {2}, {3} = _ck->garbage, "
+                                "_ck->garbage = {0}, {1}))",
+                                temporary("uint"), temporary(spelling_of(argument->getType())), text(argument), garbage));
+  return garbage;
+}
+
 void Rewriter::call(const CallExpr& call, Fate fate) {
   const FunctionDecl* callee = flow_.definition_of(call.getDirectCallee());
   if (call.getDirectCallee() == nullptr) return note_gap(call, "the call of a block");
@@ -226,6 +289,8 @@ void Rewriter::call(const CallExpr& call, Fate fate) {
   std::string more = fmt::format("{}_ck, _ck_calls << 16 | {}", call.getNumArgs() == 0 ? "" : ", ", site);
   if (flow_.has_barrier(callee->getBody())) more += ", _ck_split";
   for (unsigned i = 0; i < call.getNumArgs(); ++i) {
+    if (i < callee->getNumParams() && can_follow(*callee->getParamDecl(i)))
+      more += ", " + garbage_argument(call.getArg(i));
     expression(call.getArg(i), lost);
     if (i < callee->getNumParams() && callee->getParamDecl(i)->getType()->isPointerType())
       more += ", " + origin_of(call.getArg(i));
@@ -262,6 +327,7 @@ void Rewriter::expression(const Expr* expression, Fate fate) {
     if (cast->getCastKind() == CK_LValueToRValue) return read(*cast, fate);
     const Expr* value = cast->getSubExpr();
     this->expression(value, cast->getCastKind() == CK_ToVoid ? dropped : fate);
+    if (cast->getCastKind() == CK_ArrayToPointerDecay) list_private(*cast, value);
     if (cast->getCastKind() == CK_FloatingToIntegral && is_number(value->getType()) &&
         !cast->getType()->isVectorType())
       replace(value, checked_conversion(*cast, *value, cast->getType(), 'z', fate));
@@ -270,8 +336,17 @@ void Rewriter::expression(const Expr* expression, Fate fate) {
   } else if (const auto* step = dyn_cast<UnaryOperator>(expression);
              step != nullptr && step->isIncrementDecrementOp()) {
     increment(*step, fate);
+  } else if (step != nullptr && step->getOpcode() == UO_AddrOf) {
+    this->expression(step->getSubExpr(), lost);
+    list_private(*step, step->getSubExpr());
+  } else if (const auto* lanes = dyn_cast<ExtVectorElementExpr>(expression);
+             lanes != nullptr && !lanes->isArrow() && !lanes->getBase()->isLValue() && fate.how != 0 &&
+             (flow_.labels(lanes) & may_be_garbage) != 0) {
+    select_lanes(*lanes, fate);
   } else if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(expression)) {
-    this->expression(subscript->getBase(), lost);
+    // An array's address goes no further here.
+    const Expr* array = subscript->getBase()->IgnoreParenImpCasts();
+    this->expression(array->getType()->isArrayType() ? array : subscript->getBase(), lost);
     this->expression(subscript->getIdx(), indexes);
   } else if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
     if (choice->getCond()->getType()->isVectorType()) fate = dropped;
