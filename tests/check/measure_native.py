@@ -48,7 +48,8 @@ kernel void product(global const float *x, global float *y) {
 def time_jobs(log2_elements, names):
     """Prints the median seconds of each job, after checking its result."""
     n, side = 2**log2_elements, 2 ** (log2_elements // 2)
-    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    context = cl.create_some_context(interactive=False)
+    queue = cl.CommandQueue(context)
     x, y = (pyopencl.array.to_device(queue, np.ones(n, "f4")) for _ in range(2))
     kernels = {k.function_name: k for k in cl.Program(queue.context, SOURCE).build().all_kernels()}
     scan = pyopencl.scan.InclusiveScanKernel(queue.context, np.float32, "a + b", neutral="0")

@@ -69,6 +69,18 @@ def test_time_out_shows_progress_and_stops_the_program():
         assert "kernel k, 0 of 1 work-group done" in outcome.report
 
 
+@pytest.mark.skipif("native" not in os.environ["CLTALLY_ENGINES"], reason="--native was not built")
+def test_slow_launch_suggests_the_device():
+    """The time-out counts from the start, so it is raised until the launch has had its share."""
+    for seconds in (6, 20, 60):
+        outcome = check(ENDLESS, "--timeout", str(seconds))
+        if "kernel k is slow to simulate. Try --native" in outcome.report:
+            break
+    else:
+        pytest.fail(outcome.report)
+    assert "--native" not in check([C_HOST, "plain"]).report
+
+
 def test_crash_keeps_the_findings_so_far():
     outcome = check([C_HOST, "overrun-then-crash"])
     assert (outcome.status, outcome.found) == (1, ["out-of-bounds out"])

@@ -327,6 +327,45 @@ kernel void k(global Item *copies, global Item *filled) {
         ),
         "0 2 4 6 8 10 12 14",
     ),
+    "one element copied and never read": (
+        kernel(
+            """kernel void k(global int *out) {
+  local int t[4]; event_t e = async_work_group_copy(t, out, 1, 0); wait_group_events(1, &e);
+}""",
+            8,
+            4,
+            zeros(1),
+        ),
+        "0",
+    ),
+    "private pointers returned and kept": (
+        kernel(
+            """int *at(int *a, int i) { return a + i; }
+int few(int n) { int t[2]; *at(t, 1) = n; return *at(t, 1); }
+typedef struct { int values[9]; } Row;
+Row many(int n) { Row row; *at(row.values, 8) = n; return row; }
+kernel void k(global int *out) {
+  int x = 10, y[2] = {20, 30}; struct { int *p; } box = {G == 2 ? &x : y + G};
+  for (int i = 0; i < 2; i++) out[G] += few(1) + many(2).values[8] + *box.p;
+}""",
+            3,
+            3,
+            zeros(3),
+        ),
+        "46 66 26",
+    ),
+    "undefined lanes unused or replaced": (
+        kernel(
+            """kernel void k(global int *out) {
+  int4 a = convert_int4((float4)(G, 1, 2, 1e20f)), b = 8 / (int4)(1, 2, 4, G);
+  b.w = 0; int4 c = b + 1; out[G] = a.x + a.z + c.x + c.w;
+}""",
+            2,
+            2,
+            blank(2),
+        ),
+        "12 13",
+    ),
     "table shared by all groups": (
         kernel(
             "kernel void k(constant int *weights, global int *out) { out[G] = weights[L]; }",

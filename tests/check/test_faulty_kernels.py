@@ -123,6 +123,10 @@ BOUNDS = {
         ),
         ["out-of-bounds a"],
     ),
+    "private pointer kept in a struct": (
+        on_output("struct { int *p; } box; int a[2] = {1, 2}; box.p = a; out[G] = box.p[L];"),
+        ["out-of-bounds a"],
+    ),
     "row of a tile": (on_output("local int t[4][2]; if (L == 0) t[0][G / 2] = 1;"), ["out-of-bounds t"]),
     "constant table": (
         kernel("constant int table[2] = {1, 2};\n" + OUT % "out[G] = table[L];", 8, 4, zeros(8)),
@@ -179,6 +183,17 @@ BARRIERS = {
     "inside the branch": (kernel(TREE % ("SYNC", "SYNC", ""), *TREE_LAUNCH), ["barrier-divergence"]),
     "uneven loop": (on_output("for (int i = 0; i < L; i++) SYNC;\nSYNC;"), ["barrier-divergence"]),
     "one in each arm": (on_output("if (L < 2) SYNC;\nelse SYNC;"), ["barrier-divergence"]),
+    "copy in a branch": (
+        on_input(
+            "local int t[4]; event_t e = 0; if (L == 0) e = async_work_group_copy(t, in, 4, 0);\n"
+            "wait_group_events(1, &e);"
+        ),
+        ["barrier-divergence"],
+    ),
+    "copy never awaited": (
+        on_input("local int t[4]; async_work_group_copy(t, in, 4, 0);"),
+        ["barrier-divergence"],
+    ),
     "copies that differ": (
         on_input(
             "local int t[4]; event_t e = async_work_group_copy(t, in + G, 1, 0); wait_group_events(1, &e);"
@@ -224,6 +239,10 @@ UNINITIALISED = {
         ["uninitialized a"],
     ),
     "vector lane": (on_output("int2 v; v.x = 1; out[G] = v.x + v.y;"), ["uninitialized v"]),
+    "field on one path": (
+        on_input("struct { int t, id; } hit; hit.t = 9; if (in[G] > 3) hit.id = 2; out[G] = hit.id;"),
+        ["uninitialized hit"],
+    ),
     "struct field": (
         kernel(
             PAIRS % "Pair p; p.a = 1; out[G] = p;",
@@ -254,7 +273,10 @@ OTHERS = {
     ),
     "syntax": (on_output("out[G] = missing;\nout[G] = 1"), ["build"]),
     "undefined function": (kernel("int f(int);\n" + OUT % "out[G] = f(1);", 8, 4, zeros(8)), ["build"]),
-    "too much local memory": (kernel("kernel void k(local int *t) { t[L] = 1; }", 4, 4, local(1 << 26)), ["api"]),
+    "too much local memory": (
+        kernel("kernel void k(local int *t) { t[L] = 1; }", 4, 4, local(1 << 26)),
+        ["api"],
+    ),
 }
 
 ARITHMETIC = {
@@ -266,6 +288,8 @@ ARITHMETIC = {
     ),
     "one lane of a vector": (on_input("out[G] = ((int2)8 / (int2)(1, in[G])).y;"), ["undefined-arithmetic"]),
     "infinity to int": (on_input("out[G] = 1.0f / in[G];"), ["undefined-arithmetic"]),
+    "scaled in place": (on_input("int x = in[G]; x *= 1e20f; out[G] = x;"), ["undefined-arithmetic"]),
+    "infinity masked": (on_input("out[G] = (int)(1.0f / in[G]) & 255;"), ["undefined-arithmetic"]),
     "float too large for a byte": (
         on_input("out[G] = convert_uchar(in[G] * 40.0f);"),
         ["undefined-arithmetic"],
@@ -348,6 +372,19 @@ WARNINGS = {
     ),
     "flag without a fence": (kernel(FLAG, 2, 1, zeros(2), zeros(2)), ["missing-fence sums"]),
     "overflow in a value": (on_input("out[G] = INT_MAX - 3 + in[G];"), ["undefined-arithmetic"]),
+    "lowest negated": (on_input("int x = INT_MIN + in[G]; out[G] = -x;"), ["undefined-arithmetic"]),
+    "highest incremented": (on_output("out[G]++;", out=given([2**31 - 1] * 8)), ["undefined-arithmetic"]),
+    "local fence for two buffers": (
+        kernel(
+            "kernel void k(global int *re, global int *im) {\n"
+            "int a = re[G ^ 1];\nint b = im[G ^ 1];\nSYNC;\nre[G] = a + 1;\nim[G] = b + 1; }",
+            8,
+            4,
+            zeros(8),
+            zeros(8),
+        ),
+        ["race re"],
+    ),
     "local id as input index": (on_input("out[G] = in[L];"), ["unread-input in"]),
     "local id in a strided loop": (
         kernel(

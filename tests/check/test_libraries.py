@@ -16,7 +16,7 @@ def test_pyopencl_algorithms(engine):
     script = """
 import numpy as np, pyopencl as cl, pyopencl.array as array
 from pyopencl.algorithm import partition
-queue = cl.CommandQueue(cl.create_some_context())
+queue = cl.CommandQueue(context := cl.create_some_context())
 x = array.arange(queue, 300, dtype=np.int32) * 2
 small, large, count, _ = partition(x, "ary[i] < 10")
 print(array.sum(x).get(), small.get()[: int(count.get())].sum(), large.get()[0])

@@ -27,6 +27,12 @@ FAULTY_SAMPLE = [
     "equal values",
     "flag without a fence",
     "syntax",
+    "private pointer kept in a struct",
+    "copies that differ",
+    "through a helper",
+    "struct field",
+    "one lane of a vector",
+    "local id in a strided loop",
 ]
 CORRECT_SAMPLE = [
     "ping-pong scan",
@@ -36,6 +42,9 @@ CORRECT_SAMPLE = [
     "asynchronous copies",
     "compare-and-swap through helpers",
     "kernel calls kernel",
+    "one element copied and never read",
+    "private pointers returned and kept",
+    "undefined lanes unused or replaced",
 ]
 
 
@@ -157,8 +166,8 @@ k(queue, (1,), None, cl.Buffer(context, cl.mem_flags.READ_WRITE, 4))
 
 
 def test_access_that_cannot_be_checked_is_named():
-    source = """typedef struct { int *p; } Box;
-kernel void k(global int *out) { int x = 3; Box box = {&x};
+    source = """kernel void k(global int *out) {
+  struct { constant char *p; } box = {"\\3"};
   out[0] = *box.p; }"""
     outcome = native(kernel(source, 1, 1, zeros(1)))
     assert (outcome.status, outcome.output) == (2, "3\n")

@@ -5,7 +5,7 @@ import pty
 import subprocess
 
 import pytest
-from checking import C_HOST, PROGRAM, check
+from checking import C_HOST, PROGRAM, check, python
 from launches import blank, given, kernel, scalar, zeros
 from measure import LOOP, run
 
@@ -78,6 +78,22 @@ def test_kernels_and_launches_can_be_chosen(options, status, words, engine):
 def test_index_is_shown_as_the_source_writes_it():
     source = "kernel void k(global int *out) { local int t[2][4]; t[1][2] = G; }"
     assert "writes t[1][2] (of 8)" in check(kernel(source, 2, 2, zeros(1))).report
+
+
+def test_kernels_from_one_generator_share_a_finding():
+    script = """
+import numpy as np, pyopencl as cl, pyopencl.array as array
+queue = cl.CommandQueue(context := cl.create_some_context())
+x = array.to_device(queue, np.arange(4, dtype="i4"))
+for name, step in (("forward", "+"), ("back", "-")):
+    source = f'''kernel void {name}(global int *x) {{
+      int other = x[get_global_id(0) ^ 1];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      x[get_global_id(0)] = other {step} 9; }}'''
+    cl.Program(context, source).build().all_kernels()[0](queue, (4,), (4,), x.data)
+"""
+    outcome = check(python(script))
+    assert outcome.found == ["race x"] and "The same happens in kernel back." in outcome.words
 
 
 def test_repeats_are_counted_in_one_finding():

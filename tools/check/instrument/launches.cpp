@@ -83,7 +83,8 @@ class Preparation {
       local_facts[i] = {{launch_.arguments.at(variable.parameter).size, slot_cells}};
       slot_cells += (local_facts[i].s[0] >> variable.cell_shift()) + 1;
     }
-    const cl_uint2 slots = {{fits_locally(kernel, slot_cells) ? 0 : slot_count(slot_cells), static_cast<cl_uint>(slot_cells)}};
+    const cl_uint2 slots = {
+        {fits_locally(kernel, slot_cells) ? 0 : slot_count(slot_cells), static_cast<cl_uint>(slot_cells)}};
     set(log = allocate((_ck_log_owners + slots.s[0]) * sizeof(cl_uint), true));
     set(allocate(2 * plan_.sink_bytes, false));
     set(allocate(std::max<std::size_t>(slots.s[0] * slot_cells, 1) * sizeof(cl_ulong), false));

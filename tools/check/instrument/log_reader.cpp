@@ -424,7 +424,8 @@ class LogReader {
     if (origin.kind != _ck_unwritten) return false;
     const CheckVariable& variable = plan_.variables.at(origin.variable);
     if (variable.role == Role::buffer) return view_of(origin.variable).buffer->last_writing_launch != 0;
-    return !variable.object.is_scalar || variable.object.space == Space::local || !variable.element.fields.empty();
+    return !variable.object.is_scalar || variable.object.space == Space::local ||
+           !variable.element.fields.empty();
   }
 
   Finding& report_garbage(const Record& origin, const std::string& effect, const Excerpt& use) const {
@@ -488,7 +489,8 @@ class LogReader {
     if (used_.contains(origin.site) || is_dropped || is_excused(origin)) return;
     const bool is_blank_input = origin.kind == _ck_unwritten &&
                                 plan_.variables.at(origin.variable).role == Role::buffer && !is_tail(origin);
-    if (!site.value_is_lost && origin.kind == _ck_unwritten && !is_blank_input) return;
+    if (!site.value_is_lost && (origin.kind == _ck_unwritten || site.has_lanes) && !is_blank_input) return;
+    if (origin.kind == _ck_unwritten && (site.how & _ck_value_is_masked) != 0) return;
     report_garbage(origin, is_blank_input && site.value_is_lost ? "is passed on" : "", {});
   }
 
@@ -513,7 +515,9 @@ class LogReader {
     const Object object = object_of(number);
     const std::size_t group_size = volume(launch_.shape.local);
     const std::size_t items = volume(launch_.shape.global);
-    const std::size_t read = std::min<std::size_t>(object.index_at(offsets.high) - object.index_at(offsets.low) + 1, bytes_by_two_groups / 2 / object.element_size);
+    const std::size_t read =
+        std::min<std::size_t>(object.index_at(offsets.high) - object.index_at(offsets.low) + 1,
+                              bytes_by_two_groups / 2 / object.element_size);
     const std::size_t share = (object.length() + items - 1) / items * group_size;
     if (items == group_size || object.length() <= items / 2 || read < group_size || read > share ||
         read >= object.length())

@@ -33,6 +33,7 @@ struct CheckSite {
   UndefinedArithmetic::Operation operation{};
   std::string name;  ///< The operator or function.
   std::string type;
+  bool has_lanes = false;
   std::vector<std::string> spoils;
 
   // Of an image's read.

@@ -1,5 +1,8 @@
 #include "check/report/causes.hpp"
 
+#include <fmt/format.h>
+
+#include <set>
 #include <tuple>
 
 namespace cltally::check {
@@ -29,7 +32,17 @@ bool same_buffer(const Finding& a, const Finding& b) {
          (a.kind != Kind::out_of_bounds || a.indices.low == b.indices.low);
 }
 
+/// A generator writes kernels that differ in some lines, as an FFT and its inverse do.
+bool share_a_text(const Finding& a, const Finding& b) {
+  return std::any_of(a.excerpts.begin(), a.excerpts.end(), [&](const Excerpt& own) {
+    return !own.text.empty() && std::any_of(b.excerpts.begin(), b.excerpts.end(),
+                                            [&](const Excerpt& other) { return other.text == own.text; });
+  });
+}
+
 bool same_cause(const Finding& a, const Finding& b) {
+  if (a.cause == local_fence_cause && b.cause == local_fence_cause)
+    return a.kernel == b.kernel || share_a_text(a, b);
   if (a.kind == b.kind && a.is_warning == b.is_warning && same_buffer(a, b)) return true;
   if (a.kind != b.kind || a.is_warning != b.is_warning || a.variable != b.variable) return false;
   if (same_text(a, b)) return true;
@@ -48,9 +61,33 @@ void absorb(Finding& into, const Finding& other) {
   }
   if (into.device != other.device) return;  // Counts and ranges describe one run.
   into.count += other.count;
+  if (into.variable != other.variable && into.cause == local_fence_cause) return;
   into.indices.include(other.indices);
   for (std::size_t axis = 0; axis < into.work_items.size(); ++axis) {
     into.work_items[axis].include(other.work_items[axis]);
+  }
+}
+
+void merge(std::vector<Finding>& findings, bool across_kernels) {
+  for (std::size_t kept = 0; kept < findings.size(); ++kept) {
+    Finding& into = findings[kept];
+    std::set<std::string> others;
+    for (std::size_t at = kept + 1; at < findings.size(); ++at) {
+      const Finding& other = findings[at];
+      if ((!across_kernels && other.kernel != into.kernel) || !same_cause(into, other)) continue;
+      if (across_kernels ? other.kernel != into.kernel : other.variable != into.variable)
+        others.insert(across_kernels ? other.kernel : other.variable);
+      absorb(into, other);
+      findings.erase(findings.begin() + static_cast<std::ptrdiff_t>(at));
+      at = kept;  // The lines just gained may link findings that were passed over.
+    }
+    others.erase("");
+    if (others.empty()) continue;
+    into.why += fmt::format(" The same happens {} {}.",
+                            !across_kernels      ? "to"
+                            : others.size() == 1 ? "in kernel"
+                                                 : "in kernels",
+                            fmt::join(others, ", "));
   }
 }
 
@@ -90,14 +127,9 @@ std::vector<Finding> one_per_cause(std::vector<Finding> findings) {
     return rank(a) < rank(b);
   });
 
-  for (std::size_t kept = 0; kept < findings.size(); ++kept) {
-    for (std::size_t other = kept + 1; other < findings.size(); ++other) {
-      if (!same_cause(findings[kept], findings[other])) continue;
-      absorb(findings[kept], findings[other]);
-      findings.erase(findings.begin() + static_cast<std::ptrdiff_t>(other));
-      other = kept;  // The lines just gained may link findings that were passed over.
-    }
-  }
+  // A kernel's findings are merged first, since only then do they compare with another's.
+  merge(findings, false);
+  merge(findings, true);
 
   std::vector<Finding> causes;
   for (const Finding& finding : findings) {

@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "check/report/causes.hpp"
 #include "check/report/faults.hpp"
 
 namespace cltally::check {
@@ -102,6 +103,7 @@ Finding describe(const Race& fault) {
   finding.in_local_memory = object.space == Space::local;
   // Lines that race for one of these reasons share it, however far apart they are.
   if (finding.is_warning) finding.cause = fmt::format("grade {}", static_cast<int>(fault.grade));
+  if (fault.grade == Race::Grade::local_fence_only) finding.cause = local_fence_cause;
   if (!finding.is_warning && !fault.kernel_uses_id) finding.cause = "whole job";
 
   const std::string first = fmt::format("{} {} {}", fault.earlier.who, verb_for(fault.earlier.mode),

@@ -26,7 +26,9 @@ struct Lane {
     const TypedValue value = item.getOperand(call.getArgOperand(argument));
     return is_signed ? Wide{value.getSInt(number % value.num)} : Wide{value.getUInt(number % value.num)};
   }
-  double real(unsigned argument) const { return item.getOperand(call.getArgOperand(argument)).getFloat(number); }
+  double real(unsigned argument) const {
+    return item.getOperand(call.getArgOperand(argument)).getFloat(number);
+  }
   bool is_integer() const { return call.getType()->isIntOrIntVectorTy(); }
 
   void saturate(Wide value) const {
@@ -67,15 +69,15 @@ void fraction(const Lane& lane) {
 template <void (*correction)(const Lane&)>
 void correct(const char* function) {
   static const BuiltinFunction original = oclgrind::workItemBuiltins.at(function);
-  oclgrind::workItemBuiltins.at(function).func =
-      [](oclgrind::WorkItem* item, const llvm::CallInst* call, const std::string& name,
-         const std::string& overload, TypedValue& result, void* detail) {
-        original.func(item, call, name, overload, result, detail);
-        // The mangled name gives the first argument's type by a letter, after Dv4_ for a vector.
-        const char type = overload.at(overload.starts_with("Dv") ? overload.find('_') + 1 : 0);
-        const bool is_signed = std::string_view("htjm").find(type) == std::string_view::npos;
-        for (unsigned lane = 0; lane < result.num; ++lane) correction({*item, *call, result, lane, is_signed});
-      };
+  oclgrind::workItemBuiltins.at(function).func = [](oclgrind::WorkItem* item, const llvm::CallInst* call,
+                                                    const std::string& name, const std::string& overload,
+                                                    TypedValue& result, void* detail) {
+    original.func(item, call, name, overload, result, detail);
+    // The mangled name gives the first argument's type by a letter, after Dv4_ for a vector.
+    const char type = overload.at(overload.starts_with("Dv") ? overload.find('_') + 1 : 0);
+    const bool is_signed = std::string_view("htjm").find(type) == std::string_view::npos;
+    for (unsigned lane = 0; lane < result.num; ++lane) correction({*item, *call, result, lane, is_signed});
+  };
 }
 
 }  // namespace

@@ -152,7 +152,8 @@ std::map<const oclgrind::Context*, Observer>& observers() {
 }  // namespace cltally::check
 
 extern "C" [[gnu::visibility("default")]] void initializePlugins(oclgrind::Context* context) {
-  [[maybe_unused]] static const bool once = (cltally::check::guard_image_functions(), cltally::check::correct_builtins(), true);
+  [[maybe_unused]] static const bool once =
+      (cltally::check::guard_image_functions(), cltally::check::correct_builtins(), true);
   cltally::check::remove_built_in_plugins(*context);
   context->registerPlugin(&cltally::check::observers().try_emplace(context, context).first->second);
 }

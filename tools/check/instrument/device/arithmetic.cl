@@ -13,7 +13,7 @@ static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, int lane, long
   name.all = value
 
 #define _CK_SIGNED(T)                                                              \
-  static T _ck_signed_##T(_CK_PARAMETERS, uint site, char symbol, T a, T b) {      \
+  _CK_CHECK T _ck_signed_##T(_CK_PARAMETERS, uint site, char symbol, T a, T b) {   \
     const u##T x = a, y = b;                                                       \
     const T result = symbol == '+' ? x + y : symbol == '-' ? x - y : x * y;        \
     const bool overflows = symbol == '+'   ? ((a ^ result) & (b ^ result)) < 0     \
@@ -26,7 +26,7 @@ static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, int lane, long
 
 // A CPU would trap, so a faulty lane is divided by 1.
 #define _CK_DIVISION(T, S, N)                                                                   \
-  static T _ck_divide_##T(_CK_PARAMETERS, uint site, uint how, char symbol, T a, T b) {         \
+  _CK_CHECK T _ck_divide_##T(_CK_PARAMETERS, uint site, uint how, char symbol, T a, T b) {      \
     _CK_LANES(T, S, N, x, a);                                                                   \
     _CK_LANES(T, S, N, y, b);                                                                   \
     const S lowest = (S)((ulong)1 << (sizeof(S) * 8 - 1));                                      \
@@ -39,7 +39,7 @@ static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, int lane, long
   }
 
 #define _CK_MAD24(T, S, N)                                                                       \
-  static T _ck_mad24_##T(_CK_PARAMETERS, uint site, uint how, T a, T b, T c) {                   \
+  _CK_CHECK T _ck_mad24_##T(_CK_PARAMETERS, uint site, uint how, T a, T b, T c) {                \
     _CK_LANES(T, S, N, x, a);                                                                    \
     _CK_LANES(T, S, N, y, b);                                                                    \
     const uint bias = (S)-1 < 0 ? 1 << 23 : 0;                                                   \
@@ -52,7 +52,7 @@ static void _ck_is_undefined(_CK_PARAMETERS, uint site, uint how, int lane, long
 
 // Passes on a value that is about to become an integer from `low` to just below `high`. W is S, or float for half.
 #define _CK_CONVERSION(T, S, N, W)                                                                      \
-  static T _ck_fits_##T(_CK_PARAMETERS, uint site, uint how, char rounding, float low, float high, T value) { \
+  _CK_CHECK T _ck_fits_##T(_CK_PARAMETERS, uint site, uint how, char rounding, float low, float high, T value) { \
     _CK_LANES(T, S, N, x, value);                                                                       \
     for (int i = 0; i < N; ++i) {                                                                       \
       const W v = x.lane[i];                                                                            \

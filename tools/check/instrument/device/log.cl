@@ -5,6 +5,7 @@
 typedef struct {
   ulong base;
   ulong size;
+  ulong plain_size;              // A read that starts below this needs no other check.
   volatile global ulong* cells;  // For races; null if they are not checked.
   global uchar* marks;           // 1 for each byte that is written; null if all are.
   uchar* private_marks;
@@ -46,6 +47,14 @@ typedef struct {
 #define _CK _ck, _ck_calls
 #define _ck_as(x, type) as_##type(x)
 
+// Checks run fastest inline, but a GPU's compiler takes minutes over hundreds of them. A CPU's chooses for itself,
+// and PoCL 3.1's may crash if it is not left to.
+#if _CK_IS_LARGE && !_CK_ON_CPU
+#define _CK_CHECK __attribute__((noinline)) static
+#else
+#define _CK_CHECK static
+#endif
+
 static void _ck_raise(volatile global uint* word, uint value) {
   if (*word < value) atomic_max(word, value);
 }
@@ -86,9 +95,9 @@ static void _ck_report(_CK_PARAMETERS, uint kind, uint site, uint other, uint in
 }
 
 // Garbage arises or is passed on. `how` says what becomes of the value.
-static void _ck_spoil(_CK_PARAMETERS, uint site, uint how, uint garbage) {
+_CK_CHECK void _ck_spoil(_CK_PARAMETERS, uint site, uint how, uint garbage) {
   const uint cause = garbage & _ck_cause;
-  if (cause == 0) return;
+  if (cause < (how & _ck_value_is_masked ? _ck_from_arithmetic : 1)) return;
   if ((how & _ck_value_is_followed) && cause > (_ck->garbage & _ck_cause)) _ck->garbage = garbage;
   if ((how & _ck_value_is_index) && cause == _ck_follows_a_fault) _ck->is_muted = 1;
   if ((how & _ck_value_decides) && cause < _ck_follows_a_fault)

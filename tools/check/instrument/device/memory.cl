@@ -2,17 +2,21 @@
 // not happen.
 
 static _ck_object _ck_make_object(ulong base, ulong size, uint info) {
-  const _ck_object object = {base, size, 0, 0, 0, info, 0};
+  const _ck_object object = {base, size, 0, 0, 0, 0, info, 0};
   return object;
 }
 
 static _ck_object _ck_unknown(void) { return _ck_make_object(0, 0, _ck_is_unknown); }
+
+enum { _ck_largest_plain_read = 128 };
 
 // `facts` has the size, the offsets of the cells and of the marks, and the flags.
 static _ck_object _ck_buffer(ulong base, global ulong* cells, global uchar* marks, ulong4 facts, uint info) {
   _ck_object object = _ck_make_object(base, facts.x, info | ((uint)facts.w & (_ck_is_buffer - 1 | _ck_is_unwatched) & ~0xFFFFu));
   if (facts.y != ULONG_MAX) object.cells = cells + facts.y;
   if (facts.z != ULONG_MAX) object.marks = marks + facts.z;
+  if ((facts.y & facts.z) == ULONG_MAX && (object.info & (_ck_is_write_only | _ck_wants_extents)) == 0)
+    object.plain_size = sub_sat(object.size, (ulong)_ck_largest_plain_read);
   return object;
 }
 
@@ -75,6 +79,11 @@ static bool _ck_fail(_CK_PARAMETERS, uint site, uint how) {
 
 static bool _ck_check(_CK_PARAMETERS, _ck_object object, uint space, ulong address, uint size, uint alignment,
                       uint site, uint how, uint digest) {
+  if ((how & (_ck_writes | _ck_by_local_id | _ck_acquires)) == 0 && size <= _ck_largest_plain_read &&
+      address - object.base < object.plain_size && (((uint)(address - object.base) & (alignment - 1)) | _ck->is_muted) == 0) {
+    _ck->read |= 1u << (object.info & 31);
+    return true;
+  }
   if (_ck->is_muted) {
     _ck->is_muted = 0;
     return _ck_fail(_CK, site, how);
@@ -95,7 +104,7 @@ static bool _ck_check(_CK_PARAMETERS, _ck_object object, uint space, ulong addre
 
   const uint info = object.info;
   const ulong at = address - object.base;
-  const bool is_misaligned = space != _ck_in_private && (space == _ck_in_local ? address : at) % alignment != 0;
+  const bool is_misaligned = space != _ck_in_private && ((space == _ck_in_local ? address : at) & (alignment - 1)) != 0;
   if (at >= object.size || at + size > object.size || is_misaligned) {
     const uint kind = (long)at < 0 ? _ck_before_start : at + size > object.size ? _ck_past_end : _ck_misaligned;
     _ck_report(_CK, kind, site, 0, info, at, object.size);
@@ -160,8 +169,8 @@ static constant char _ck_constant_sink[_CK_SINK] __attribute__((aligned(128))) =
 
 // The access is to `size` bytes at `offset` from the pointer. Reads of a global sink find zeros.
 #define _CK_ACCESS(name, space, number, sink)                                                                  \
-  static space char* _ck_##name(_CK_PARAMETERS, _ck_object object, space char* pointer, uint offset, uint size, \
-                                uint alignment, uint site, uint how, uint digest) {                            \
+  _CK_CHECK space char* _ck_##name(_CK_PARAMETERS, _ck_object object, space char* pointer, uint offset,        \
+                                   uint size, uint alignment, uint site, uint how, uint digest) {              \
     if (_ck_check(_CK, object, number, (size_t)pointer + offset, size, alignment, site, how, digest))          \
       return pointer;                                                                                          \
     return sink - (offset & ~127u);                                                                            \
@@ -193,7 +202,7 @@ static char* _ck_generic(_CK_PARAMETERS, _ck_object object, char* pointer, uint 
 #endif
 
 // An index into one row or member, which must be in range even if the address is.
-static long _ck_row(_CK_PARAMETERS, uint site, uint info, long index, ulong length) {
+_CK_CHECK long _ck_row(_CK_PARAMETERS, uint site, uint info, long index, ulong length) {
   if ((ulong)index < length) return index;
   _ck_report(_CK, _ck_past_row, site, 0, info & _ck_is_unknown ? 0xFFFF : info, index, 0);
   _ck->is_muted = 1;

@@ -50,7 +50,7 @@ enum {
   _ck_copies_differ,
   _ck_unawaited_copy,
   _ck_read_by_local_id, /* In the first or the last work-group. */
-  _ck_uncounted, /* The kinds from here on may be harmless and frequent, so they are not counted. */
+  _ck_uncounted,        /* The kinds from here on may be harmless and frequent, so they are not counted. */
   _ck_handed_over,
   _ck_unfenced_release, /* other: the write that no fence followed */
   _ck_unwritten,
@@ -87,7 +87,8 @@ enum {
   _ck_value_decides = 128,
   _ck_value_is_followed = 256,
   _ck_value_is_index = 512,
-  _ck_stores_followed_value = 1024
+  _ck_stores_followed_value = 1024,
+  _ck_value_is_masked = 2048 /* That may wipe out unwritten bits, but mends no undefined result. */
 };
 
 /* Garbage goes by the site that made it. Above its cause, it has a bit for each part that is sound: for the

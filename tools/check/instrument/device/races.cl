@@ -23,8 +23,11 @@ enum { _ck_was_written = 1, _ck_clash_kind = 8, _ck_clash_modes = 16, _ck_clash_
 // since the last fence, and flags. Returns whether the cell was written, and the clash if there is one.
 enum { _ck_only_looks = 1 << 24, _ck_takes_over = 1 << 25, _ck_sets_written = 1 << 26, _ck_cell_is_local = 1 << 27 };
 
-__attribute__((noinline)) static ulong _ck_step(volatile global ulong* cell, volatile local ulong* local_cell,
-                                                ulong mine, uint layout, uint lockstep) {
+#if _CK_ON_CPU
+__attribute__((noinline))
+#endif
+static ulong _ck_step(volatile global ulong* cell, volatile local ulong* local_cell, ulong mine, uint layout,
+                      uint lockstep) {
   const bool is_local = _CK_WATCHES_LOCAL && (layout & _ck_cell_is_local);
   const uint local_bits = layout & 31;
   const uint item_bits = layout >> 5 & 31;

@@ -307,7 +307,11 @@ unsigned Flow::labels(const Stmt* expression) const {
   if (const auto* binary = dyn_cast<BinaryOperator>(expression)) {
     const BinaryOperatorKind kind = binary->getOpcode();
     const bool divides = kind == BO_Div || kind == BO_Rem || kind == BO_DivAssign || kind == BO_RemAssign;
-    return divides && !isa<IntegerLiteral>(binary->getRHS()->IgnoreParenCasts()) ? all | may_be_garbage : all;
+    const bool converts = binary->isCompoundAssignmentOp() && binary->getType()->isIntegerType() &&
+                          binary->getRHS()->getType()->isRealFloatingType();
+    return converts || (divides && !isa<IntegerLiteral>(binary->getRHS()->IgnoreParenCasts()))
+               ? all | may_be_garbage
+               : all;
   }
   if (const auto* cast = dyn_cast<CastExpr>(expression))
     return cast->getCastKind() == CK_FloatingToIntegral ? all | may_be_garbage : all;

@@ -48,6 +48,16 @@ const Expr* array_of(const ArraySubscriptExpr& subscript) {
   return base->getType()->isConstantArrayType() ? base : nullptr;
 }
 
+/// True of f().values[i], which has no address.
+bool is_in_temporary(const Expr* part) {
+  part = part->IgnoreParenImpCasts();
+  if (const auto* member = dyn_cast<MemberExpr>(part))
+    return !member->isArrow() && is_in_temporary(member->getBase());
+  const auto* subscript = dyn_cast<ArraySubscriptExpr>(part);
+  if (subscript == nullptr) return !part->isLValue();
+  return array_of(*subscript) != nullptr && is_in_temporary(array_of(*subscript));
+}
+
 }  // namespace
 
 std::string Rewriter::pointer_type(const Expr* pointer) const {
@@ -103,6 +113,10 @@ Rewriter::Place Rewriter::place_of(const Expr* lvalue) {
       place.is_pointer || isa<ArraySubscriptExpr>(place.core) ||
       (unary != nullptr && unary->getOpcode() == UO_Deref) ||
       (name != nullptr && is_shared(name->getType()) && !name->getType()->isOpenCLSpecificType());
+  if (!place.is_pointer && is_in_temporary(place.core)) {
+    check_rows(place.core, _ck_reads);
+    place.is_in_memory = false;
+  }
   if (place.is_in_memory) place.alignment = std::min(place.alignment, alignment_of(pointee_of(place.core)));
   return place;
 }
@@ -278,7 +292,8 @@ void Rewriter::group_copy(const CallExpr& call) {
   for (const unsigned end : {0U, 1U}) {
     const Expr* pointer = call.getArg(end);
     const std::string_view space = space_name(pointee_of(pointer));
-    checked_pointer({&call, pointer, size, 1, end == 0 ? _ck_writes : _ck_reads, dropped}, "");  // For its site.
+    checked_pointer({&call, pointer, size, 1, end == 0 ? _ck_writes : _ck_reads, dropped},
+                    "");  // For its site.
     ends += fmt::format("{}, ({} char*)({}), {}, ", origin_of(pointer), space, text(pointer),
                         is_strided && space == "global" ? text(call.getArg(3)) : "1");
   }
@@ -286,12 +301,13 @@ void Rewriter::group_copy(const CallExpr& call) {
   if (llvm::any_of(llvm::seq(0U, call.getNumArgs() - 1),
                    [&](unsigned i) { return (flow_.labels(call.getArg(i)) & varies) != 0; })) {
     votes_ = true;
-    count = fmt::format("_ck_vote(_CK, &_ck_split, {}, 0, _ck_all_copy, ({}) * 2 + 1) ? {} : 0", site, digest, count);
+    count = fmt::format("_ck_vote(_CK, &_ck_split, {}, 0, _ck_all_copy, ({}) * 2 + 1) ? {} : 0", site, digest,
+                        count);
   }
   if (guarded_.contains(&call))
     count = fmt::format("_ck_split ? (_ck_diverge(_CK, {}, _ck_split), 0) : {}", site, count);
-  replace(call.getArg(2), fmt::format("_ck_copy_to_{}(_CK, {}{}, {}, {})", space_name(pointee_of(call.getArg(0))),
-                                      ends, size, site, count));
+  replace(call.getArg(2), fmt::format("_ck_copy_to_{}(_CK, {}{}, {}, {})",
+                                      space_name(pointee_of(call.getArg(0))), ends, size, site, count));
 }
 
 void Rewriter::image_access(const CallExpr& call, const std::string& name) {
@@ -355,7 +371,8 @@ void Rewriter::barrier(const CallExpr& call, const std::string& name) {
     replace(&call, fmt::format("((_ck_count_barrier(_ck, {}), {}))", text(call.getArg(0)), text(&call)));
   } else if (name == "wait_group_events") {
     const char* both = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
-    replace(&call, fmt::format("(({}, _ck->unawaited_copy = 0, _ck_count_barrier(_ck, {}), barrier({})))", text(&call), both, both));
+    replace(&call, fmt::format("(({}, _ck->unawaited_copy = 0, _ck_count_barrier(_ck, {}), barrier({})))",
+                               text(&call), both, both));
   }
   if (!guarded_.contains(&call)) return;
   replace(&call, fmt::format("((_ck_split ? (_ck_diverge(_CK, {}, _ck_split), ({})0) : {}))", add_site(call),
@@ -393,7 +410,8 @@ void Rewriter::builtin(const CallExpr& call, const std::string& name, Fate fate)
   if (name.starts_with("convert_") && name.find("_sat") == std::string::npos &&
       call.getType()->hasIntegerRepresentation() && call.getArg(0)->getType()->hasFloatingRepresentation()) {
     const char rounding = name.find("_rt") == std::string::npos ? 'z' : name.back();
-    replace(call.getArg(0), checked_conversion(call, *call.getArg(0), call.getType(), rounding, fate));
+    replace(call.getArg(0), checked_conversion(call, text(call.getArg(0)), call.getArg(0)->getType(),
+                                               call.getType(), rounding, fate));
   }
   if (name == "mul24" || name == "mad24") {
     const unsigned site = add_site(call, fate);

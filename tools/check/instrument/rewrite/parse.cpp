@@ -273,6 +273,7 @@ class Instrumenter {
                                           "device.h",
                                           "-Wno-int-conversion",
                                           "-Wno-incompatible-pointer-types"};
+    if (device_.has("cl_nv_compiler_options")) arguments.emplace_back("-Dasm=__asm__");
     // A CPU's compiler has the host's built-in functions. For others, SPIR stands in, which takes any
     // assembly.
     if (!device_.is_cpu)

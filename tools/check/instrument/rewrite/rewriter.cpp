@@ -12,6 +12,7 @@ using Role = CheckVariable::Role;
 
 /// Larger private arrays are not followed byte by byte, since that doubles them.
 constexpr std::uint64_t largest_marked_array = 4096;
+constexpr std::size_t most_inline_sites = 32;
 
 unsigned space_of(QualType type) {
   switch (type.getAddressSpace()) {
@@ -380,7 +381,9 @@ void Rewriter::drop(const FunctionDecl& function) {
 void Rewriter::add_parameters(const FunctionDecl& declaration, const FunctionDecl& definition) {
   std::string more;
   if (&definition == &kernel_) {
-    more = "global uint* _ck_log, global char* _ck_sinks, global ulong* _ck_slots, uint2 _ck_slot_shape, local ulong* _ck_local_slot";
+    more =
+        "global uint* _ck_log, global char* _ck_sinks, global ulong* _ck_slots, uint2 _ck_slot_shape, local "
+        "ulong* _ck_local_slot";
     for (const CheckVariable& variable : plan_.variables) {
       if (variable.role == Role::buffer)
         more +=
@@ -395,7 +398,8 @@ void Rewriter::add_parameters(const FunctionDecl& declaration, const FunctionDec
       if (parameter->getType()->isPointerType())
         more += fmt::format(", _ck_object _ck_of_{}", parameter->getFunctionScopeIndex());
       if (can_follow(*parameter))
-        more += ", uint " + (garbage_[parameter] = fmt::format("_ck_in_{}", parameter->getFunctionScopeIndex()));
+        more +=
+            ", uint " + (garbage_[parameter] = fmt::format("_ck_in_{}", parameter->getFunctionScopeIndex()));
     }
     if (llvm::any_of(declaration.attrs(),
                      [](const Attr* a) { return std::string_view(a->getSpelling()).ends_with("kernel"); })) {
@@ -517,10 +521,13 @@ std::string Rewriter::prelude() const {
       "#define _CK_HAS_GENERIC {:d}\n#define _CK_LOCKSTEP {}\n#define _CK_SINK {}\n#define _CK_LOCAL_SINK "
       "{}\n#define _CK_PRIVATE_SINK {}\n"
       "#define _CK_OBJECTS {}\n#define _CK_LIST(number, object) {}\n#define _CK_LIST_CONSTANTS {}\n"
-      "#define _CK_PRIVATE_OBJECTS {}\n#define _CK_LIST_PRIVATE(number, object) {}\n#define _CK_HAS_NAMELESS {:d}\n",
+      "#define _CK_PRIVATE_OBJECTS {}\n#define _CK_LIST_PRIVATE(number, object) {}\n#define _CK_HAS_NAMELESS "
+      "{:d}\n#define _CK_IS_LARGE {:d}\n#define _CK_ON_CPU {:d}\n",
       has_wide_atomics, plan_.watches_local, votes_, flow_.hands_over(), plan_.copies, uses_images_,
-      uses_generic_, lockstep, plan_.sink_bytes, local_sink_, private_sink_, looks_up_ ? objects_listed_ + privates : 0,
-      looks_up_ ? "_ck_objects[number] = object" : "", constants, privates, privates > 0 ? "_ck_list_private(_ck, number, object)" : "(void)0", has_nameless_);
+      uses_generic_, lockstep, plan_.sink_bytes, local_sink_, private_sink_,
+      looks_up_ ? objects_listed_ + privates : 0, looks_up_ ? "_ck_objects[number] = object" : "", constants,
+      privates, privates > 0 ? "_ck_list_private(_ck, number, object)" : "(void)0", has_nameless_,
+      plan_.sites.size() > most_inline_sites, device_.is_cpu);
 }
 
 KernelPlan Rewriter::run() {

@@ -138,8 +138,8 @@ class Rewriter {
   std::string checked_operation(const clang::Expr& at, char symbol, clang::QualType type,
                                 const std::string& left, const clang::Expr* right,
                                 const std::string& right_text, Fate fate);
-  std::string checked_conversion(const clang::Expr& at, const clang::Expr& value, clang::QualType to,
-                                 char rounding, Fate fate);
+  std::string checked_conversion(const clang::Expr& at, const std::string& value, clang::QualType from,
+                                 clang::QualType to, char rounding, Fate fate);
   std::string instantiate(const char* macro, clang::QualType type, const std::string& more = "");
   void call(const clang::CallExpr& call, Fate fate);
 

@@ -60,6 +60,7 @@ std::string Rewriter::checked_operation(const Expr& at, char symbol, QualType ty
   CheckSite& site = plan_.sites[number];
   site.operation = divides ? Operation::division : Operation::overflow;
   site.name = symbol;
+  site.has_lanes = type->isVectorType();
   site.type = spelling_of(lane_of(type));
   if (divides) {
     return fmt::format("_ck_divide_{0}(_CK, {1}, {2}, '{3}', ({0})({4}), ({0})({5}))",
@@ -76,18 +77,19 @@ std::string Rewriter::checked_operation(const Expr& at, char symbol, QualType ty
   return fmt::format("_ck_signed_{}(_CK, {}, '{}', {}, {})", name, number, symbol, left, right_text);
 }
 
-std::string Rewriter::checked_conversion(const Expr& at, const Expr& value, QualType to, char rounding,
-                                         Fate fate) {
+std::string Rewriter::checked_conversion(const Expr& at, const std::string& value, QualType from, QualType to,
+                                         char rounding, Fate fate) {
   const QualType lane = lane_of(to);
   const unsigned number = add_site(at, fate);
   plan_.sites[number].operation = Operation::conversion;
   plan_.sites[number].type = spelling_of(lane);
+  plan_.sites[number].has_lanes = to->isVectorType();
   const bool is_signed = lane->isSignedIntegerType();
   const std::string limit = fmt::format("0x1p{}f", size_of(lane) * 8 - (is_signed ? 1 : 0));
-  const std::string type = instantiate("_CK_CONVERSION", value.getType(),
-                                       size_of(lane_of(value.getType())) == 8 ? ", double" : ", float");
+  const std::string type =
+      instantiate("_CK_CONVERSION", from, size_of(lane_of(from)) == 8 ? ", double" : ", float");
   return fmt::format("_ck_fits_{}(_CK, {}, {}, '{}', {}, {}, {})", type, number, fate.how, rounding,
-                     is_signed ? "-" + limit : "0", limit, text(&value));
+                     is_signed ? "-" + limit : "0", limit, value);
 }
 
 /// The bits of the lanes or fields of a private variable that an lvalue covers.
@@ -163,7 +165,8 @@ void Rewriter::assignment(const BinaryOperator& assignment, Fate fate) {
     replace(&assignment, fmt::format("(({}{}, {} = {}, {}))", reset, text(&assignment), garbage,
                                      is_suspect ? "_ck->garbage" : "0", text(target)));
   } else if (!garbage.empty()) {
-    replace(&assignment, fmt::format("(({} |= {}u, {}))", garbage, parts_of(place, target), text(&assignment)));
+    replace(&assignment,
+            fmt::format("(({} |= {}u, {}))", garbage, parts_of(place, target), text(&assignment)));
   } else if (const std::string origin = is_whole ? origin_variable(place.variable) : ""; !origin.empty()) {
     replace(&assignment,
             fmt::format("(({}, {} = {}, {}))", text(&assignment), origin, origin_of(value), text(target)));
@@ -203,13 +206,16 @@ void Rewriter::update(const BinaryOperator& update) {
       first += fmt::format("{} |= {}u, ", garbage_variable(place.variable), parts_of(place, target));
   }
   const std::string name = text(target);
-  const std::string checked =
-      target->HasSideEffects(*unit_->ast, false) && !place.is_in_memory
-          ? ""
-          : checked_operation(
-                update, symbol_of(update), cast<CompoundAssignOperator>(update).getComputationResultType(),
-                name, value, operand,
-                place.is_in_memory ? Fate{_ck_value_decides, "goes into a result", false} : fate);
+  const QualType type = cast<CompoundAssignOperator>(update).getComputationResultType();
+  const Fate result = place.is_in_memory ? Fate{_ck_value_decides, "goes into a result", false} : fate;
+  std::string checked;
+  if (place.is_in_memory || !target->HasSideEffects(*unit_->ast, false)) {
+    checked = type->isRealFloatingType() && target->getType()->isIntegerType() &&
+                      !target->getType()->isBooleanType()
+                  ? checked_conversion(update, fmt::format("{} {} ({})", name, symbol_of(update), operand),
+                                       type, target->getType(), 'z', result)
+                  : checked_operation(update, symbol_of(update), type, name, value, operand, result);
+  }
   const std::string step = checked.empty()
                                ? fmt::format("{} {} {}", name, update.getOpcodeStr().str(), operand)
                                : name + " = " + checked;
@@ -221,14 +227,13 @@ void Rewriter::update(const BinaryOperator& update) {
 void Rewriter::increment(const UnaryOperator& step, Fate fate) {
   const Expr* target = step.getSubExpr();
   const Place place = place_of(target);
-  if (place.is_in_memory) {
-    const bool is_result = memory_type(target).getAddressSpace() == LangAS::opencl_global && fate.how == 0;
-    check_place(place, step, _ck_reads | _ck_writes,
-                is_result ? Fate{_ck_value_decides, "goes into a result", false} : fate);
-    return;
-  }
-  std::string first = use_of(place, target, step, fate);
-  if (isa<DeclRefExpr>(target->IgnoreParens())) {
+  const bool is_result = memory_type(target).getAddressSpace() == LangAS::opencl_global && fate.how == 0;
+  std::string first =
+      place.is_in_memory
+          ? check_place(place, step, _ck_reads | _ck_writes,
+                        is_result ? Fate{_ck_value_decides, "goes into a result", false} : fate, "0", true)
+          : use_of(place, target, step, fate);
+  if (place.is_in_memory || !target->HasSideEffects(*unit_->ast, false)) {
     const std::string checked = checked_operation(step, step.isIncrementOp() ? '+' : '-', target->getType(),
                                                   text(target), nullptr, "1", fate);
     if (!checked.empty()) first += checked + ", ";
@@ -245,8 +250,12 @@ void Rewriter::binary(const BinaryOperator& operation, Fate fate) {
     condition(left, operation);
     return expression(right, fate);
   }
-  // A mask may wipe garbage out, and a doubt must not become an accusation.
-  if (operation.getOpcode() == BO_And) fate = dropped;
+  if (operation.getOpcode() == BO_And) {
+    // An unknown mask may wipe garbage out, and a doubt must not become an accusation.
+    Expr::EvalResult mask;
+    const bool keeps_bits = right->EvaluateAsInt(mask, *unit_->ast) && mask.Val.getInt() != 0;
+    fate = keeps_bits && fate.how != 0 ? Fate{fate.how | _ck_value_is_masked, fate.effect, false} : dropped;
+  }
   if (operation.getType()->isPointerType() && operation.isAdditiveOp()) fate = indexes;
   expression(left, operation.isCommaOp() ? dropped : fate);
   expression(right, fate);
@@ -263,10 +272,11 @@ void Rewriter::select_lanes(const ExtVectorElementExpr& lanes, Fate fate) {
   const Expr* vector = lanes.getBase();
   expression(vector, followed);
   const unsigned site = add_site(lanes, fate);
-  replace(vector, fmt::format("(({0} = _ck->garbage, _ck->garbage = 0, {1} = {2}, _ck->garbage = "
-                              "_ck_in_lanes(_ck->garbage, {3}u) & _ck_cause, _ck_pass_on(_CK, {4}, {5}, {0}), {1}))",
-                              temporary("uint"), temporary(spelling_of(vector->getType())), text(vector),
-                              bits_of(lanes), site, fate.how));
+  replace(vector,
+          fmt::format("(({0} = _ck->garbage, _ck->garbage = 0, {1} = {2}, _ck->garbage = "
+                      "_ck_in_lanes(_ck->garbage, {3}u) & _ck_cause, _ck_pass_on(_CK, {4}, {5}, {0}), {1}))",
+                      temporary("uint"), temporary(spelling_of(vector->getType())), text(vector),
+                      bits_of(lanes), site, fate.how));
 }
 
 /// Rewrites a number that is passed to a function, and returns what then holds its garbage.
@@ -276,7 +286,8 @@ std::string Rewriter::garbage_argument(const Expr* argument) {
   std::string garbage = temporary("uint");
   replace(argument, fmt::format("(({0} = _ck->garbage, _ck->garbage = 0, {1} = {2}, {3} = _ck->garbage, "
                                 "_ck->garbage = {0}, {1}))",
-                                temporary("uint"), temporary(spelling_of(argument->getType())), text(argument), garbage));
+                                temporary("uint"), temporary(spelling_of(argument->getType())),
+                                text(argument), garbage));
   return garbage;
 }
 
@@ -330,12 +341,17 @@ void Rewriter::expression(const Expr* expression, Fate fate) {
     if (cast->getCastKind() == CK_ArrayToPointerDecay) list_private(*cast, value);
     if (cast->getCastKind() == CK_FloatingToIntegral && is_number(value->getType()) &&
         !cast->getType()->isVectorType())
-      replace(value, checked_conversion(*cast, *value, cast->getType(), 'z', fate));
+      replace(value, checked_conversion(*cast, text(value), value->getType(), cast->getType(), 'z', fate));
   } else if (const auto* operation = dyn_cast<BinaryOperator>(expression)) {
     binary(*operation, fate);
   } else if (const auto* step = dyn_cast<UnaryOperator>(expression);
              step != nullptr && step->isIncrementDecrementOp()) {
     increment(*step, fate);
+  } else if (step != nullptr && step->getOpcode() == UO_Minus) {
+    this->expression(step->getSubExpr(), fate);
+    std::string checked =
+        checked_operation(*step, '-', step->getType(), "0", nullptr, text(step->getSubExpr()), fate);
+    if (!checked.empty()) replace(step, std::move(checked));
   } else if (step != nullptr && step->getOpcode() == UO_AddrOf) {
     this->expression(step->getSubExpr(), lost);
     list_private(*step, step->getSubExpr());
