@@ -1,5 +1,7 @@
 #include "cltally/accumulators.hpp"
 
+#include <algorithm>
+
 #include "arguments.hpp"
 #include "cltally/ranks.hpp"
 
@@ -7,7 +9,8 @@ using namespace cltally;
 using namespace cltally::detail::c_api;
 
 struct cltally_accumulator {
-  std::variant<SumAccumulator, ExtremeAccumulator, BincountAccumulator, HistogramAccumulator, ScanAccumulator>
+  std::variant<SumAccumulator, ExtremeAccumulator, BincountAccumulator, HistogramAccumulator, ScanAccumulator,
+               StatisticsAccumulator>
       held;
 };
 
@@ -46,6 +49,13 @@ ScanAccumulator& scan_of(cltally_accumulator* accumulator) {
   auto* scan = std::get_if<ScanAccumulator>(&required(accumulator, "accumulator").held);
   if (scan == nullptr) refuse("accumulator", "it is not a scan's");
   return *scan;
+}
+
+template <class Handle>
+auto& statistics_of(Handle* accumulator) {
+  auto* statistics = std::get_if<StatisticsAccumulator>(&required(accumulator, "accumulator").held);
+  if (statistics == nullptr) refuse("accumulator", "it is not one of statistics");
+  return *statistics;
 }
 
 const Chunk& only(const std::vector<Chunk>& values) {
@@ -130,6 +140,50 @@ cltally_status cltally_scan_accumulator(const cltally_queue* queue, cltally_type
   });
 }
 
+cltally_status cltally_statistics_accumulator(const cltally_queue* queue, cltally_type terms,
+                                              const uint64_t* shape, size_t rank,
+                                              const cltally_reduction* wanted, size_t wanted_count,
+                                              cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&] {
+    std::vector<Reduction> statistics;
+    for (const cltally_reduction each : list_of(wanted, wanted_count, "wanted"))
+      statistics.push_back(reduction_of(each, "wanted"));
+    const auto lengths = list_of(shape, rank, "shape");
+    return StatisticsAccumulator(queue_of(queue), type_from(terms, "terms"), {lengths.begin(), lengths.end()},
+                                 statistics);
+  });
+}
+
+cltally_status cltally_accumulator_copy(const cltally_accumulator* accumulator, cltally_accumulator** copy) {
+  return give(copy, "copy", [&] { return required(accumulator, "accumulator").held; });
+}
+
+cltally_status cltally_accumulator_save(const cltally_accumulator* accumulator, void* saved, size_t bytes,
+                                        size_t* needed) {
+  return guarded([&] {
+    const auto all =
+        std::visit([](const auto& held) { return held.save(); }, required(accumulator, "accumulator").held);
+    required(needed, "needed") = all.size();
+    if (saved == nullptr) return;
+    if (bytes < all.size()) refuse("bytes", "the accumulator takes " + std::to_string(all.size()));
+    std::ranges::copy(all, static_cast<std::byte*>(saved));
+  });
+}
+
+cltally_status cltally_accumulator_load(const cltally_queue* queue, const void* saved, size_t bytes,
+                                        cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&]() -> decltype(cltally_accumulator::held) {
+    const auto all = list_of(static_cast<const std::byte*>(saved), bytes, "saved");
+    const AccumulatorKind kind = describe_saved(all).kind;
+    if (kind == AccumulatorKind::sum) return SumAccumulator::load(queue_of(queue), all);
+    if (kind == AccumulatorKind::extreme) return ExtremeAccumulator::load(queue_of(queue), all);
+    if (kind == AccumulatorKind::bincount) return BincountAccumulator::load(queue_of(queue), all);
+    if (kind == AccumulatorKind::histogram) return HistogramAccumulator::load(queue_of(queue), all);
+    if (kind == AccumulatorKind::scan) return ScanAccumulator::load(queue_of(queue), all);
+    return StatisticsAccumulator::load(queue_of(queue), all);
+  });
+}
+
 void cltally_accumulator_release(cltally_accumulator* accumulator) { delete accumulator; }
 
 cltally_status cltally_accumulator_add(cltally_accumulator* accumulator, const cltally_chunk* values,
@@ -141,6 +195,32 @@ cltally_status cltally_accumulator_add(cltally_accumulator* accumulator, const c
     }
     if (weights != nullptr) adder.weights = chunk_of(*weights, "weights");
     std::visit(adder, required(accumulator, "accumulator").held);
+  });
+}
+
+cltally_status cltally_accumulator_add_segments(cltally_accumulator* accumulator, const cltally_array* values,
+                                                const cltally_segments* segments) {
+  return guarded([&] { statistics_of(accumulator).add(input_of(values, "values"), segments_of(segments)); });
+}
+
+cltally_status cltally_accumulator_scatter(cltally_accumulator* accumulator, const cltally_chunk* index,
+                                           const cltally_chunk* values,
+                                           const cltally_gather_options* options) {
+  return guarded([&] {
+    const auto given = options_of(options);
+    statistics_of(accumulator)
+        .scatter(chunk_of(required(index, "index"), "index"), chunk_of(required(values, "values"), "values"),
+                 {given.base, out_of_range_of(given.out_of_range)});
+  });
+}
+
+cltally_status cltally_accumulator_statistic(const cltally_accumulator* accumulator,
+                                             cltally_reduction statistic,
+                                             const cltally_moment_options* options, cltally_array** result) {
+  return give(result, "result", [&] {
+    const auto given = options_of(options);
+    return statistics_of(accumulator)
+        .result(reduction_of(statistic, "statistic"), {given.ddof, optional_type(given.type)});
   });
 }
 

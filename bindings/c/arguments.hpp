@@ -7,6 +7,7 @@
 #include "boundary.hpp"
 #include "cltally/cltally.h"
 #include "cltally/histogram.hpp"
+#include "cltally/scatter.hpp"
 #include "cltally/segments.hpp"
 #include "cltally/summary.hpp"
 
@@ -66,6 +67,9 @@ std::optional<AnyArray> optional_stored(const cltally_array* array, const char* 
 Expression expression_of(const cltally_expression* expression, const char* argument);
 Operator operator_of(const cltally_operator* op, const char* argument);
 Layout layout_from(const cltally_layout& layout);
+Segments segments_of(const cltally_segments* segments);
+Reduction reduction_of(cltally_reduction op, const char* argument);
+ScatterOptions scatter_options_of(const cltally_scatter_options& given);
 WaitList wait_list_of(const cltally_wait_list& after);
 Precision precision_of(cltally_precision precision);
 OutOfRange out_of_range_of(cltally_out_of_range choice);

@@ -124,6 +124,16 @@ cltally_status cltally_filter(const cltally_array* input, const cltally_expressi
               [&] { return filter(input_of(input, "input"), expression_of(where, "where")); });
 }
 
+cltally_status cltally_only_where(const cltally_array* input, const cltally_array* condition,
+                                  cltally_array** result) {
+  return give(result, "result",
+              [&] { return only_where(input_of(input, "input"), input_of(condition, "condition")); });
+}
+
+cltally_status cltally_skip_nan(const cltally_array* input, cltally_array** result) {
+  return give(result, "result", [&] { return skip_nan(input_of(input, "input")); });
+}
+
 cltally_status cltally_take(const cltally_array* input, const cltally_array* count, cltally_array** result) {
   return give(result, "result", [&] { return take(input_of(input, "input"), stored(count, "count")); });
 }

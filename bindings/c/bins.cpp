@@ -41,11 +41,19 @@ Options index_options(const Given& given) {
 ScatterOp scatter_op_of(cltally_reduction op) {
   if (op == CLTALLY_SUM) refuse("op", "for sums use cltally_bincount");
   return one_of(op, "op",
-                {ScatterOp::min, ScatterOp::max, ScatterOp::argmin, ScatterOp::argmax, ScatterOp::mean},
+                {ScatterOp::min, ScatterOp::max, ScatterOp::argmin, ScatterOp::argmax, ScatterOp::mean,
+                 ScatterOp::count, ScatterOp::variance, ScatterOp::deviation},
                 CLTALLY_MIN);
 }
 
 }  // namespace
+
+ScatterOptions detail::c_api::scatter_options_of(const cltally_scatter_options& given) {
+  auto ours = index_options<ScatterOptions>(given);
+  ours.empty = optional_value(given.empty, "empty");
+  ours.ddof = given.ddof;
+  return ours;
+}
 
 cltally_status cltally_bincount(const cltally_queue* queue, const cltally_array* index,
                                 const cltally_array* weights, const cltally_bincount_options* options,
@@ -68,8 +76,7 @@ cltally_status cltally_scatter(const cltally_queue* queue, const cltally_array* 
                                const cltally_scatter_options* options, cltally_array** result) {
   return give(result, "result", [&] {
     const auto given = options_of(options);
-    auto ours = index_options<ScatterOptions>(given);
-    ours.empty = optional_value(given.empty, "empty");
+    const ScatterOptions ours = scatter_options_of(given);
     const AnyInput bins = input_of(index, "index");
     const AnyInput terms = input_of(values, "values");
     return given.into != nullptr ? scatter_into(queue_of(queue), bins, terms, scatter_op_of(op),

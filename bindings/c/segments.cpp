@@ -3,9 +3,7 @@
 using namespace cltally;
 using namespace cltally::detail::c_api;
 
-namespace {
-
-Segments segments_of(const cltally_segments* segments) {
+Segments detail::c_api::segments_of(const cltally_segments* segments) {
   const cltally_segments& given = required(segments, "segments");
   if (given.division == CLTALLY_BY_OFFSETS) return Segments::by_offsets(stored(given.offsets, "offsets"));
   if (given.offsets != nullptr) refuse("offsets", "only CLTALLY_BY_OFFSETS takes them");
@@ -19,10 +17,16 @@ Segments segments_of(const cltally_segments* segments) {
   refuse("division", std::to_string(given.division) + " is not among its choices");
 }
 
+Reduction detail::c_api::reduction_of(cltally_reduction op, const char* argument) {
+  return one_of(op, argument,
+                {Reduction::sum, Reduction::min, Reduction::max, Reduction::argmin, Reduction::argmax,
+                 Reduction::mean, Reduction::count, Reduction::variance, Reduction::deviation});
+}
+
+namespace {
+
 Combiner combiner_of(cltally_reduction op, const cltally_operator* custom) {
-  if (custom == nullptr)
-    return one_of(op, "op",
-                  {Reduction::sum, Reduction::min, Reduction::max, Reduction::argmin, Reduction::argmax});
+  if (custom == nullptr) return reduction_of(op, "op");
   if (op != CLTALLY_SUM) refuse("custom", "op is given too");
   return operator_of(custom, "custom");
 }
@@ -35,6 +39,7 @@ Options segment_options(const Given& given) {
                   .precision = precision_of(given.precision),
                   .after = wait_list_of(given.after)};
   if constexpr (requires { given.exclusive; }) options.exclusive = given.exclusive != 0;
+  if constexpr (requires { given.ddof; }) options.ddof = given.ddof;
   if constexpr (requires { given.layout; }) {
     if (given.layout != nullptr) options.layout = layout_from(*given.layout);
   }

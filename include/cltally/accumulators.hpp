@@ -4,17 +4,22 @@
 // index or id, with a position that counts from the first chunk, and the accumulator is then unchanged.
 // merge() appends what another accumulator has taken, which may be on another device.
 // all_reduce() is collective: it gives each rank the merger of all ranks' accumulators, in rank order.
-// An accumulator can be moved but not copied, and is for one thread at a time.
+// save() gives bytes that load() turns back into the accumulator, on any device and in every later release.
+// load() throws UsageError if they are damaged, or are those of another kind of accumulator.
+// An accumulator is for one thread at a time. A copy goes its own way, and is cheap.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "cltally/extreme.hpp"
 #include "cltally/histogram.hpp"
 #include "cltally/host_data.hpp"
+#include "cltally/moments.hpp"
 
 namespace cltally {
 
@@ -25,9 +30,47 @@ struct BinsState;
 struct ExtremeState;
 struct ScanState;
 struct SumState;
+struct StatisticsState;
+
+/// A value of a type that only the library knows.
 template <class State>
-using Owned = std::unique_ptr<State, void (*)(State*)>;
+class Owned {
+ public:
+  using Pointer = std::unique_ptr<State, void (*)(State*)>;
+  Owned(Pointer state, State* (*copy)(const State&)) : state_(std::move(state)), copy_(copy) {}
+  Owned(const Owned& other) : state_(other.copy_(*other), other.state_.get_deleter()), copy_(other.copy_) {}
+  Owned(Owned&&) noexcept = default;
+  Owned& operator=(Owned other) noexcept {
+    state_.swap(other.state_);
+    return *this;
+  }
+  ~Owned() = default;
+
+  State& operator*() const noexcept { return *state_; }
+  State* operator->() const noexcept { return state_.get(); }
+
+ private:
+  Pointer state_;
+  State* (*copy_)(const State&);
+};
 }  // namespace detail
+
+enum class AccumulatorKind : std::uint8_t { sum, extreme, bincount, histogram, scan, statistics };
+
+/// What a saved accumulator is.
+struct SavedAccumulator {
+  AccumulatorKind kind;
+  /// Those of its values or weights; nothing if it counts.
+  std::optional<Type> terms{};
+  /// That of its results, unless each call chooses one.
+  std::optional<Type> type{};
+  /// That of its results. Bins end in their number of columns.
+  std::vector<std::uint64_t> shape{};
+  std::vector<Edges> edges{};
+};
+
+/// Throws UsageError if the bytes are damaged.
+[[nodiscard]] SavedAccumulator describe_saved(std::span<const std::byte> saved);
 
 class SumAccumulator {
  public:
@@ -41,6 +84,9 @@ class SumAccumulator {
   [[nodiscard]] std::uint64_t size() const noexcept;
   /// More may be added afterwards.
   [[nodiscard]] Value result() const;
+
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static SumAccumulator load(const Queue& queue, std::span<const std::byte> saved);
 
  private:
   friend class ScanAccumulator;
@@ -60,6 +106,9 @@ class ExtremeAccumulator {
   [[nodiscard]] std::uint64_t size() const noexcept;
   /// The position counts from the first chunk.
   [[nodiscard]] std::optional<Extremum<Value>> result() const;
+
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static ExtremeAccumulator load(const Queue& queue, std::span<const std::byte> saved);
 
  private:
   detail::Owned<detail::ExtremeState> state_;
@@ -87,6 +136,9 @@ class BincountAccumulator {
   /// A new array.
   [[nodiscard]] AnyArray result() const;
 
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static BincountAccumulator load(const Queue& queue, std::span<const std::byte> saved);
+
  private:
   detail::Owned<detail::BinsState> state_;
 };
@@ -110,6 +162,9 @@ class HistogramAccumulator {
   void all_reduce(Ranks& ranks);
   [[nodiscard]] std::uint64_t size() const noexcept;
   [[nodiscard]] AnyArray result() const;
+
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static HistogramAccumulator load(const Queue& queue, std::span<const std::byte> saved);
 
  private:
   detail::Owned<detail::BinsState> state_;
@@ -138,8 +193,39 @@ class ScanAccumulator {
   /// Of the prefixes.
   [[nodiscard]] Type type() const noexcept;
 
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static ScanAccumulator load(const Queue& queue, std::span<const std::byte> saved);
+
  private:
   detail::Owned<detail::ScanState> state_;
+};
+
+/// Statistics of a whole input, along axes, by segment or by bin. Each chunk adds to every result.
+class StatisticsAccumulator {
+ public:
+  /// `terms` are scalars, and `shape` is that of the results. `wanted` may have any Reduction but the
+  /// positions of extremes. The count, the sum and the mean always come too, and a variance brings the
+  /// deviation.
+  StatisticsAccumulator(const Queue& queue, Type terms, std::vector<std::uint64_t> shape = {},
+                        const std::vector<Reduction>& wanted = {Reduction::variance});
+
+  /// For an accumulator with one result.
+  void add(const Chunk& values);
+  /// There is a segment for each result.
+  void add(const AnyInput& values, const Segments& segments);
+  /// The first axis of the shape has the bins, and each index has a value for each place along the others.
+  void scatter(const Chunk& index, const Chunk& values, const GatherOptions& options = {});
+  void merge(const StatisticsAccumulator& other);
+  void all_reduce(Ranks& ranks);
+  [[nodiscard]] std::uint64_t size() const noexcept;
+  /// A new array, as reduce_segments would give. The extremes of no floats are NaN.
+  [[nodiscard]] AnyArray result(Reduction statistic, const MomentOptions& options = {}) const;
+
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static StatisticsAccumulator load(const Queue& queue, std::span<const std::byte> saved);
+
+ private:
+  detail::Owned<detail::StatisticsState> state_;
 };
 
 }  // namespace cltally

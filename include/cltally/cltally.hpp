@@ -15,6 +15,7 @@
 #include "cltally/histogram.hpp"
 #include "cltally/interrupt.hpp"
 #include "cltally/kernel_header.hpp"
+#include "cltally/moments.hpp"
 #include "cltally/operator.hpp"
 #include "cltally/partition.hpp"
 #include "cltally/plan.hpp"

@@ -15,6 +15,10 @@ namespace cltally {
 
 Value sum(const Queue& queue, const HostInput& values, const SumOptions& options = {});
 
+Value mean(const Queue& queue, const HostInput& values, const MomentOptions& options = {});
+Value variance(const Queue& queue, const HostInput& values, const MomentOptions& options = {});
+Value deviation(const Queue& queue, const HostInput& values, const MomentOptions& options = {});
+
 std::optional<Value> min(const Queue& queue, const HostInput& values);
 std::optional<Value> max(const Queue& queue, const HostInput& values);
 std::optional<Extremum<Value>> argmin(const Queue& queue, const HostInput& values);

@@ -143,6 +143,22 @@ template <TypedInput In, class T = typename In::value_type>
   return Input<T>(filter(AnyInput(input), std::move(where)));
 }
 
+/// The same where `condition`, an input of booleans or integers of the same size, is 0 or absent.
+[[nodiscard]] AnyInput only_where(const AnyInput& input, const AnyInput& condition);
+
+template <TypedInput In, class T = typename In::value_type>
+[[nodiscard]] Input<T> only_where(const In& input, const AnyInput& condition) {
+  return Input<T>(only_where(AnyInput(input), condition));
+}
+
+/// The same where an element, which must be a scalar, is NaN.
+[[nodiscard]] AnyInput skip_nan(const AnyInput& input);
+
+template <TypedInput In, class T = typename In::value_type>
+[[nodiscard]] Input<T> skip_nan(const In& input) {
+  return Input<T>(skip_nan(AnyInput(input)));
+}
+
 /// The elements from position `count[0]` on are absent, and are not read. `count` holds one integer, which
 /// stays on the device.
 [[nodiscard]] AnyInput take(const AnyInput& input, const AnyArray& count);

@@ -35,6 +35,11 @@ void together(Ranks& ranks, const std::function<void()>& work);
 /// Always exact.
 Value sum(Ranks& ranks, const Queue& queue, const Chunk& values, const SumOptions& options = {});
 
+/// For these along axes or by bin, see StatisticsAccumulator.
+Value mean(Ranks& ranks, const Queue& queue, const Chunk& values, const MomentOptions& options = {});
+Value variance(Ranks& ranks, const Queue& queue, const Chunk& values, const MomentOptions& options = {});
+Value deviation(Ranks& ranks, const Queue& queue, const Chunk& values, const MomentOptions& options = {});
+
 std::optional<Value> min(Ranks& ranks, const Queue& queue, const Chunk& values);
 std::optional<Value> max(Ranks& ranks, const Queue& queue, const Chunk& values);
 std::optional<Extremum<Value>> argmin(Ranks& ranks, const Queue& queue, const Chunk& values);

@@ -1,4 +1,4 @@
-// The least, greatest or mean of the values that go to each bin.
+// The extremes, the count or the moments of the values that go to each bin.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace cltally {
 
 enum class ScatterOp : std::uint8_t {
   /// As min() and max(), in the values' type. NaN wins, as the standard quiet NaN. An empty bin holds
-  /// the identity: an infinity, or an integer type's limit.
+  /// the identity: an infinity, or an integer type's limit; but NaN, if floats can be left out.
   min,
   max,
   /// As argmin() and argmax(): a position in `index`, or in `rows` if given, as int64. An empty bin holds -1.
@@ -19,6 +19,11 @@ enum class ScatterOp : std::uint8_t {
   argmax,
   /// The true mean, rounded once. Floats keep their type and integers give double. An empty bin holds NaN.
   mean,
+  /// Of the values that are not absent, as int64.
+  count,
+  /// As variance() and deviation(). An empty bin holds NaN.
+  variance,
+  deviation,
 };
 
 /// Fields that BincountOptions has mean the same here.
@@ -32,11 +37,13 @@ struct ScatterOptions {
   bool add = false;
   /// What an empty bin holds instead, converted to the result's type.
   std::optional<Value> empty{};
-  /// A mean may have any float type.
+  /// A mean, variance or deviation may have any float type, and a count any integer type.
   std::optional<Type> type{};
   /// With a shape, argmin and argmax give positions along the axis.
   std::vector<std::uint64_t> shape{};
   std::size_t axis = 0;
+  /// See MomentOptions.
+  std::uint64_t ddof = 0;
   WaitList after{};
 };
 

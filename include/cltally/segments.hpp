@@ -13,12 +13,16 @@
 
 namespace cltally {
 
-/// Each works lane by lane on vectors. Over no elements it gives 0, or for min and max an infinity or the
-/// integer type's limit. NaN wins, as the standard quiet NaN, and -0 is below +0.
+/// Each but count works lane by lane on vectors. NaN wins, as the standard quiet NaN, and -0 is below +0.
+/// A sum of no elements is 0. Their min and max are an infinity or the integer type's limit; but NaN where
+/// floats are reduced along axes, or from an input that can leave elements out.
+///
+/// count is that of the elements that are not absent. mean, variance and deviation are as in moments.hpp,
+/// and cannot scan.
 ///
 /// argmin and argmax reduce scalars along axes. They give the first position among equals, counted in C order
 /// over those axes, or -1 if there is no element.
-enum class Reduction : std::uint8_t { sum, min, max, argmin, argmax };
+enum class Reduction : std::uint8_t { sum, min, max, argmin, argmax, count, mean, variance, deviation };
 
 using Combiner = std::variant<Reduction, Operator>;
 
@@ -54,11 +58,14 @@ class Segments {
 struct SegmentReduceOptions {
   Combiner op = Reduction::sum;
   /// A sum's type; total_type() by default, or that of `out`. Integers wrap as in SumOptions. Positions are
-  /// int64 by default, and other results have the values' type.
+  /// int64 by default, and so are counts. Moments are as in MomentOptions, and the rest have the values'
+  /// type.
   std::optional<Type> type{};
   Precision precision = Precision::exact;
   /// Where in `out` the results along axes go. Axes of length 1 in its shape are ignored.
   std::optional<Layout> layout{};
+  /// See MomentOptions.
+  std::uint64_t ddof = 0;
   WaitList after{};
 };
 
@@ -82,6 +89,7 @@ struct ReduceByKeyOptions {
   Precision precision = Precision::exact;
   /// The most runs to write; by default the size of the shortest array above, or else of the input.
   std::optional<std::uint64_t> capacity{};
+  std::uint64_t ddof = 0;
   WaitList after{};
 };
 

@@ -18,6 +18,8 @@ enum class Precision : std::uint8_t {
 
 /// The default type of a total: floats keep their type and integers widen to 64 bits.
 [[nodiscard]] Type total_type(Type terms);
+/// That of a mean or a variance: floats keep their type and integers give doubles.
+[[nodiscard]] Type moment_type(Type terms);
 
 namespace detail {
 

@@ -4,8 +4,8 @@
 //
 // The first part is an infinity or a NaN if and only if the terms make it so. An overflow on the way leaves a
 // NaN in the rest, and so a doubt.
+#include "accumulators/narrowing.cl"
 #include "blocks/sizes.cl"
-#include "platform/intervals.cl"
 
 #define LEADING (SUM_SIZE / REAL_SIZE - 2)
 // Whether terms have the range of `real`.
@@ -50,10 +50,6 @@ INLINE void ${name}_merge(${name}_t* sum, const ${name}_t* later) {
   UNROLLED for (uint k = 0; k < LEADING; ++k) ${name}_add_from(sum, k, later->leading[k], MAY_OVERFLOW);
 }
 
-INLINE uint nonfinite_of(real x) {
-  return isfinite(x) ? 0 : (x < 0 ? 0 : PLUS_INFINITY) | (x > 0 ? 0 : MINUS_INFINITY);
-}
-
 #if UNROUNDED
 #include "blocks/limbs.cl"
 
@@ -88,30 +84,11 @@ INLINE void ${name}_add_limb(${name}_t* sum, uint limb, long value) {
   }
 }
 
-// `y` is exact or rounded to odd, unless it has the result's type.
-INLINE result_t narrowed(real y) {
-#if RESULT_SIZE == REAL_SIZE
-  return bits_of_real(y);
-#elif RESULT_SIZE == 4 || REAL_SIZE == 4
-  return result_encode((float)y);
-#else
-  const float near = y;
-  return result_encode(near == y ? near : as_float((as_uint(near) - (fabs((real)near) > fabs(y))) | 1));
-#endif
-}
-
-INLINE real last_sum(real a, real b) { return RESULT_SIZE == REAL_SIZE ? a + b : sum_to_odd(a, b); }
-
 // Boldo and Melquiond's correctly rounded sum of three.
 INLINE real last_sum_of_three(real a, real b, real c) {
   const real u = b + c;
   const real t = a + u;
   return last_sum(t, sum_to_odd(error_of(a, u, t), error_of(b, c, u)));
-}
-
-INLINE bool round_alike(real low, real high, result_t* y) {
-  *y = narrowed(high);
-  return narrowed(low) == *y && high == high;
 }
 
 INLINE bool ${name}_result(const ${name}_t* sum, result_t* y) {

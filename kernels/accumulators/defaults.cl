@@ -3,7 +3,7 @@
 //   _add      appends one term. An absent one is 0
 //   _merge    appends another accumulator
 //   _result   its value as a result_t; false if that is in doubt, or does not fit
-// For scans and segments it also has _neutral, a term that changes nothing, and to start from an initial
+// For scans and segments it also has _neutral, a term that changes nothing or, if it COUNTS_TERMS, is absent; and to start from an initial
 // value or from the limbs of earlier calls, _add_result and _add_limb.
 // It may replace each function below, by defining the macro that is tested for.
 

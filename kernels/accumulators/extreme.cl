@@ -14,7 +14,8 @@ INLINE term_t total_neutral(void) {
 #endif
 }
 
-INLINE void total_clear(total_t* best) { *best = rank_of(total_neutral()); }
+// No float has rank 0.
+INLINE void total_clear(total_t* best) { *best = COUNTS_TERMS ? 0 : rank_of(total_neutral()); }
 INLINE void total_merge(total_t* best, const total_t* later) { *best = *later > *best ? *later : *best; }
 
 INLINE void total_add(total_t* best, term_t x, bool present, ulong position) {
@@ -23,6 +24,6 @@ INLINE void total_add(total_t* best, term_t x, bool present, ulong position) {
 }
 
 INLINE bool total_result(const total_t* best, result_t* y) {
-  *y = term_of_rank(*best);
+  *y = term_of_rank(COUNTS_TERMS && *best == 0 ? ~(Rank)0 : *best);
   return true;
 }

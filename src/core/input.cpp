@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -18,6 +19,8 @@ constexpr const char* transform_file = "operands/transform.cl";
 constexpr const char* truth_file = "operands/truth.cl";
 constexpr const char* filter_file = "operands/filter.cl";
 constexpr const char* take_file = "operands/take.cl";
+constexpr const char* only_where_file = "operands/only_where.cl";
+constexpr const char* skip_nan_file = "operands/skip_nan.cl";
 
 /// Stops early, since inputs that share parts can stand for a tree of any size.
 bool fits_in(const InputNode& node, std::size_t& room) {
@@ -37,6 +40,18 @@ Node expression_node(const Node& source, Type type, Expression expression, bool 
                     .arguments = std::move(arguments),
                     .expression = std::move(expression),
                     .is_predicate = is_predicate});
+}
+
+/// Puts a step that takes no notice of positions beneath a view, so that a fold still sees the strides.
+Node elementwise(InputNode step, const Node& source) {
+  const Node viewed = source->layout ? source->part("viewed") : source;
+  step.size = viewed->size;
+  step.parts = {{"source", viewed}};
+  if (!source->layout) return make_node(std::move(step));
+  InputNode view = *source;
+  view.type = step.type;
+  view.parts = {{"viewed", make_node(std::move(step))}};
+  return make_node(std::move(view));
 }
 
 Node array_node(const AnyArray& array) {
@@ -86,7 +101,9 @@ bool InputNode::may_have_absent() const {
 
 bool InputNode::leaves_out() const {
   const std::string_view kind = file;
-  if (kind == filter_file || kind == take_file || (part("ids") && !checked_ids)) return true;
+  if (kind == filter_file || kind == take_file || kind == only_where_file || kind == skip_nan_file)
+    return true;
+  if (part("ids") && !checked_ids) return true;
   return std::ranges::any_of(parts, [](const Part& each) { return each.node->leaves_out(); });
 }
 
@@ -124,6 +141,17 @@ Node lane_node(const Node& source, unsigned lane) {
 
 Node ones_node(std::uint64_t size) {
   return make_node({.file = "operands/ones.cl", .type = Scalar::u8, .size = size});
+}
+
+Node zero_node(Type type) {
+  return make_node({.file = "operands/initial.cl",
+                    .type = type,
+                    .size = 1,
+                    .arguments = {{"value", Value(0).to(bits_type(type))}}});
+}
+
+Node presence_node(const Node& source) {
+  return elementwise({.file = "operands/presence.cl", .type = Scalar::u8, .size = 0}, source);
 }
 
 Node positions_node(Type type, std::uint64_t size) {
@@ -230,6 +258,28 @@ AnyInput filter(const AnyInput& input, Expression where) {
   node.file = detail::filter_file;
   node.type = input.type();
   return Access::make<AnyInput>(detail::make_node(std::move(node)));
+}
+
+AnyInput only_where(const AnyInput& input, const AnyInput& condition) {
+  using namespace detail;
+  require_indices(condition.type(), 0, "condition");
+  require_same_size("condition", condition.size(), "input", input.size());
+  return Access::make<AnyInput>(
+      make_node({.file = only_where_file,
+                 .type = input.type(),
+                 .size = input.size(),
+                 .parts = {{"source", node_of(input)}, {"other1", node_of(condition)}}}));
+}
+
+AnyInput skip_nan(const AnyInput& input) {
+  using namespace detail;
+  const Type type = input.type();
+  require_scalars(type, "input");
+  if (!type.is_float()) return input;
+  const std::uint64_t infinity = bits_of(Value(std::numeric_limits<double>::infinity()).to(type));
+  return Access::make<AnyInput>(
+      elementwise({.file = skip_nan_file, .type = type, .size = 0, .constants = {{"infinity", infinity}}},
+                  node_of(input)));
 }
 
 AnyInput take(const AnyInput& input, const AnyArray& count) {

@@ -68,6 +68,10 @@ Node present_with(const Node& source, const Node& partner);
 /// `source` itself if it is not a vector.
 Node lane_node(const Node& source, unsigned lane);
 Node ones_node(std::uint64_t size);
+/// One element, for a program that needs an input only for its type.
+Node zero_node(Type type);
+/// 1 for each element that is present.
+Node presence_node(const Node& source);
 Node positions_node(Type type, std::uint64_t size);
 /// `values` has rows of `columns` elements, and each id picks a whole row.
 Node gather_node(const Node& values, const Node& ids, const GatherOptions& options,

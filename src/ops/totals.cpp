@@ -1,5 +1,9 @@
 #include "ops/totals.hpp"
 
+#include <algorithm>
+
+#include "core/types.hpp"
+
 namespace cltally::detail {
 
 Type result_type(Type terms, const std::optional<Type>& wanted) {
@@ -39,4 +43,29 @@ std::uint64_t limb_count(Type terms) {
   return terms == Scalar::f16 || terms.size() == 8 ? 3 : 2;
 }
 
+LimbSpan LimbSpan::with(LimbSpan other) const {
+  if (size() == 0 || other.size() == 0) return size() == 0 ? other : *this;
+  return {std::min(first, other.first), std::max(end, other.end)};
+}
+
+LimbSpan all_limbs(Type terms) {
+  return {first_limb(terms), first_limb(terms) + static_cast<std::uint32_t>(limb_count(terms))};
+}
+
+Type moment_result_type(Type terms, const std::optional<Type>& wanted, bool may_be_integer) {
+  const Type type = wanted.value_or(moment_type(terms));
+  const bool is_whole_mean =
+      may_be_integer && !terms.is_float() && terms.is_signed() && type.scalar() == Scalar::i64;
+  if (!type.is_float() && !is_whole_mean) {
+    throw UsageError("type: a mean or a variance of " + terms.name() + " must be a float, not " +
+                     type.name());
+  }
+  return result_type(terms, type);
+}
+
 }  // namespace cltally::detail
+
+cltally::Type cltally::moment_type(Type terms) {
+  detail::require_numbers(terms, "values");
+  return terms.is_float() ? terms : Type(Scalar::f64, terms.lanes());
+}

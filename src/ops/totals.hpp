@@ -22,4 +22,24 @@ Value converted(const Value& value, Type type, const char* argument);
 std::uint32_t first_limb(Type terms);
 std::uint64_t limb_count(Type terms);
 
+struct LimbSpan {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+
+  [[nodiscard]] std::uint32_t size() const { return end - first; }
+  /// The least span that holds both.
+  [[nodiscard]] LimbSpan with(LimbSpan other) const;
+
+  /// Those that the sums of the squares need. See kernels/blocks/squares.cl.
+  [[nodiscard]] LimbSpan of_squares() const { return size() != 0 ? LimbSpan{2 * first, 2 * end - 1} : *this; }
+
+  friend bool operator==(LimbSpan, LimbSpan) = default;
+};
+
+/// Every limb that a sum of such scalars can reach.
+LimbSpan all_limbs(Type terms);
+
+/// Of a mean, which may be an integer, or of a variance. Throws UsageError if it cannot have the wanted type.
+Type moment_result_type(Type terms, const std::optional<Type>& wanted, bool may_be_integer);
+
 }  // namespace cltally::detail

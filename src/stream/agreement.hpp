@@ -1,6 +1,7 @@
 // What accumulators check and count when they are merged, here or across ranks.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -20,6 +21,16 @@ void require_chunk_type(Type given, Type expected, const char* argument);
 
 std::uint64_t sum_over_all(Ranks& ranks, std::uint64_t own);
 std::uint64_t sum_over_lower(Ranks& ranks, std::uint64_t own);
+
+/// Runs a collective on as many words at a time as the interface of Ranks promises. MPI counts in an int, and
+/// some of its builds count bytes so too.
+template <class Word, class Collective>
+void in_blocks(std::span<Word> words, const Collective& collective) {
+  constexpr std::size_t most = std::size_t{1} << 24U;
+  for (std::size_t first = 0; first < words.size(); first += most) {
+    collective(words.subspan(first, std::min(most, words.size() - first)));
+  }
+}
 
 /// The same error for an input that starts `offset` elements earlier.
 IndexError shifted(const IndexError& error, std::uint64_t offset);

@@ -37,18 +37,8 @@ std::string job_of(const ExtremeState& state) {
   return names.at(static_cast<std::size_t>(state.sought)) + (" of " + state.type.name());
 }
 
-/// Lower for better values, in the order of kernels/blocks/rank.cl.
 std::int64_t badness(const Value& value, Ranking ranking) {
-  const Type type = value.type();
-  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size() - 1);
-  const std::uint64_t bits = bits_of(value);
-  auto key = static_cast<std::int64_t>(type.is_signed() ? widened(type, &bits) : bits - sign);
-  if (type.is_float()) {
-    const auto size = static_cast<std::int64_t>(bits & ~sign);
-    if (size > static_cast<std::int64_t>(bits_of(Value(HUGE_VAL).to(type)))) return INT64_MIN;
-    key = bits < sign ? size : -size - (ranking.zeros_tie ? 0 : 1);
-  }
-  return ranking.seek_lowest ? key : ~key;
+  return detail::badness(value, ranking.seek_lowest, ranking.zeros_tie);
 }
 
 /// `later` is the extreme of the elements from position `first` on.
@@ -58,6 +48,19 @@ void keep_better(Best& best, const Best& later, std::uint64_t first, Ranking ran
 }
 
 }  // namespace
+
+std::int64_t badness(const Value& value, bool seeks_lowest, bool zeros_tie) {
+  const Type type = value.type();
+  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size() - 1);
+  const std::uint64_t bits = bits_of(value);
+  auto key = static_cast<std::int64_t>(type.is_signed() ? widened(type, &bits) : bits - sign);
+  if (type.is_float()) {
+    const auto size = static_cast<std::int64_t>(bits & ~sign);
+    if (size > static_cast<std::int64_t>(bits_of(Value(HUGE_VAL).to(type)))) return INT64_MIN;
+    key = bits < sign ? size : -size - (zeros_tie ? 0 : 1);
+  }
+  return seeks_lowest ? key : ~key;
+}
 
 ExtremeState::ExtremeState(Queue on, Type values, Extreme extreme)
     : queue(std::move(on)), type(values), sought(extreme) {

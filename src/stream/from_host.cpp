@@ -28,6 +28,20 @@ std::optional<Extremum<Value>> find(const Queue& queue, const HostInput& values,
   return state.best;
 }
 
+Value moment_of(const Queue& queue, const HostInput& values, Reduction statistic,
+                const MomentOptions& options) {
+  wait_for(options.after);
+  const FinishOnError guard(queue);
+  if (suits_one_call(queue, {values})) {
+    const Fold fold = {.terms = node_of(whole(queue, values)), .op = statistic, .ddof = options.ddof};
+    return read_value(run_fold(queue, fold, nullptr, options.type, {}));
+  }
+  moment_result_type(values.type(), options.type, statistic == Reduction::mean);
+  StatisticsState state(queue, values.type(), {}, {statistic});
+  state.add(values);
+  return read_value(state.result(statistic, options));
+}
+
 /// A CPU's kernels write straight into the caller's memory.
 void scan_in_host_memory(const Queue& queue, const HostInput& values, const HostOutput& out,
                          const ScanOptions& options) {
@@ -69,6 +83,18 @@ Value sum(const Queue& queue, const HostInput& values, const SumOptions& options
   detail::SumState state(queue, values.type(), options.type);
   state.add(values);
   return state.result();
+}
+
+Value mean(const Queue& queue, const HostInput& values, const MomentOptions& options) {
+  return detail::moment_of(queue, values, Reduction::mean, options);
+}
+
+Value variance(const Queue& queue, const HostInput& values, const MomentOptions& options) {
+  return detail::moment_of(queue, values, Reduction::variance, options);
+}
+
+Value deviation(const Queue& queue, const HostInput& values, const MomentOptions& options) {
+  return detail::moment_of(queue, values, Reduction::deviation, options);
 }
 
 std::optional<Value> min(const Queue& queue, const HostInput& values) {

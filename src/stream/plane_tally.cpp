@@ -17,7 +17,8 @@ AnyArray survey(const Queue& queue, const Node& terms) {
   return call.finish(spans);
 }
 
-/// Null terms are ones.
+}  // namespace
+
 LimbSpan limbs_needed(const Queue& queue, const Node& terms) {
   const Type type = terms ? terms->type : Type(Scalar::u8);
   if (!type.is_float() || type == Scalar::f16) return all_limbs(type);
@@ -30,8 +31,6 @@ LimbSpan limbs_needed(const Queue& queue, const Node& terms) {
   }
   return needed;
 }
-
-}  // namespace
 
 void PlaneTally::add(const Binning& binning) {
   const Queue queue = planes_.queue;

@@ -7,6 +7,9 @@
 
 namespace cltally::detail {
 
+/// Waits for the device. Null terms are ones.
+LimbSpan limbs_needed(const Queue& queue, const Node& terms);
+
 class PlaneTally {
  public:
   /// `start` is never changed.

@@ -7,12 +7,10 @@
 #include "cltally/ranks.hpp"
 #include "ops/fold/fold.hpp"
 #include "ops/totals.hpp"
+#include "stream/agreement.hpp"
 
 namespace cltally::detail {
 namespace {
-
-/// As the interface of Ranks promises. MPI counts in an int, and some of its builds count bytes so too.
-constexpr std::size_t max_collective_words = std::size_t{1} << 24U;
 
 Program cell_program(const Call& call) {
   return Program(Shape{.group = static_cast<unsigned>(call.tuning().bins.finish_bins.group)});
@@ -23,12 +21,6 @@ Program planes_program(const Call& call) { return cell_program(call).file("block
 Chunks split_cells(const Call& call, std::uint64_t cells) {
   const KernelTuning& tuning = call.tuning().bins.finish_bins;
   return split(call, cells, tuning.group, group_limit(call, tuning));
-}
-
-Buffer words_to_read(Call& call, const Planes& planes) {
-  if (!planes.words) return nullptr;
-  call.reads(node_of(*planes.words), "accumulator");
-  return Access::memory(*planes.words);
 }
 
 Planes combined(const Planes& a, const Planes& b, LimbSpan limbs) {
@@ -50,6 +42,15 @@ Planes combined(const Planes& a, const Planes& b, LimbSpan limbs) {
   return sum;
 }
 
+LimbSpan span_of_all(Ranks& ranks, LimbSpan own) {
+  std::array<std::int64_t, 2> ends = {own.size() != 0 ? own.first : INT32_MAX, -std::int64_t{own.end}};
+  ranks.least(ends);
+  if (ends[1] == 0) return {};
+  return {static_cast<std::uint32_t>(ends[0]), static_cast<std::uint32_t>(-ends[1])};
+}
+
+}  // namespace
+
 std::vector<std::uint64_t> to_host(const Planes& planes) {
   std::vector<std::uint64_t> words(planes.word_count());
   if (planes.words) planes.words->read(words.data());
@@ -61,22 +62,10 @@ Planes from_host(const Queue& queue, const Planes& like, const std::vector<std::
           AnyArray::copy(queue, Scalar::i64, words.data(), words.size())};
 }
 
-LimbSpan span_of_all(Ranks& ranks, LimbSpan own) {
-  std::array<std::int64_t, 2> ends = {own.size() != 0 ? own.first : INT32_MAX, -std::int64_t{own.end}};
-  ranks.least(ends);
-  if (ends[1] == 0) return {};
-  return {static_cast<std::uint32_t>(ends[0]), static_cast<std::uint32_t>(-ends[1])};
-}
-
-}  // namespace
-
-LimbSpan LimbSpan::with(LimbSpan other) const {
-  if (size() == 0 || other.size() == 0) return size() == 0 ? other : *this;
-  return {std::min(first, other.first), std::max(end, other.end)};
-}
-
-LimbSpan all_limbs(Type terms) {
-  return {first_limb(terms), first_limb(terms) + static_cast<std::uint32_t>(limb_count(terms))};
+Buffer words_to_read(Call& call, const Planes& planes) {
+  if (!planes.words) return nullptr;
+  call.reads(node_of(*planes.words), "accumulator");
+  return Access::memory(*planes.words);
 }
 
 Planes planes_for_sum(const Queue& queue, Type terms) {
@@ -136,10 +125,8 @@ Planes reduced(Ranks& ranks, const Planes& planes, Over over) {
   std::vector<std::uint64_t> words;
   // With the carries passed up, the words of 2^31 ranks add without overflow.
   together(ranks, [&] { words = to_host(widened(planes, total.limbs)); });
-  for (std::size_t first = 0; first < words.size(); first += max_collective_words) {
-    const auto block = std::span(words).subspan(first, std::min(max_collective_words, words.size() - first));
-    over == Over::all_ranks ? ranks.sum(block) : ranks.sum_before(block);
-  }
+  in_blocks(std::span(words),
+            [&](auto block) { over == Over::all_ranks ? ranks.sum(block) : ranks.sum_before(block); });
   if (over == Over::lower_ranks && ranks.rank() == 0) std::ranges::fill(words, 0);
   together(ranks, [&] { total = completed(widened(from_host(planes.queue, total, words), {})); });
   return total;

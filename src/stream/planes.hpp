@@ -9,28 +9,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "core/input_node.hpp"
+#include "ops/totals.hpp"
 
 namespace cltally {
 class Ranks;
 }
 
 namespace cltally::detail {
-
-struct LimbSpan {
-  std::uint32_t first = 0;
-  std::uint32_t end = 0;
-
-  [[nodiscard]] std::uint32_t size() const { return end - first; }
-  /// The least span that holds both.
-  [[nodiscard]] LimbSpan with(LimbSpan other) const;
-
-  friend bool operator==(LimbSpan, LimbSpan) = default;
-};
-
-/// Every limb that a sum of such scalars can reach.
-LimbSpan all_limbs(Type terms);
 
 /// Copies share the words, so an accumulator works on new planes and keeps its old ones until all is done.
 struct Planes {
@@ -43,6 +31,11 @@ struct Planes {
 
   [[nodiscard]] std::uint64_t word_count() const { return (1 + std::uint64_t{limbs.size()}) * cells; }
 };
+
+std::vector<std::uint64_t> to_host(const Planes& planes);
+Planes from_host(const Queue& queue, const Planes& like, const std::vector<std::uint64_t>& words);
+/// Declares the words to the call. Null if there are none.
+Buffer words_to_read(Call& call, const Planes& planes);
 
 /// Zeros with a cell for each lane, and all limbs.
 Planes planes_for_sum(const Queue& queue, Type terms);

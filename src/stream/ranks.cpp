@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/bins/binning.hpp"
+#include "ops/fold/fold.hpp"
 #include "stream/agreement.hpp"
 #include "stream/host_data.hpp"
 #include "stream/states.hpp"
@@ -38,6 +39,17 @@ std::optional<Extremum<Value>> find(Ranks& ranks, const Queue& queue, const Chun
   });
   state.reduce(ranks);
   return state.best;
+}
+
+Value moment_of(Ranks& ranks, const Queue& queue, const Chunk& values, Reduction statistic,
+                const MomentOptions& options) {
+  StatisticsState state = on_each_part(ranks, values, options.after, [&] {
+    StatisticsState own(queue, chunk_type(values), {}, {statistic});
+    own.add(values);
+    return own;
+  });
+  state.reduce(ranks);
+  return on_each(ranks, [&] { return read_value(state.result(statistic, options)); });
 }
 
 AnyArray bincount_of(Ranks& ranks, const Queue& queue, const Chunk& index,
@@ -89,6 +101,18 @@ Value sum(Ranks& ranks, const Queue& queue, const Chunk& values, const SumOption
   });
   state.totals.reduce(ranks, Over::all_ranks);
   return on_each(ranks, [&] { return state.result(); });
+}
+
+Value mean(Ranks& ranks, const Queue& queue, const Chunk& values, const MomentOptions& options) {
+  return detail::moment_of(ranks, queue, values, Reduction::mean, options);
+}
+
+Value variance(Ranks& ranks, const Queue& queue, const Chunk& values, const MomentOptions& options) {
+  return detail::moment_of(ranks, queue, values, Reduction::variance, options);
+}
+
+Value deviation(Ranks& ranks, const Queue& queue, const Chunk& values, const MomentOptions& options) {
+  return detail::moment_of(ranks, queue, values, Reduction::deviation, options);
 }
 
 std::optional<Value> min(Ranks& ranks, const Queue& queue, const Chunk& values) {

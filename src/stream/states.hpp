@@ -1,6 +1,7 @@
 // What stands behind the accumulators. Each changes only once a call can no longer fail.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,7 +14,8 @@ namespace cltally::detail {
 
 template <class State, class... Arguments>
 Owned<State> make_owned(Arguments&&... arguments) {
-  return {new State(std::forward<Arguments>(arguments)...), [](State* state) { delete state; }};
+  return {{new State(std::forward<Arguments>(arguments)...), [](State* state) { delete state; }},
+          [](const State& state) { return new State(state); }};
 }
 
 /// Unrounded totals, and how many elements went into them.
@@ -69,6 +71,9 @@ struct ExtremeState {
   std::uint64_t size = 0;
 };
 
+/// Lower for better values, in the order of kernels/blocks/rank.cl.
+std::int64_t badness(const Value& value, bool seeks_lowest, bool zeros_tie);
+
 inline std::optional<Value> value_of(const std::optional<Extremum<Value>>& found) {
   return found ? std::optional(found->value) : std::nullopt;
 }
@@ -91,6 +96,29 @@ struct BinsState {
   BincountAccumulatorOptions options;
   std::vector<Edges> edges;
   TotalsState totals;
+};
+
+struct StatisticsState {
+  StatisticsState(const Queue& queue, Type term_type, std::vector<std::uint64_t> lengths,
+                  const std::vector<Reduction>& wanted);
+
+  void add(const Chunk& values);
+  void add(const AnyInput& values, const Segments& segments);
+  void scatter(const Chunk& index, const Chunk& values, const GatherOptions& options);
+  void merge(const StatisticsState& other);
+  void reduce(Ranks& ranks);
+  [[nodiscard]] AnyArray result(Reduction statistic, const MomentOptions& options) const;
+
+  Type terms;
+  std::vector<std::uint64_t> shape;
+  bool has_squares;
+  /// For the least and the greatest term of each cell, if they are wanted: their bits, or none before the
+  /// first chunk. Those of a cell with no terms mean nothing.
+  std::array<std::optional<std::vector<std::uint64_t>>, 2> extremes;
+  Planes sums;
+  /// Plane 0 has the counts.
+  Planes squares;
+  std::uint64_t size = 0;
 };
 
 }  // namespace cltally::detail

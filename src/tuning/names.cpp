@@ -20,6 +20,8 @@ const std::map<std::string_view, KernelTuning Tuning::*> fields = {
     {"strips", &Tuning::strips},
     {"limb_sum", &Tuning::limb_sum},
     {"limb_scan", &Tuning::limb_scan},
+    {"variance", &Tuning::variance},
+    {"moments_in_order", &Tuning::moments_in_order},
     {"scan_tiles", &Tuning::scan_tiles},
     {"select_tiles", &Tuning::select_tiles}};
 

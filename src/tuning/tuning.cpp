@@ -27,6 +27,8 @@ constexpr Tuning nvidia_tuning = {
     .strips = {.group = 128, .rows = 16, .groups_per_unit = 4},
     .limb_sum = {.group = 256, .rows = 8, .groups_per_unit = 4, .min_tiles = 4},
     .limb_scan = {.group = 128, .rows = 8, .groups_per_unit = 8},
+    .variance = {.group = 256, .rows = 8, .groups_per_unit = 2, .registers = 128},
+    .moments_in_order = {.group = 128, .rows = 8, .groups_per_unit = 8, .registers = 128},
     .prefetch_bytes = 8U << 20U,
 };
 
@@ -46,6 +48,8 @@ constexpr Tuning portable_tuning = {
     .strips = {.group = 128, .rows = 16, .groups_per_unit = 4},
     .limb_sum = {.group = 256, .rows = 8, .groups_per_unit = 4, .min_tiles = 4},
     .limb_scan = {.group = 128, .rows = 8, .groups_per_unit = 8},
+    .variance = {.group = 256, .rows = 4, .groups_per_unit = 8},
+    .moments_in_order = {.group = 128, .rows = 4, .groups_per_unit = 8},
     .look_back_window = 256,
 };
 
@@ -63,6 +67,8 @@ constexpr Tuning cpu_tuning = {
     .strips = {.groups_per_unit = 8},
     .limb_sum = {.groups_per_unit = 16},
     .limb_scan = {.groups_per_unit = 64},
+    .variance = {.groups_per_unit = 16},
+    .moments_in_order = {.groups_per_unit = 4},
     .packet_bytes = 128,
     .patience = 512,
     .min_chunk = 16U << 10U,

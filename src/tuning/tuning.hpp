@@ -33,6 +33,9 @@ struct Tuning {
   /// What redoes the results in doubt.
   KernelTuning limb_sum{};
   KernelTuning limb_scan{};
+  /// A variance along axes, and any moments by offsets or keys.
+  KernelTuning variance{};
+  KernelTuning moments_in_order{};
 
   std::uint64_t packet_bytes = 16;
   /// Whether doubles add about as fast as floats, and subnormal floats convert to them.

@@ -15,6 +15,7 @@ add_library(cltally_test_support STATIC
   support/child.cpp
   support/harness.cpp
   support/host_array.cpp
+  support/moment_oracle.cpp
   support/oracle.cpp
   support/samples.cpp
   support/workloads.cpp)

@@ -190,6 +190,23 @@ void add_totals(CLI::App& app, Request& request) {
   add_type(bincount, request);
 }
 
+void add_moments(CLI::App& app, Request& request) {
+  const std::vector<Operation> moments{{"mean", "The exact mean", "", run_mean},
+                                       {"var", "The exact variance", "", run_var},
+                                       {"std", "The standard deviation", "", run_std}};
+  for (Operation operation : moments) {
+    const bool has_ddof = operation.run != run_mean;
+    operation.examples = "  cltally " + operation.name + " weather.csv:rain\n  cltally " + operation.name +
+                         (has_ddof ? " samples.npy --ddof 1" : " samples.npy --type float64");
+    CLI::App& command = add_operation(app, request, operation);
+    if (has_ddof)
+      add_count(command, "--ddof", "N", "Divide by the count less N: 1 for a sample; 0 by default",
+                request.ddof);
+    add_type(command, request);
+    add_through(command, request);
+  }
+}
+
 void add_histogram(CLI::App& app, Request& request) {
   CLI::App& histogram =
       add_operation(app, request,
@@ -279,6 +296,7 @@ void add_tune(CLI::App& app) {
 
 void add_commands(CLI::App& app, Request& request, int& exit_status) {
   add_totals(app, request);
+  add_moments(app, request);
   add_histogram(app, request);
   add_extremes(app, request);
   add_select(app, request);

@@ -51,6 +51,21 @@ void write_extremum(const Session& session, const Extremum<Value>& found) {
   session.writer().write_fields(fields);
 }
 
+/// `operation` takes what reduced() gives it, and the options.
+template <class Operation>
+void write_moment(const Request& request, std::string_view what, const Operation& operation) {
+  on_values(request, [&](Session& session) {
+    const MomentOptions options{.ddof = request.ddof.value_or(0), .type = request.type};
+    const std::uint64_t size = request.through ? session.index().size() : session.values().size();
+    if (size <= options.ddof) {
+      throw DataError(fmt::format("{} gives {} values, so there is no {}", session.positioned().places.file(),
+                                  size == 0 ? "no" : "too few", what));
+    }
+    session.writer().write_value(
+        reduced(session, [&](const auto&... given) { return operation(given..., options); }));
+  });
+}
+
 std::string_view name_of_kind(DeviceKind kind) {
   return kind == DeviceKind::gpu ? "gpu" : kind == DeviceKind::cpu ? "cpu" : "other";
 }
@@ -63,6 +78,18 @@ void run_sum(const Request& request) {
     session.writer().write_value(
         reduced(session, [&](const auto&... given) { return sum(given..., options); }));
   });
+}
+
+void run_mean(const Request& request) {
+  write_moment(request, "mean", [](const auto&... given) { return mean(given...); });
+}
+
+void run_var(const Request& request) {
+  write_moment(request, "variance", [](const auto&... given) { return variance(given...); });
+}
+
+void run_std(const Request& request) {
+  write_moment(request, "standard deviation", [](const auto&... given) { return deviation(given...); });
 }
 
 void run_scan(const Request& request) {

@@ -6,6 +6,9 @@
 namespace cltally::cli {
 
 void run_sum(const Request& request);
+void run_mean(const Request& request);
+void run_var(const Request& request);
+void run_std(const Request& request);
 void run_scan(const Request& request);
 void run_bincount(const Request& request);
 void run_histogram(const Request& request);

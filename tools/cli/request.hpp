@@ -25,6 +25,7 @@ struct Request {
   std::optional<Type> type;
   Precision precision = Precision::exact;
   bool exclusive = false;
+  std::optional<std::uint64_t> ddof;
   std::optional<Value> initial;
   std::optional<std::uint64_t> bins;
   std::optional<SampleRange> range;

@@ -23,6 +23,7 @@ from ._errors import OverflowError as OverflowError
 from ._histograms import histogram, histogramdd
 from ._inputs import Expression, Input, filter, gather, generate, take, transform, zip
 from ._kernels import AppendList, ExactBins, kernel_header, with_kernel_header
+from ._moments import count, mean, moments, std, var
 from ._operators import Operator
 from ._plans import Plan
 from ._queue import Device, Queue, Usage, current_queue, devices, finish
@@ -36,11 +37,13 @@ from ._rearranging import (
     unique,
 )
 from ._reductions import argmax, argmin, dot, highest, lowest, max, min, reduce, sum, summarize
-from ._results import Extremum, Future, Summary
+from ._results import Extremum, Future, Moments, Summary
+from ._saved import load_accumulator
 from ._scans import scan
 from ._segments import reduce_by_key, reduce_segments, scan_by_key, scan_segments
 from ._selection import Selection
 from ._sorting import argsort, sort, sort_by_key
+from ._statistics_accumulator import StatisticsAccumulator
 from ._views import View
 
 __version__: str = _core.version
@@ -56,6 +59,7 @@ __all__ = [
     "run_length_encode", "scan", "scan_by_key", "scan_segments", "scatter", "select", "select_positions",
     "sort", "sort_by_key", "struct", "sum", "summarize", "take", "transform", "unique", "vector",
     "with_kernel_header", "zeros", "zip",
+    "Moments", "StatisticsAccumulator", "count", "load_accumulator", "mean", "moments", "std", "var",
 ]  # fmt: skip
 
 # Tracebacks, help() and pickles then have the public names, and the private modules are free to move.

@@ -20,6 +20,7 @@ from ._dtypes import INT64, DType, named_total, native, optional_value, scalar_o
 from ._errors import VALUES_ARE_X, Names, UsageError, choice
 from ._histograms import edge_values, listed_edges
 from ._host import host_array, index_data
+from ._missing import Where, present
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
 from ._queue import QueueLike, queue_of, tensors_queue
 from ._results import Extremum, extremum_of
@@ -33,9 +34,13 @@ class Accumulator:
 
     A chunk is host data of any size, a device array or a fused input. `add` is done with it on return.
     After a `BadIndexError`, whose position counts from the first chunk, the accumulator is unchanged.
+    `where` and `skipna` are as in `sum`. Accumulators can be copied and pickled.
     """
 
     _core: Any
+    #: The dtypes of the values or weights, and of the results.
+    _terms: DType
+    _total: DType
     _made_with: tuple[tuple[Any, ...], dict[str, Any]]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
@@ -59,6 +64,28 @@ class Accumulator:
             raise TypeError(f"other: it must be a {type(self).__name__}, not a {type(other).__name__}")
         self._merge(other)
 
+    def save(self) -> bytes:
+        """What `load_accumulator` turns back into this one, on any device and in every later release."""
+        with self._lock:
+            return bytes(self._core.save())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from ._saved import load_accumulator
+
+        return load_accumulator, (self.save(),)
+
+    def __copy__(self) -> Accumulator:
+        twin = object.__new__(type(self))
+        with self._lock:
+            vars(twin).update(vars(self), _core=self._core.copy(), _lock=threading.RLock())
+        return twin
+
+    def __deepcopy__(self, memo: object) -> Accumulator:
+        return self.__copy__()
+
+    def _restore(self, shape: Shape, edges: list[_core.Edges]) -> None:
+        """Takes what else `load_accumulator` has found."""
+
     def _merge(self, other: Accumulator) -> None:
         # A fixed order lets two threads merge a pair in opposite directions.
         first, second = sorted((self._lock, other._lock), key=id)
@@ -79,7 +106,7 @@ class Accumulator:
 
     def _add(self, x: Data, dtype: DType) -> None:
         with self._lock, self._call(x) as call:
-            self._core.add(call.chunk(_typed(x, dtype), "x")[0])
+            self._core.add(call.chunk(typed(x, dtype), "x")[0])
 
 
 class SumAccumulator(Accumulator):
@@ -93,9 +120,9 @@ class SumAccumulator(Accumulator):
             self._queue._core, type_of(self._terms), named_total(self._terms, self._total, dtype)
         )
 
-    def add(self, x: Data) -> None:
+    def add(self, x: Data, *, where: Where = None, skipna: bool = False) -> None:
         """Takes the next chunk."""
-        self._add(x, self._terms)
+        self._add(x, where, skipna)
 
     def result(self) -> Any:
         """The sum so far, as a NumPy scalar. More may be added afterwards."""
@@ -110,18 +137,18 @@ class ExtremeAccumulator(Accumulator):
         self, dtype: DTypeLike, op: Literal["min", "max", "argmin", "argmax"], *, queue: QueueLike = None
     ) -> None:
         super().__init__(queue)
-        self._dtype = native(np.dtype(dtype))
+        self._terms = native(np.dtype(dtype))
         sought = choice(_EXTREMES, op, "op")
-        self._core = _core.ExtremeAccumulator(self._queue._core, type_of(self._dtype), sought)
+        self._core = _core.ExtremeAccumulator(self._queue._core, type_of(self._terms), sought)
 
-    def add(self, x: Data) -> None:
+    def add(self, x: Data, *, where: Where = None, skipna: bool = False) -> None:
         """Takes the next chunk."""
-        self._add(x, self._dtype)
+        self._add(x, where, skipna)
 
     def result(self) -> Extremum:
         """The position counts from the first chunk. Raises ValueError if there has been no element."""
         with self._lock:
-            return extremum_of(self._core.result(), self._dtype)
+            return extremum_of(self._core.result(), self._terms)
 
 
 class _BinsAccumulator(Accumulator):
@@ -137,10 +164,20 @@ class _BinsAccumulator(Accumulator):
         self._total = total_dtype(self._terms, dtype)
         self._named = named_total(self._terms, self._total, dtype)
 
+    def _restore(self, shape: Shape, edges: list[_core.Edges]) -> None:
+        self._bins, self._columns, self._edges = shape[:-1], shape[-1], edges
+
+    def _present(self, weights: Data, where: Where, skipna: bool) -> Data:
+        return (
+            None
+            if weights is None
+            else present(typed(weights, self._terms, "weights"), where, skipna, "weights")
+        )
+
     def _weights(self, call: Call, weights: Data, index: Shape) -> Any:
         if weights is None:
             return None
-        chunk, shape, _ = call.chunk(_typed(weights, self._terms, "weights"), "weights")
+        chunk, shape, _ = call.chunk(weights, "weights")
         if len(shape) > 1 and math.prod(row_shape(index, shape, "weights")) != self._columns:
             raise UsageError(f"weights: its shape {shape} does not give each index a row of {self._columns}")
         return chunk
@@ -174,10 +211,12 @@ class BincountAccumulator(_BinsAccumulator):
             out_of_range_of(out_of_range), self._named,
         )  # fmt: skip
 
-    def add(self, index: Data, weights: Data = None) -> None:
+    def add(self, index: Data, weights: Data = None, *, where: Where = None, skipna: bool = False) -> None:
         """Takes the next chunk."""
+        index = present(index_data(index), where if weights is None else None, argument="index")
+        weights = self._present(weights, where, skipna)
         with self._lock, self._call(index, weights) as call:
-            indices, shape, kind = call.chunk(index_data(index), "index")
+            indices, shape, kind = call.chunk(index, "index")
             require_integers(kind, "index")
             self._core.add(indices, self._weights(call, weights, shape))
 
@@ -206,8 +245,12 @@ class HistogramAccumulator(_BinsAccumulator):
     def edges(self) -> list[NDArray[Any]]:
         return [edge_values(each) for each in self._edges]
 
-    def add(self, *coordinates: Data, weights: Data = None) -> None:
+    def add(
+        self, *coordinates: Data, weights: Data = None, where: Where = None, skipna: bool = False
+    ) -> None:
         """Takes the next chunk, with values for each axis."""
+        coordinates = tuple(present(each, where, argument="coordinates") for each in coordinates)
+        weights = self._present(weights, None, skipna)
         with (
             self._lock,
             self._call(*coordinates, weights, names={"values": "coordinates"}) as call,
@@ -245,7 +288,7 @@ class ScanAccumulator(Accumulator):
 
     def add(self, x: Data, out: Data = None) -> Result:
         """The chunk's prefixes, flat, in the kind of array that it is."""
-        x = _typed(x, self._terms)
+        x = typed(x, self._terms)
         with self._lock, self._call(x, out) as call:
             if call.is_on_host:
                 return scan_on_host(host_array(x, "x"), out, self._total, self._core.add_host)
@@ -261,5 +304,5 @@ class ScanAccumulator(Accumulator):
         self._merge(other)
 
 
-def _typed(x: Data, dtype: DType, argument: str = "x") -> Data:
+def typed(x: Data, dtype: DType, argument: str = "x") -> Data:
     return list_as(x, dtype, argument) if isinstance(x, list | tuple) else x

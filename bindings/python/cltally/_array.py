@@ -190,9 +190,14 @@ class Array:
         return self.get() >= other
 
     def __format__(self, specification: str) -> str:
-        return format(self.get(), specification) if specification else repr(self)
+        return format(self.get(), specification) if specification else str(self)
+
+    def __str__(self) -> str:
+        return repr(self) if self.shape else str(self.get())
 
     def __repr__(self) -> str:
+        if not self.shape:
+            return f"<cltally.Array {self} of {self.dtype} on {self.queue.device.name}>"
         return f"<cltally.Array {self.shape} of {self.dtype} on {self.queue.device.name}>"
 
     def _lasting(self) -> Array:

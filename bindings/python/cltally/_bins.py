@@ -14,12 +14,18 @@ from ._array import Shape
 from ._call import Call, Data, Result
 from ._checks import require_host_output, require_integers, require_last_axes
 from ._conversion import is_float
-from ._dtypes import INT64, DType, dtype_of, named_total, optional_value, total_dtype, type_of
+from ._dtypes import INT64, DType, dtype_of, named_total, optional_type, optional_value, total_dtype, type_of
 from ._errors import UsageError, choice
 from ._host import host_input, index_data
-from ._options import Lengths, OutOfRange, base_of, lengths_of, optional_count, out_of_range_of
+from ._missing import Where, present
+from ._options import Lengths, OutOfRange, base_of, count_of, lengths_of, optional_count, out_of_range_of
+from ._results import moments_of
 
-_SCATTER_OPS: dict[str, _core.ScatterOp | None] = {"sum": None, **_core.ScatterOp.__members__}
+_SCATTER_OPS: dict[str, _core.ScatterOp | None] = {
+    "sum": None,
+    **_core.ScatterOp.__members__,
+    "moments": _core.ScatterOp.var,
+}
 _LAYOUTS = dict(_core.WindowLayout.__members__)
 
 
@@ -97,6 +103,8 @@ def bincount(
     out_of_range: OutOfRange = "error",
     rows: Data = None,
     axis: SupportsIndex | None = None,
+    where: Where = None,
+    skipna: bool = False,
 ) -> Result:
     """`out[index[i] - base] += weights[i]`, exactly. Without weights each index counts 1.
 
@@ -105,16 +113,18 @@ def bincount(
     Totals have the dtype that `sum` gives, and counts are int64. A total beyond 64 bits raises
     `OverflowError`, unless `dtype` names an integer type to wrap in. `add` adds to what `out` holds, with one
     rounding. A bad index raises `BadIndexError`, unless `out_of_range` is "drop". `rows` lists the
-    positions in `index` that take part.
+    positions in `index` that take part. `where` and `skipna` leave out weights, or else indices.
 
     With `axis`, each index replaces only its element's coordinate along that axis, as in PyTorch's
     `scatter_add`: the result has the index's shape, with `bins` along the axis. Weights that are the same
     across the other axes may be flat, or have a length of 1 on those. `rows` then counts along the axis.
     """
     count, first, policy = optional_count(bins, "bins"), base_of(base), out_of_range_of(out_of_range)
+    index = present(index_data(index), where if weights is None else None, argument="index")
+    weights = None if weights is None else present(weights, where, skipna, "weights")
     with Call(index, weights, out, rows) as call:
         if call.is_on_host and rows is None and axis is None and not add:
-            places, shape, kind = host_input(index_data(index), "index")
+            places, shape, kind = host_input(index, "index")
             require_integers(kind, "index")
             host, layout, terms = (None, shape, INT64) if weights is None else host_input(weights, "weights")
             row, total = row_shape(shape, layout, "weights", out), total_dtype(terms, dtype, out)
@@ -145,7 +155,7 @@ def bincount(
 def scatter(
     index: Data,
     values: Data,
-    op: Literal["sum", "min", "max", "argmin", "argmax", "mean"] = "sum",
+    op: Literal["sum", "min", "max", "argmin", "argmax", "count", "mean", "var", "std", "moments"] = "sum",
     bins: SupportsIndex | None = None,
     *,
     dtype: DTypeLike | None = None,
@@ -156,14 +166,19 @@ def scatter(
     out_of_range: OutOfRange = "error",
     rows: Data = None,
     axis: SupportsIndex | None = None,
+    ddof: SupportsIndex = 0,
+    where: Where = None,
+    skipna: bool = False,
 ) -> Result:
     """Combines the values that go to each bin. The arguments that `bincount` has mean the same.
 
     An empty bin holds `empty`. By default that is the identity for "min" and "max" (an infinity, or an
-    integer type's limit), -1 for "argmin" and "argmax", and NaN for "mean". With `add`, what `out` holds
-    takes part in a "min" or "max".
+    integer type's limit), -1 for "argmin" and "argmax", and NaN for "mean", "var" and "std", and for the
+    "min" and "max" of floats that may be missing. With `add`, what `out` holds takes part in a "min" or
+    "max". "moments" gives a `Moments`.
     """
     combine = choice(_SCATTER_OPS, op, "op")
+    index, values = present(index_data(index), argument="index"), present(values, where, skipna, "values")
     if combine is None:
         if empty is not None:
             raise UsageError('empty: the empty bins of a "sum" hold 0')
@@ -190,16 +205,24 @@ def scatter(
         keeps_type = op in ("min", "max")
         if keeps_type and empty is None and element.kind == "b" and not add:
             empty = op == "min"
+        placing = (count, math.prod(row), chosen, base_of(base), out_of_range_of(out_of_range))
+        fill, named = optional_value(empty, "empty", element), optional_type(dtype)
+        rest = (along and (shape, along.number), count_of(ddof, "ddof"), call.after)
+
+        def deliver(core: _core.Array, kind: DType) -> Result:
+            return along.result(call, core, count, kind, out) if along else binned(call, core, row, kind, out)
+
+        if op == "moments":
+            if out is not None or add:
+                raise UsageError('out: "moments" go to new arrays')
+            return moments_of(
+                _core.scatter_moments(call.core, indices, scattered, *placing, fill, named, *rest), deliver
+            )
+        target = call.output(out, add=add)
         results = _core.scatter(
-            call.core, indices, scattered, combine, call.output(out, add=add), count,
-            math.prod(row), chosen, base_of(base), out_of_range_of(out_of_range), add,
-            optional_value(empty, "empty", element), None if dtype is None else type_of(np.dtype(dtype)),
-            along and (shape, along.number), call.after,
-        )  # fmt: skip
-        kind = element if keeps_type else dtype_of(results.type)
-        return (
-            along.result(call, results, count, kind, out) if along else binned(call, results, row, kind, out)
+            call.core, indices, scattered, combine, target, *placing, add, fill, named, *rest
         )
+        return deliver(results, element if keeps_type else dtype_of(results.type))
 
 
 def col2im(

@@ -90,6 +90,10 @@ def type_of(dtype: DType, argument: str = "dtype") -> _core.Type:
     return found
 
 
+def optional_type(dtype: DTypeLike | None) -> _core.Type | None:
+    return None if dtype is None else type_of(native(np.dtype(dtype)))
+
+
 def dtype_of(number_type: _core.Type) -> DType:
     if number_type.is_boolean:
         return BOOL

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._call import Data
-from ._dtypes import DType, total_dtype, type_of
+from ._dtypes import INT64, DType, dtype_of, total_dtype, type_of
 from ._errors import choice
 
 _SPELLINGS = {"inf": "INFINITY", "-inf": "-INFINITY", "nan": "NAN", "True": "1", "False": "0"}
@@ -35,18 +35,24 @@ class Operator:
         return f"<cltally.Operator {self._text!r}>"
 
 
-Combiner: TypeAlias = Literal["sum", "min", "max"] | Operator
+Combiner: TypeAlias = Literal["sum", "min", "max", "count", "mean", "var", "std"] | Operator
 
-_REDUCTIONS = {name: _core.Reduction[name] for name in ("sum", "min", "max")}
+REDUCTIONS = {name: _core.Reduction[name] for name in ("sum", "min", "max", "count", "mean", "var", "std")}
 
 
 def combiner_of(op: Combiner) -> _core.Reduction | _core.Operator:
-    return op._core if isinstance(op, Operator) else choice(_REDUCTIONS, op, "op")
+    return op._core if isinstance(op, Operator) else choice(REDUCTIONS, op, "op")
 
 
 def combined_type(
     op: Combiner, values: DType, wanted: DTypeLike | None, out: Data
 ) -> tuple[DType, _core.Type | None]:
     """The results' type, and the one to name to the core, which refuses one that `op` cannot give."""
-    dtype = total_dtype(values, wanted, out) if op == "sum" or wanted is not None else values
+    if op == "sum" or wanted is not None:
+        dtype = total_dtype(values, wanted, out)
+    elif op in ("count", "mean", "var", "std"):
+        usual = INT64 if op == "count" else dtype_of(type_of(values).moment())
+        dtype = usual if out is None else total_dtype(values, None, out)
+    else:
+        dtype = values
     return dtype, None if wanted is None else type_of(dtype)

@@ -14,10 +14,12 @@ from ._call import HOST, Call, Data, Result, kind_of
 from ._dtypes import INT64, named_total, optional_value, scalar_of, total_dtype
 from ._errors import UsageError
 from ._host import host_array, host_input
+from ._missing import Partial, Times, Where, present
 from ._operators import Combiner, Operator, combined_type, combiner_of
 from ._options import Precision, precision_of
 from ._promotion import promoted
-from ._results import Summary, extremum_of, no_extreme, now_or_later, present
+from ._results import Summary, extremum_of, found_extreme, no_extreme, now_or_later
+from ._times import nat_last, reduce_times
 
 
 def sum(
@@ -28,14 +30,20 @@ def sum(
     keepdims: bool = False,
     *,
     precision: Precision = "exact",
+    where: Where = None,
+    skipna: bool = False,
 ) -> Result:
     """The true sum, rounded once; lane by lane for vectors.
 
     Floats keep their type, and integers and booleans widen to 64 bits, unless `dtype` or `out` chooses
     another. `precision="fast"` allows ordinary rounding.
+
+    Masked elements and nulls are left out, and so are those outside `where`: booleans that broadcast to `x`,
+    or an expression. A NaN makes the result NaN, unless `skipna` leaves it out too.
     """
-    if axis is not None or out is not None or keepdims:
-        return _reduce_axes(x, "sum", axis, dtype, out, keepdims, precision)
+    x = present(x, where, skipna)
+    if axis is not None or out is not None or keepdims or type(x) is Times:
+        return reduce_axes(x, "sum", axis, dtype, out, keepdims, precision)
     with Call(x) as call:
         if call.is_on_host and not call.can_view(x):
             host, _, terms = host_input(x, "x")
@@ -52,54 +60,103 @@ def sum(
         return call.small(lambda: scalar_of(future.get(), total), (), total, future, is_stored=True)
 
 
-def min(x: Data, axis: Axis = None, out: Data = None, keepdims: bool = False) -> Result:
+def min(
+    x: Data,
+    axis: Axis = None,
+    out: Data = None,
+    keepdims: bool = False,
+    *,
+    where: Where = None,
+    skipna: bool = False,
+) -> Result:
     """The least element. NaN wins, and -0 is below +0. Raises ValueError if there is none."""
-    if axis is not None or out is not None or keepdims:
-        return _reduce_axes(x, "min", axis, None, out, keepdims)
+    x = present(x, where, skipna)
+    if axis is not None or out is not None or keepdims or type(x) is Times:
+        return reduce_axes(x, "min", axis, None, out, keepdims)
     return _extreme(x, "min")
 
 
-def max(x: Data, axis: Axis = None, out: Data = None, keepdims: bool = False) -> Result:
+def max(
+    x: Data,
+    axis: Axis = None,
+    out: Data = None,
+    keepdims: bool = False,
+    *,
+    where: Where = None,
+    skipna: bool = False,
+) -> Result:
     """The greatest element. NaN wins, and -0 is below +0. Raises ValueError if there is none."""
-    if axis is not None or out is not None or keepdims:
-        return _reduce_axes(x, "max", axis, None, out, keepdims)
+    x = present(x, where, skipna)
+    if axis is not None or out is not None or keepdims or type(x) is Times:
+        return reduce_axes(x, "max", axis, None, out, keepdims)
     return _extreme(x, "max")
 
 
-def argmin(x: Data, axis: SupportsIndex | None = None, out: Data = None, *, keepdims: bool = False) -> Result:
+def argmin(
+    x: Data,
+    axis: SupportsIndex | None = None,
+    out: Data = None,
+    *,
+    keepdims: bool = False,
+    where: Where = None,
+    skipna: bool = False,
+) -> Result:
     """The first position of the least element, or of a NaN. Raises ValueError if there is none."""
+    x = present(x, where, skipna)
+    if type(x) is Times:
+        x = x.ticks
     if axis is not None or out is not None or keepdims:
         return _positions_along(x, "argmin", axis, out, keepdims)
     return _position(x, "argmin")
 
 
-def argmax(x: Data, axis: SupportsIndex | None = None, out: Data = None, *, keepdims: bool = False) -> Result:
+def argmax(
+    x: Data,
+    axis: SupportsIndex | None = None,
+    out: Data = None,
+    *,
+    keepdims: bool = False,
+    where: Where = None,
+    skipna: bool = False,
+) -> Result:
     """The first position of the greatest element, or of a NaN. Raises ValueError if there is none."""
+    x = present(x, where, skipna)
+    if type(x) is Times:
+        x = nat_last(x)
     if axis is not None or out is not None or keepdims:
         return _positions_along(x, "argmax", axis, out, keepdims)
     return _position(x, "argmax")
 
 
-def lowest(x: Data) -> Result:
+def lowest(x: Data, *, where: Where = None, skipna: bool = False) -> Result:
     """As `argmin`, but an `Extremum` with the position, id and value; for device data, a `Future` of one."""
-    return _extremum(x, "argmin")
+    return _extremum(present(x, where, skipna), "argmin")
 
 
-def highest(x: Data) -> Result:
+def highest(x: Data, *, where: Where = None, skipna: bool = False) -> Result:
     """As `argmax`, but an `Extremum` with the position, id and value; for device data, a `Future` of one."""
-    return _extremum(x, "argmax")
+    return _extremum(present(x, where, skipna), "argmax")
 
 
 def reduce(
-    x: Data, op: Operator, axis: Axis = None, out: Data = None, keepdims: bool = False, *, initial: Any = None
+    x: Data,
+    op: Operator,
+    axis: Axis = None,
+    out: Data = None,
+    keepdims: bool = False,
+    *,
+    initial: Any = None,
+    where: Where = None,
+    skipna: bool = False,
 ) -> Result:
     """All elements combined in order, after `initial`; or the identity if there is nothing to combine."""
     if not isinstance(op, Operator):
         raise TypeError(f"op: it must be an Operator, not a {type(op).__name__}")
+    x = present(x, where, skipna)
     if axis is not None or out is not None or keepdims:
         if initial is not None:
             raise UsageError("initial: it cannot be combined with axis, out or keepdims")
-        return _reduce_axes(x, op, axis, None, out, keepdims)
+        return reduce_axes(x, op, axis, None, out, keepdims)
     with Call(x) as call:
         values, _, dtype = call.input(x, "x")
         first = optional_value(initial, "initial", dtype)
@@ -128,8 +185,11 @@ def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
         return call.small(fetch, (), total, future, is_stored=check is None)
 
 
-def summarize(x: Data, dtype: DTypeLike | None = None) -> Result:
+def summarize(
+    x: Data, dtype: DTypeLike | None = None, *, where: Where = None, skipna: bool = False
+) -> Result:
     """A `Summary` of count, exact sum, min and max, in one pass; for device data, a `Future` of one."""
+    x = present(x, where, skipna)
     with Call(x) as call:
         values, _, terms = call.terms(x, "x")
         total = total_dtype(terms, dtype)
@@ -160,7 +220,7 @@ def _extreme(x: Data, name: Literal["min", "max"]) -> Result:
     with Call(x) as call:
         read, source, dtype = _seek(call, x, name)
         return call.small(
-            lambda: scalar_of(present(read()), dtype), (), dtype, source, not call.may_be_absent
+            lambda: scalar_of(found_extreme(read()), dtype), (), dtype, source, not call.may_be_absent
         )
 
 
@@ -168,7 +228,7 @@ def _position(x: Data, name: Literal["argmin", "argmax"]) -> Result:
     with Call(x) as call:
         read, source, _ = _seek(call, x, name)
         return call.small(
-            lambda: np.int64(present(read()).position), (), INT64, source, not call.may_be_absent
+            lambda: np.int64(found_extreme(read()).position), (), INT64, source, not call.may_be_absent
         )
 
 
@@ -178,7 +238,7 @@ def _extremum(x: Data, name: Literal["argmin", "argmax"]) -> Result:
         return now_or_later(call, lambda: extremum_of(read(), dtype))
 
 
-def _reduce_axes(
+def reduce_axes(
     x: Data,
     op: Combiner,
     axis: Axis,
@@ -186,6 +246,35 @@ def _reduce_axes(
     out: Data,
     keepdims: bool,
     precision: Precision = "exact",
+    ddof: int = 0,
+) -> Result:
+    if type(x) is Times and isinstance(op, str):
+        if wanted is not None and np.dtype(wanted) != x.dtype:
+            raise UsageError(f"dtype: the result has that of x, {x.dtype}")
+
+        def reduce_ticks(ticks: Data, name: Any) -> Result:
+            return _reduce_numbers(ticks, name, axis, INT64 if name == "mean" else None, None, keepdims)
+
+        if op in ("min", "max") and Axes(x.shape, axis).length == 0:
+            raise no_extreme()
+        return reduce_times(x, op, reduce_ticks, out)
+    lacks_nan = type(x) is Partial and op in ("min", "max") and x.dtype.kind in "biu"
+    if lacks_nan and _has_zero(_reduce_numbers(x, "count", axis, None, None, True)):
+        raise UsageError(
+            f"x: some results have no elements, and {x.dtype} has no NaN for their {op}; use floats"
+        )
+    return _reduce_numbers(x, op, axis, wanted, out, keepdims, precision, ddof)
+
+
+def _reduce_numbers(
+    x: Data,
+    op: Combiner,
+    axis: Axis,
+    wanted: DTypeLike | None,
+    out: Data,
+    keepdims: bool,
+    precision: Precision = "exact",
+    ddof: int = 0,
 ) -> Result:
     with Call(x, out, names=AXIS_NAMES) as call:
         values, shape, terms = call.terms(x, "x")
@@ -196,9 +285,13 @@ def _reduce_axes(
         reduced = axes.reduced_shape(keepdims)
         totals = _core.reduce_segments(
             call.core, values, axes.segments, *call.strided_output(out, reduced), combiner_of(op), named,
-            precision_of(precision), call.after,
+            precision_of(precision), ddof, call.after,
         )  # fmt: skip
         return call.result(totals, reduced, dtype, out)
+
+
+def _has_zero(counts: Data) -> bool:
+    return 0 not in counts.shape and int(min(counts)) == 0
 
 
 def _positions_along(
@@ -216,6 +309,6 @@ def _positions_along(
             raise TypeError(f"out: it must hold integers, not {out.dtype}")
         positions = _core.reduce_segments(
             call.core, values, axes.segments, *target, _core.Reduction[name], None, _core.Precision.exact,
-            call.after,
+            0, call.after,
         )  # fmt: skip
         return call.result(positions, reduced, INT64, out)

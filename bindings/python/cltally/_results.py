@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from . import _core
 from ._call import HOST, Call
-from ._dtypes import DType, scalar_of
+from ._dtypes import DType, dtype_of, scalar_of
 from ._errors import UsageError
 
 T = TypeVar("T")
@@ -43,11 +43,24 @@ class Summary(NamedTuple):
     max: Any
 
 
+class Moments(NamedTuple):
+    """Each has an element for each result. `count` leaves out what is missing."""
+
+    count: Any  # type: ignore[assignment]
+    mean: Any
+    var: Any
+    std: Any
+
+
+def moments_of(found: _core.Moments, deliver: Callable[[_core.Array, DType], Any]) -> Moments:
+    return Moments(*[deliver(core, dtype_of(core.type)) for core in found.arrays])
+
+
 def now_or_later(call: Call, fetch: Callable[[], T]) -> T | Future[T]:
     return fetch() if call.home == HOST else Future(fetch)
 
 
-def present(found: T | None) -> T:
+def found_extreme(found: T | None) -> T:
     if found is None:
         raise no_extreme()
     return found
@@ -58,5 +71,5 @@ def no_extreme() -> UsageError:
 
 
 def extremum_of(found: _core.Extremum | None, dtype: DType) -> Extremum:
-    found = present(found)
+    found = found_extreme(found)
     return Extremum(found.position, found.id, scalar_of(found.value, dtype))

@@ -2,39 +2,53 @@
 
 from __future__ import annotations
 
-from typing import SupportsIndex
+from typing import Literal, SupportsIndex
 
 from numpy.typing import DTypeLike
 
 from . import _core
 from ._call import Call, Data, Result
 from ._checks import require_parallel
+from ._dtypes import optional_type
+from ._errors import UsageError
+from ._missing import Where, present
 from ._operators import Combiner, combined_type, combiner_of
-from ._options import Precision, optional_count, precision_of
+from ._options import Precision, count_of, optional_count, precision_of
+from ._results import moments_of
 from ._selection import outputs_of, selected, targets_of
 
 
 def reduce_segments(
     values: Data,
     offsets: Data,
-    op: Combiner = "sum",
+    op: Combiner | Literal["moments"] = "sum",
     *,
     dtype: DTypeLike | None = None,
     out: Data = None,
     precision: Precision = "exact",
+    ddof: SupportsIndex = 0,
+    where: Where = None,
+    skipna: bool = False,
 ) -> Result:
     """One result for each `values[offsets[s] : offsets[s + 1]]`; the identity if that is empty.
 
     Offsets start at 0, never fall and end at the number of values, as a CSR matrix's do. The first that
-    does not raises `BadIndexError`. Sums are exact, with the dtype that `sum` gives.
+    does not raises `BadIndexError`. Sums are exact, with the dtype that `sum` gives. "moments" gives a
+    `Moments`.
     """
+    values, less = present(values, where, skipna, "values"), count_of(ddof, "ddof")
     with Call(values, offsets, out, names={}) as call:
         terms, _, element = call.input(values, "values")
         segments = _core.Segments.by_offsets(call.positions(offsets, "offsets"))
+        if op == "moments":
+            if out is not None:
+                raise UsageError('out: "moments" go to new arrays')
+            found = _core.moments(call.core, terms, segments, less, optional_type(dtype), call.after)
+            return moments_of(found, lambda core, kind: call.result(core, (core.size,), kind))
         total, total_type = combined_type(op, element, dtype, out)
         totals = _core.reduce_segments(
             call.core, terms, segments, call.output(out), None, combiner_of(op), total_type,
-            precision_of(precision), call.after,
+            precision_of(precision), less, call.after,
         )  # fmt: skip
         return call.result(totals, (totals.size,), total, out)
 
@@ -70,12 +84,16 @@ def reduce_by_key(
     out: tuple[Data, Data] | None = None,
     capacity: SupportsIndex | None = None,
     precision: Precision = "exact",
+    ddof: SupportsIndex = 0,
+    where: Where = None,
+    skipna: bool = False,
 ) -> Result:
     """The key and the total of each run of equal neighbouring keys. Sort first to get each key once.
 
     Sums are exact, with the dtype that `sum` gives. `out` and `capacity` are as in `select`.
     """
     outs = outputs_of(out, 2)
+    keys, values = present(keys, argument="keys"), present(values, where, skipna, "values")
     with Call(keys, values, *outs, names={}) as call:
         labels, shape, label = call.input(keys, "keys")
         terms, layout, element = call.input(values, "values")
@@ -84,7 +102,7 @@ def reduce_by_key(
         keys_into, totals_into = targets_of(call, outs)
         core = _core.reduce_by_key(
             call.core, labels, terms, keys_into, totals_into, combiner_of(op), total_type,
-            precision_of(precision), optional_count(capacity, "capacity"), call.after,
+            precision_of(precision), optional_count(capacity, "capacity"), count_of(ddof, "ddof"), call.after,
         )  # fmt: skip
         return selected(call, core, [label, total], outs, capacity, True)
 

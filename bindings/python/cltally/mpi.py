@@ -18,15 +18,32 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._accumulators import Accumulator, ScanAccumulator
+from ._axes import Axes, Axis
 from ._bins import binned, row_shape
 from ._call import Call, Data, Result
 from ._checks import require_integers
 from ._dtypes import INT64, DType, named_total, optional_value, scalar_of, total_dtype, type_of
 from ._host import index_data
+from ._inputs import _shaped
+from ._missing import Where, present
 from ._options import OutOfRange, base_of, optional_count, out_of_range_of
 from ._results import Extremum, extremum_of, present
 
-__all__ = ["all_reduce", "argmax", "argmin", "bincount", "highest", "lowest", "max", "min", "scan", "sum"]
+__all__ = [
+    "all_reduce",
+    "argmax",
+    "argmin",
+    "bincount",
+    "highest",
+    "lowest",
+    "max",
+    "mean",
+    "min",
+    "scan",
+    "std",
+    "sum",
+    "var",
+]
 
 T = TypeVar("T")
 
@@ -42,6 +59,47 @@ def sum(x: Data, dtype: DTypeLike | None = None, *, comm: MPI.Intracomm | None =
 
         values, total, total_type = _together(ranks, prepare)
         return scalar_of(_core.across_sum(ranks, call.core, values, total_type), total)
+
+
+def mean(
+    x: Data,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    *,
+    where: Where = None,
+    skipna: bool = False,
+    comm: MPI.Intracomm | None = None,
+) -> Any:
+    """As `cltally.mean`, of parts that are joined along `axis`. Every rank gets all results."""
+    return _moment("mean", x, axis, dtype, 0, where, skipna, comm)
+
+
+def var(
+    x: Data,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    *,
+    ddof: SupportsIndex = 0,
+    where: Where = None,
+    skipna: bool = False,
+    comm: MPI.Intracomm | None = None,
+) -> Any:
+    """As `cltally.var`, of parts that are joined along `axis`. Every rank gets all results."""
+    return _moment("var", x, axis, dtype, ddof, where, skipna, comm)
+
+
+def std(
+    x: Data,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    *,
+    ddof: SupportsIndex = 0,
+    where: Where = None,
+    skipna: bool = False,
+    comm: MPI.Intracomm | None = None,
+) -> Any:
+    """As `cltally.std`, of parts that are joined along `axis`. Every rank gets all results."""
+    return _moment("std", x, axis, dtype, ddof, where, skipna, comm)
 
 
 def min(x: Data, *, comm: MPI.Intracomm | None = None) -> Any:
@@ -186,6 +244,31 @@ def _collective(comm: MPI.Intracomm | None, *operands: Data) -> Iterator[tuple[_
     ranks = _ranks_of(comm)
     with _together(ranks, lambda: Call(*operands)) as call:
         yield ranks, call
+
+
+def _moment(
+    name: Statistic,
+    x: Data,
+    axis: Axis,
+    dtype: DTypeLike | None,
+    ddof: SupportsIndex,
+    where: Where,
+    skipna: bool,
+    comm: MPI.Intracomm | None,
+) -> Any:
+    ranks = _ranks_of(comm)
+
+    def add() -> StatisticsAccumulator:
+        values = _shaped(present(x, where, skipna), "x")
+        part = StatisticsAccumulator(
+            values.dtype, Axes(values.shape, axis).reduced_shape(False), name, queue=Call(values).queue
+        )
+        part.add(values, axis)
+        return part
+
+    accumulator = _together(ranks, add)
+    accumulator._core.all_reduce(ranks)
+    return _together(ranks, lambda: accumulator.result(name, dtype, ddof=ddof))
 
 
 def _seek(find: Callable[..., Any], x: Data, comm: MPI.Intracomm | None) -> tuple[Any, DType]:

@@ -47,7 +47,8 @@ void bind_types(nb::module_& module) {
       .def_prop_ro("is_struct", &Type::is_struct)
       .def_prop_ro("lanes", &Type::lanes)
       .def_prop_ro("name", &Type::name)
-      .def("total", total_type);
+      .def("total", total_type)
+      .def("moment", [](Type type) { return moment_type(type); });
 
   nb::class_<Value>(module, "Value")
       .def_static("of",
@@ -139,6 +140,9 @@ void bind_inputs(nb::module_& module) {
     return zip(inputs, type, expression);
   });
   module.def("filter", [](const AnyInput& input, const Expression& where) { return filter(input, where); });
+  module.def("only_where",
+             [](const AnyInput& input, const AnyInput& condition) { return only_where(input, condition); });
+  module.def("skip_nan", [](const AnyInput& input) { return skip_nan(input); });
   nb::class_<Layout>(module, "Layout")
       .def(nb::init<std::vector<std::uint64_t>, std::vector<std::int64_t>, std::uint64_t>());
   module.def("view", [](const AnyInput& input, const Layout& layout) { return view(input, layout); });

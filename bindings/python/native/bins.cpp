@@ -3,6 +3,7 @@
 #include "cltally/bincount.hpp"
 #include "cltally/col2im.hpp"
 #include "cltally/histogram.hpp"
+#include "cltally/moments.hpp"
 #include "cltally/plan.hpp"
 #include "cltally/scatter.hpp"
 
@@ -41,17 +42,32 @@ void bind_indexed(nb::module_& module) {
       .value("max", ScatterOp::max)
       .value("argmin", ScatterOp::argmin)
       .value("argmax", ScatterOp::argmax)
-      .value("mean", ScatterOp::mean);
+      .value("mean", ScatterOp::mean)
+      .value("count", ScatterOp::count)
+      .value("var", ScatterOp::variance)
+      .value("std", ScatterOp::deviation);
   module.def(
       "scatter",
       [](const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
          const MaybeArray& out, MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base,
          OutOfRange out_of_range, Flag add, const MaybeValue& empty, const MaybeType& type,
-         const MaybeAxis& axis, const WaitList& after) {
+         const MaybeAxis& axis, std::uint64_t ddof, const WaitList& after) {
         const auto options = completed<ScatterOptions>(
-            {bins, columns, rows, base, out_of_range, add, empty, type}, axis, after);
+            {bins, columns, rows, base, out_of_range, add, empty, type, {}, 0, ddof}, axis, after);
         return out ? scatter_into(queue, index, values, op, *out, options)
                    : scatter(queue, index, values, op, options);
+      },
+      WithoutGil());
+  module.def(
+      "scatter_moments",
+      [](const Queue& queue, const AnyInput& index, const AnyInput& values, MaybeSize bins,
+         std::uint64_t columns, const MaybeArray& rows, int base, OutOfRange out_of_range,
+         const MaybeValue& empty, const MaybeType& type, const MaybeAxis& axis, std::uint64_t ddof,
+         const WaitList& after) {
+        return scatter_moments(
+            queue, index, values,
+            completed<ScatterOptions>(
+                {bins, columns, rows, base, out_of_range, false, empty, type, {}, 0, ddof}, axis, after));
       },
       WithoutGil());
 

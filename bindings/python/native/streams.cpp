@@ -141,14 +141,72 @@ void bind_across(nb::module_& module) {
              });
 }
 
+std::span<const std::byte> bytes_in(const nb::bytes& bytes) {
+  return {static_cast<const std::byte*>(bytes.data()), bytes.size()};
+}
+
+/// What every accumulator has.
+template <class Accumulator>
+nb::class_<Accumulator> bind_kept(nb::module_& module, const char* name) {
+  return nb::class_<Accumulator>(module, name)
+      .def("merge", &Accumulator::merge, WithoutGil())
+      .def_prop_ro("size", &Accumulator::size)
+      .def("copy", [](const Accumulator& self) { return self; })
+      .def("save",
+           [](const Accumulator& self) {
+             const std::vector<std::byte> saved = [&] {
+               const GilRelease release;
+               return self.save();
+             }();
+             return nb::bytes(saved.data(), saved.size());
+           })
+      .def_static("load", [](const Queue& queue, const nb::bytes& saved) {
+        const auto bytes = bytes_in(saved);
+        const GilRelease release;
+        return Accumulator::load(queue, bytes);
+      });
+}
+
 template <class Accumulator>
 nb::class_<Accumulator> bind_accumulator(nb::module_& module, const char* name) {
-  return nb::class_<Accumulator>(module, name)
+  return bind_kept<Accumulator>(module, name)
       .def("add", &Accumulator::add, WithoutGil())
-      .def("merge", &Accumulator::merge, WithoutGil())
       .def("all_reduce", &Accumulator::all_reduce, WithoutGil())
-      .def("result", &Accumulator::result, WithoutGil())
-      .def_prop_ro("size", &Accumulator::size);
+      .def("result", &Accumulator::result, WithoutGil());
+}
+
+void bind_statistics(nb::module_& module) {
+  using Self = StatisticsAccumulator;
+  bind_kept<Self>(module, "StatisticsAccumulator")
+      .def(nb::init<const Queue&, Type, std::vector<std::uint64_t>, std::vector<Reduction>>(), WithoutGil())
+      .def("add", nb::overload_cast<const Chunk&>(&Self::add), WithoutGil())
+      .def("add_segments", nb::overload_cast<const AnyInput&, const Segments&>(&Self::add), WithoutGil())
+      .def(
+          "scatter",
+          [](Self& self, const Chunk& index, const Chunk& values, int base, OutOfRange out_of_range) {
+            self.scatter(index, values, {base, out_of_range});
+          },
+          WithoutGil())
+      .def("all_reduce", &Self::all_reduce, WithoutGil())
+      .def(
+          "result",
+          [](const Self& self, Reduction statistic, std::uint64_t ddof, const MaybeType& type) {
+            return self.result(statistic, {ddof, type});
+          },
+          WithoutGil());
+  module.def("describe_saved", [](const nb::bytes& saved) {
+    const SavedAccumulator what = describe_saved(bytes_in(saved));
+    return std::tuple(static_cast<int>(what.kind), what.terms, what.type, what.shape, what.edges);
+  });
+  module.def(
+      "host_moment",
+      [](const Queue& queue, const HostInput& values, Reduction statistic, std::uint64_t ddof,
+         const MaybeType& type) {
+        if (statistic == Reduction::mean) return mean(queue, values, {ddof, type});
+        return statistic == Reduction::variance ? variance(queue, values, {ddof, type})
+                                                : deviation(queue, values, {ddof, type});
+      },
+      WithoutGil());
 }
 
 void bind_accumulators(nb::module_& module) {
@@ -177,7 +235,7 @@ void bind_accumulators(nb::module_& module) {
             return HistogramAccumulator(queue, edges, {weights, columns, type});
           },
           WithoutGil());
-  nb::class_<ScanAccumulator>(module, "ScanAccumulator")
+  bind_kept<ScanAccumulator>(module, "ScanAccumulator")
       .def_static(
           "of",
           [](const Queue& queue, Type terms, Flag exclusive, const MaybeValue& initial,
@@ -191,14 +249,11 @@ void bind_accumulators(nb::module_& module) {
             return out ? self.add_into(values, *out) : self.add(values);
           },
           WithoutGil())
-      .def("add_host",
-           [](ScanAccumulator& self, const HostInput& values, nb::handle out) {
-             const HostOutput output = host_output(out, self.type());
-             const GilRelease release;
-             self.add_into(values, output);
-           })
-      .def("merge", &ScanAccumulator::merge, WithoutGil())
-      .def_prop_ro("size", &ScanAccumulator::size);
+      .def("add_host", [](ScanAccumulator& self, const HostInput& values, nb::handle out) {
+        const HostOutput output = host_output(out, self.type());
+        const GilRelease release;
+        self.add_into(values, output);
+      });
 }
 
 }  // namespace
@@ -209,6 +264,7 @@ void bind_streams(nb::module_& module) {
   });
   bind_host_input(module);
   bind_accumulators(module);
+  bind_statistics(module);
   bind_from_host(module);
   bind_across(module);
   bind_extreme<Value, min, min>(module, "min");

@@ -1,6 +1,7 @@
 // Reductions and scans, whole and in segments.
 #include "bindings.hpp"
 #include "cltally/dot.hpp"
+#include "cltally/moments.hpp"
 #include "cltally/scan.hpp"
 #include "cltally/segments.hpp"
 #include "cltally/sum.hpp"
@@ -99,10 +100,20 @@ void bind_segments(nb::module_& module) {
       "reduce_segments",
       [](const Queue& queue, const AnyInput& values, const Segments& segments, const MaybeArray& out,
          const MaybeLayout& layout, const Combiner& op, const MaybeType& type, Precision precision,
-         const WaitList& after) {
-        const SegmentReduceOptions options = {op, type, precision, layout, after};
+         std::uint64_t ddof, const WaitList& after) {
+        const SegmentReduceOptions options = {op, type, precision, layout, ddof, after};
         return out ? reduce_segments_into(queue, values, segments, *out, options)
                    : reduce_segments(queue, values, segments, options);
+      },
+      WithoutGil());
+  nb::class_<Moments>(module, "Moments").def_prop_ro("arrays", [](const Moments& found) {
+    return std::vector<AnyArray>{found.count, found.mean, found.variance, found.deviation};
+  });
+  module.def(
+      "moments",
+      [](const Queue& queue, const AnyInput& values, const Segments& segments, std::uint64_t ddof,
+         const MaybeType& type, const WaitList& after) {
+        return moments(queue, values, segments, {ddof, type, after});
       },
       WithoutGil());
   module.def(
@@ -119,9 +130,9 @@ void bind_segments(nb::module_& module) {
       "reduce_by_key",
       [](const Queue& queue, const AnyInput& keys, const AnyInput& values, const MaybeArray& keys_into,
          const MaybeArray& totals_into, const Combiner& op, const MaybeType& type, Precision precision,
-         MaybeSize capacity, const WaitList& after) {
+         MaybeSize capacity, std::uint64_t ddof, const WaitList& after) {
         return reduce_by_key(queue, keys, values,
-                             {op, keys_into, totals_into, type, precision, capacity, after});
+                             {op, keys_into, totals_into, type, precision, capacity, ddof, after});
       },
       WithoutGil());
   module.def(
@@ -145,7 +156,11 @@ void bind_totals(nb::module_& module) {
       .value("min", Reduction::min)
       .value("max", Reduction::max)
       .value("argmin", Reduction::argmin)
-      .value("argmax", Reduction::argmax);
+      .value("argmax", Reduction::argmax)
+      .value("count", Reduction::count)
+      .value("mean", Reduction::mean)
+      .value("var", Reduction::variance)
+      .value("std", Reduction::deviation);
   nb::class_<Operator>(module, "Operator").def(nb::init<std::string, std::string, std::string>());
   bind_results(module);
   bind_whole(module);

@@ -2,7 +2,8 @@
 #ifndef CLTALLY_C_ACCUMULATORS_H
 #define CLTALLY_C_ACCUMULATORS_H
 
-#include "cltally/c/bins.h"
+#include "cltally/c/input.h"
+#include "cltally/c/moments.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -67,6 +68,23 @@ cltally_status cltally_scan_accumulator(const cltally_queue* queue, cltally_type
                                         const cltally_scan_accumulator_options* options,
                                         cltally_accumulator** accumulator);
 
+/// Statistics of scalars, with results of this shape. `wanted` may have any reduction but the positions of
+/// extremes. The count, the sum and the mean always come too, and a variance brings the deviation.
+cltally_status cltally_statistics_accumulator(const cltally_queue* queue, cltally_type terms,
+                                              const uint64_t* shape, size_t rank,
+                                              const cltally_reduction* wanted, size_t wanted_count,
+                                              cltally_accumulator** accumulator);
+
+/// One that goes its own way from here on.
+cltally_status cltally_accumulator_copy(const cltally_accumulator* accumulator, cltally_accumulator** copy);
+/// Gives the accumulator as bytes, which load on any device and in every later release. `needed` gets their
+/// number. They are written unless `saved` is null, and must then fit in `bytes`.
+cltally_status cltally_accumulator_save(const cltally_accumulator* accumulator, void* saved, size_t bytes,
+                                        size_t* needed);
+/// Refuses bytes that are damaged.
+cltally_status cltally_accumulator_load(const cltally_queue* queue, const void* saved, size_t bytes,
+                                        cltally_accumulator** accumulator);
+
 void cltally_accumulator_release(cltally_accumulator* accumulator);
 
 /// `values` has a chunk for each axis of a histogram, and otherwise one. Give `weights` if, and only if, the
@@ -74,6 +92,13 @@ void cltally_accumulator_release(cltally_accumulator* accumulator);
 /// a bad index, whose position counts from the first chunk, the accumulator is unchanged.
 cltally_status cltally_accumulator_add(cltally_accumulator* accumulator, const cltally_chunk* values,
                                        size_t value_count, const cltally_chunk* weights);
+/// For statistics with several results: adds a segment to each,
+cltally_status cltally_accumulator_add_segments(cltally_accumulator* accumulator, const cltally_array* values,
+                                                const cltally_segments* segments);
+/// or adds values, in rows, to the bins along the first axis of their shape.
+cltally_status cltally_accumulator_scatter(cltally_accumulator* accumulator, const cltally_chunk* index,
+                                           const cltally_chunk* values,
+                                           const cltally_gather_options* options);
 /// A scan's way to add: gives the chunk's prefixes, in `into` or, if that is null, in a new array.
 cltally_status cltally_accumulator_scan(cltally_accumulator* accumulator, const cltally_array* values,
                                         const cltally_array* into, cltally_array** result);
@@ -90,6 +115,10 @@ cltally_status cltally_accumulator_size(const cltally_accumulator* accumulator, 
 cltally_status cltally_accumulator_result(const cltally_accumulator* accumulator, cltally_future** result);
 /// The bins so far, in a new array.
 cltally_status cltally_accumulator_bins(const cltally_accumulator* accumulator, cltally_array** result);
+/// One of the statistics so far, in a new array.
+cltally_status cltally_accumulator_statistic(const cltally_accumulator* accumulator,
+                                             cltally_reduction statistic,
+                                             const cltally_moment_options* options, cltally_array** result);
 
 /// The collectives of a group of processes. Each works in place, on 1 to 2^24 words, and returns 0 if it did.
 typedef struct cltally_ranks {

@@ -62,6 +62,8 @@ typedef struct cltally_scatter_options {
   const uint64_t* shape;
   size_t dimensions;
   size_t axis;
+  /// See cltally_moment_options.
+  uint64_t ddof;
 } cltally_scatter_options;
 
 /// Combines the values that go to each bin. `op` is any but CLTALLY_SUM, for which there is bincount.

@@ -64,6 +64,13 @@ cltally_status cltally_zip(const cltally_named_input* inputs, size_t input_count
 cltally_status cltally_filter(const cltally_array* input, const cltally_expression* where,
                               cltally_array** result);
 
+/// The same where `condition`, of booleans or integers, is 0 or absent.
+cltally_status cltally_only_where(const cltally_array* input, const cltally_array* condition,
+                                  cltally_array** result);
+
+/// The same where an element is NaN.
+cltally_status cltally_skip_nan(const cltally_array* input, cltally_array** result);
+
 /// The elements from position `count[0]` on are absent. `count` stores one integer, and stays on the device.
 cltally_status cltally_take(const cltally_array* input, const cltally_array* count, cltally_array** result);
 

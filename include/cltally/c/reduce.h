@@ -51,7 +51,10 @@ enum {
   CLTALLY_MAX = 2,
   CLTALLY_ARGMIN = 3,
   CLTALLY_ARGMAX = 4,
-  CLTALLY_MEAN = 5
+  CLTALLY_MEAN = 5,
+  CLTALLY_COUNT = 6,
+  CLTALLY_VARIANCE = 7,
+  CLTALLY_DEVIATION = 8
 };
 
 typedef struct cltally_sum_options {

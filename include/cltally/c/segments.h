@@ -29,16 +29,18 @@ typedef struct cltally_segment_reduce_options {
   size_t struct_size;
   /// By default a new array. It may not overlap an input.
   const cltally_array* into;
-  /// CLTALLY_SUM, CLTALLY_MIN or CLTALLY_MAX; along axes, CLTALLY_ARGMIN and CLTALLY_ARGMAX too.
+  /// CLTALLY_ARGMIN and CLTALLY_ARGMAX work only along axes.
   cltally_reduction op;
   /// Takes the place of `op`.
   const cltally_operator* custom;
-  /// A sum's type; cltally_total_type() by default, or that of `into`. Other results have the values' type.
+  /// Of a sum, a count or a moment; by default that of `into`, if any. Other results have the values' type.
   cltally_type type;
   cltally_precision precision;
   cltally_wait_list after;
   /// Where in `into` the results along axes go; by default they follow each other.
   const cltally_layout* layout;
+  /// See cltally_moment_options.
+  uint64_t ddof;
 } cltally_segment_reduce_options;
 
 /// One result for each segment.
@@ -82,6 +84,7 @@ typedef struct cltally_reduce_by_key_options {
   uint64_t capacity;
   int has_capacity;
   cltally_wait_list after;
+  uint64_t ddof;
 } cltally_reduce_by_key_options;
 
 /// Reduces each such run. Column 0 has the runs' keys, and column 1 their results.

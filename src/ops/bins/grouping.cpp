@@ -29,6 +29,12 @@ bool can_group(std::uint64_t entries, std::uint64_t bins) {
   return entries <= INT32_MAX && bins <= INT32_MAX;
 }
 
+Program ranking_program(const Call& call, const ScatterAdd& job, bool has_claims, bool is_alone) {
+  Program program = index_program(job, grouping_shape(call, job.index->size, is_alone));
+  program.define("SPARSE", has_claims).define("ALONE", is_alone).file("bins/rows/group.cl");
+  return program;
+}
+
 Grouping group_by_bin(Call& call, const ScatterAdd& job, RowSplit split, Lifetime lifetime) {
   const std::uint64_t n = job.index->size;
   const bool has_claims = lifetime == Lifetime::call && job.add && is_sparse(job, 2);
@@ -55,8 +61,7 @@ Grouping group_by_bin(Call& call, const ScatterAdd& job, RowSplit split, Lifetim
   const Buffer ranks = call.scratch(8 * n);
 
   const bool is_alone = std::max<std::uint64_t>(n, slots) <= call.tuning().bins.max_lone_grouping;
-  Program program = index_program(job, grouping_shape(call, n, is_alone));
-  program.define("SPARSE", has_claims).define("ALONE", is_alone).file("bins/rows/group.cl");
+  const Program program = ranking_program(call, job, has_claims, is_alone);
   if (is_alone) {
     call.launch(program, "group_rows", 1, n, job.range.count, job.range.base, slots, split.piece_length,
                 max_pieces, claims.words, claims.bits, counts, ranks, tasks, long_bins, order,

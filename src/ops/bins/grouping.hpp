@@ -39,6 +39,9 @@ bool suits_grouping(const Call& call, const ScatterAdd& job);
 /// Of the job's index, it looks only at the size.
 RowSplit row_split(const Call& call, const ScatterAdd& job);
 
+/// See rows/group.cl.
+Program ranking_program(const Call& call, const ScatterAdd& job, bool has_claims, bool is_alone);
+
 enum class Lifetime : std::uint8_t { call, kept };
 
 /// Checks the indices. Unless it is kept, it may leave out the empty bins of a table that is added to.

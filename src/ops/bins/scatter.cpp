@@ -5,6 +5,8 @@
 #include "core/types.hpp"
 #include "ops/bins/binning.hpp"
 #include "ops/bins/grouping.hpp"
+#include "ops/bins/moment_bins.hpp"
+#include "ops/fold/moments.hpp"
 
 namespace cltally {
 namespace detail {
@@ -12,13 +14,12 @@ namespace {
 
 bool finds_position(ScatterOp op) { return op == ScatterOp::argmin || op == ScatterOp::argmax; }
 bool seeks_lowest(ScatterOp op) { return op == ScatterOp::argmin || op == ScatterOp::min; }
+bool is_spread(ScatterOp op) { return op == ScatterOp::variance || op == ScatterOp::deviation; }
 
 Type scatter_type(Type values, ScatterOp op, const std::optional<Type>& wanted) {
-  if (op == ScatterOp::mean) {
-    const Type type = wanted.value_or(values.is_float() ? values : Type(Scalar::f64, values.lanes()));
-    if (!type.is_float()) throw UsageError("type: a mean must be a float, not " + type.name());
-    return result_type(values, type);
-  }
+  if (op == ScatterOp::mean || is_spread(op)) return moment_result_type(values, wanted, false);
+  if (op == ScatterOp::count)
+    return result_type(Type(Scalar::u8, values.lanes()), wanted.value_or(Type(Scalar::i64, values.lanes())));
   const Type type = finds_position(op) ? Type(Scalar::i64, values.lanes()) : values;
   if (wanted.value_or(type) != type) {
     throw UsageError("type: the result holds " + type.name() + ", not " + wanted.value_or(type).name());
@@ -27,7 +28,7 @@ Type scatter_type(Type values, ScatterOp op, const std::optional<Type>& wanted) 
 }
 
 /// The bits that an empty bin gets.
-std::uint64_t empty_bits(Type type, ScatterOp op, const std::optional<Value>& given) {
+std::uint64_t empty_bits(Type type, ScatterOp op, const std::optional<Value>& given, bool is_nan) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   if (!given && finds_position(op)) return UINT64_MAX;
   if (!given && !type.is_float()) {
@@ -35,7 +36,7 @@ std::uint64_t empty_bits(Type type, ScatterOp op, const std::optional<Value>& gi
     return seeks_lowest(op) ? largest : (type.is_signed() ? ~largest : 0);
   }
   const double identity = seeks_lowest(op) ? infinity : -infinity;
-  const double usual = op == ScatterOp::mean ? std::numeric_limits<double>::quiet_NaN() : identity;
+  const double usual = op == ScatterOp::mean || is_nan ? std::numeric_limits<double>::quiet_NaN() : identity;
   return bits_of(converted(given.value_or(usual), type, "empty"));
 }
 
@@ -45,14 +46,10 @@ void scatter_mean(Call& call, ScatterAdd job, std::uint64_t empty) {
     const bool counts_each_column = job.terms->may_have_absent();
     const std::uint64_t columns = counts_each_column ? job.columns : 1;
     const AnyArray counts = call.scratch_array(Scalar::u64, job.range.count * columns);
-    const Node presence = make_node({.file = "bins/operands/presence.cl",
-                                     .type = Scalar::u8,
-                                     .size = job.terms->size,
-                                     .parts = {{"source", job.terms}}});
     scatter_add(call, {.index = job.index,
                        .range = job.range,
                        .reports = job.reports,
-                       .terms = counts_each_column ? presence : nullptr,
+                       .terms = counts_each_column ? presence_node(job.terms) : nullptr,
                        .columns = columns,
                        .result = counts,
                        .given = job.given});
@@ -62,24 +59,49 @@ void scatter_mean(Call& call, ScatterAdd job, std::uint64_t empty) {
   scatter_add(call, job);
 }
 
-AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
-                     const AnyArray* out, ScatterOptions options) {
+void scatter_count(Call& call, ScatterAdd job) {
+  const bool counts_indices = job.columns == 1 && !job.terms->may_have_absent();
+  job.terms = counts_indices ? nullptr : presence_node(job.terms);
+  scatter_add(call, job);
+}
+
+Binning checked_binning(const AnyInput& index, const AnyInput& values, ScatterOp op,
+                        const ScatterOptions& options) {
   require_indices(index.type(), options.base, "index");
   if (options.add && op != ScatterOp::min && op != ScatterOp::max)
     throw UsageError("add: only min and max can take in an output");
-  const Binning binning = make_binning({node_of(index), node_of(values), "values", options.columns,
-                                        options.rows, "index", options.shape, options.axis});
+  if (options.empty && op == ScatterOp::count) throw UsageError("empty: the count of an empty bin is 0");
+  return make_binning({node_of(index), node_of(values), "values", options.columns, options.rows, "index",
+                       options.shape, options.axis});
+}
+
+ScatterAdd scatter_job(const Binning& binning, std::uint64_t bins, const AnyArray& result,
+                       const ScatterOptions& options) {
+  return job_of(binning, {bins, static_cast<std::uint32_t>(options.base)}, options.out_of_range, result,
+                options.add);
+}
+
+AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
+                     const AnyArray* out, ScatterOptions options) {
+  const Binning binning = checked_binning(index, values, op, options);
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = scatter_type(values.type(), op, options.type);
-  const std::uint64_t empty = empty_bits(type.lanes() == 1 ? type : type.scalar(), op, options.empty);
+  const bool is_nan = node_of(values)->leaves_out() && !options.add;
+  const std::uint64_t empty = empty_bits(type.lanes() == 1 ? type : type.scalar(), op, options.empty, is_nan);
   const std::uint64_t bins = count_bins(queue, binning, options.bins, options.base, out, type, options.after);
 
   Call call(queue, options.after);
   const AnyArray result = begin_binning(call, binning, out, options.add, type, bins);
-  const ScatterAdd job = job_of(binning, {bins, static_cast<std::uint32_t>(options.base)},
-                                options.out_of_range, result, options.add);
+  const ScatterAdd job = scatter_job(binning, bins, result, options);
   if (op == ScatterOp::mean) {
     scatter_mean(call, job, empty);
+  } else if (op == ScatterOp::count) {
+    scatter_count(call, job);
+  } else if (is_spread(op)) {
+    const Reduction statistic = op == ScatterOp::variance ? Reduction::variance : Reduction::deviation;
+    scatter_moments(call, job,
+                    {.terms = job.terms, .op = statistic, .ddof = options.ddof, .empty = options.empty},
+                    {job.result});
   } else {
     const IndexAxis axis = binning.axis.value_or(IndexAxis{1, UINT64_MAX, 1});
     scatter_extremes(
@@ -95,6 +117,28 @@ AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& 
 AnyArray scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
                  const ScatterOptions& options) {
   return detail::run_scatter(queue, index, values, op, nullptr, options);
+}
+
+Moments scatter_moments(const Queue& queue, const AnyInput& index, const AnyInput& values,
+                        const ScatterOptions& options) {
+  using namespace detail;
+  require_scalars(values.type(), "values");
+  const Binning binning = checked_binning(index, values, ScatterOp::variance, options);
+  const Type type = moment_result_type(values.type(), options.type, false);
+  if (options.empty) converted(*options.empty, type, "empty");
+  const std::uint64_t bins =
+      count_bins(queue, binning, options.bins, options.base, nullptr, Scalar::i64, options.after);
+
+  Call call(queue, options.after);
+  const AnyArray variances = begin_binning(call, binning, nullptr, false, type, bins);
+  const FoldOutputs outputs = new_moments(call, variances);
+  const Fold fold = {.terms = binning.values,
+                     .op = Reduction::variance,
+                     .delivery = Delivery::moments,
+                     .ddof = options.ddof,
+                     .empty = options.empty};
+  scatter_moments(call, scatter_job(binning, bins, variances, options), fold, outputs);
+  return finish_moments(call, outputs);
 }
 
 AnyArray scatter_into(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,

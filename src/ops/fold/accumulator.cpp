@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "core/support.hpp"
 #include "core/types.hpp"
@@ -13,13 +14,14 @@ namespace {
 using Kind = Accumulator::Kind;
 
 /// In the order of Kind.
-constexpr std::array files = {"accumulators/native_sum.cl",   "accumulators/wide_sum.cl",
-                              "accumulators/bounded_sum.cl",  "accumulators/limb_sum.cl",
-                              "accumulators/extreme.cl",      "accumulators/extreme_position.cl",
-                              "accumulators/user_operator.cl"};
+constexpr std::array files = {
+    "accumulators/native_sum.cl",    "accumulators/wide_sum.cl",        "accumulators/bounded_sum.cl",
+    "accumulators/limb_sum.cl",      "accumulators/extreme.cl",         "accumulators/extreme_position.cl",
+    "accumulators/user_operator.cl", "accumulators/bounded_moments.cl", "accumulators/limb_moments.cl"};
 
 Accumulator sized(const Fold& fold, Kind kind, std::uint64_t size) {
-  if (fold.delivery != Delivery::summary) return {kind, size, size, kind == Kind::limb_sum ? 8 : size};
+  const bool is_limbs = kind == Kind::limb_sum || kind == Kind::limb_moments;
+  if (fold.delivery != Delivery::summary) return {kind, size, size, is_limbs ? 8 : size};
   const std::uint64_t whole = round_up(size, 8) + 3 * sizeof(std::uint64_t);
   return {kind, size, whole, whole};
 }
@@ -60,23 +62,52 @@ Accumulator float_sum(const Call& call, const Fold& fold, Type result) {
   return needs_doubles ? limbs_for(fold, result) : sized(fold, Kind::bounded_sum, 4 * sizeof(float));
 }
 
+Accumulator moments(const Call& call, const Fold& fold, Type result) {
+  const Type terms = fold.terms->type;
+  const bool has_doubles = call.facts().fp64 && !call.facts().flushes_subnormals;
+  // Two doubles seldom hold a sum of squares of doubles exactly.
+  const bool is_hopeless =
+      fold.delivery == Delivery::unrounded ? terms == Scalar::f64 && fold.order() == 2 : !result.is_float();
+  if (!has_doubles || is_hopeless) return limbs_for(fold, result);
+  return sized(fold, Kind::bounded_moments, fold.order() == 1 ? 32 : (terms.size() == 8 ? 72 : 56));
+}
+
+void define_statistic(Program& program, const Fold& fold, Type result) {
+  const auto number = [](Reduction op) { return static_cast<std::uint64_t>(op); };
+  const Value usual = result.is_float() ? Value(std::numeric_limits<double>::quiet_NaN()) : Value(INT64_MIN);
+  program.define({{"ORDER", fold.order()},
+                  {"STATISTIC", number(std::get<Reduction>(fold.op))},
+                  {"MEAN_STATISTIC", number(Reduction::mean)},
+                  {"DEVIATION_STATISTIC", number(Reduction::deviation)},
+                  {"DELIVERS_ALL", fold.delivery == Delivery::moments},
+                  {"DDOF", fold.order() == 2 ? std::min<std::uint64_t>(fold.ddof, INT64_MAX) : 0}});
+  program.define("EMPTY_RESULT",
+                 std::to_string(bits_of(converted(fold.empty.value_or(usual), result, "empty"))) + "ul");
+}
+
 }  // namespace
 
 Accumulator accumulator_for(const Call& call, const Fold& fold, Type result) {
   const Type terms = fold.terms->type;
   if (fold.is_operator()) return {Kind::user_operator, terms.size(), bits_type(terms).size(), terms.size()};
   if (fold.finds_positions()) return sized(fold, Kind::position, 16);
+  if (fold.order() != 0) return moments(call, fold, result);
   if (!fold.is(Reduction::sum)) return sized(fold, Kind::extreme, std::max<std::uint64_t>(terms.size(), 4));
   return terms.is_float() ? float_sum(call, fold, result) : integer_sum(fold, result);
 }
 
 Accumulator limbs_for(const Fold& fold, Type result) {
   const std::uint64_t limbs = std::max(limb_count(fold.terms->type), fold.initial ? limb_count(result) : 0);
+  if (fold.order() != 0) {
+    const std::uint64_t digits = limbs + 4 + (fold.order() == 2 ? 2 * limbs + 1 : 0);
+    return sized(fold, Kind::limb_moments, round_up(4 * (digits + divide_up(digits, 32) + 1), 8));
+  }
   // With room for carries, a bit for each digit and the flags.
   return sized(fold, Kind::limb_sum, round_up(4 * (limbs + 8), 8));
 }
 
-void add_accumulator(Program& program, const Call& call, const Fold& fold, const Accumulator& accumulator) {
+void add_accumulator(Program& program, const Call& call, const Fold& fold, const Accumulator& accumulator,
+                     Type result) {
   const bool is_sum = fold.is(Reduction::sum);
   const bool is_summary = fold.delivery == Delivery::summary;
   const bool is_unrounded = fold.delivery == Delivery::unrounded;
@@ -87,6 +118,7 @@ void add_accumulator(Program& program, const Call& call, const Fold& fold, const
   program.define({{"IS_SUM", is_sum},
                   {"IS_NATIVE_SUM", accumulator.kind == Kind::native_sum},
                   {"COMMUTES", !fold.is_operator()},
+                  {"COUNTS_TERMS", fold.counts_terms()},
                   {"SUM_SIZE", accumulator.own_size},
                   {"REAL_SIZE", accumulator.own_size >= 3 * sizeof(double) ? 8U : 4U},
                   {"UNROUNDED", is_unrounded},
@@ -96,14 +128,16 @@ void add_accumulator(Program& program, const Call& call, const Fold& fold, const
                   {"WRITES_RECORD", fold.delivery == Delivery::extremum},
                   {"ON_CPU", call.path() == Path::cpu},
                   {"MIN_UNCACHED_BYTES", call.tuning().min_uncached_bytes}});
+  if (fold.order() != 0) define_statistic(program, fold, result);
   if (fold.is_operator()) program.user_operator(std::get<Operator>(fold.op), fold.terms->type);
   program.file("accumulators/items.cl");
   if (call.path() == Path::cpu) program.file("accumulators/runs_on_cpu.cl");
 
-  // A sum's file is told its own name, and the others' files that of their input.
+  // The files of sums and moments are told their own name, and the others that of their input.
   const char* name = is_summary ? "sum" : "total";
-  program.file(files.at(static_cast<std::size_t>(accumulator.kind)), is_sum ? name : "term");
-  if (is_unrounded) program.file("accumulators/unrounded.cl", name);
+  program.file(files.at(static_cast<std::size_t>(accumulator.kind)),
+               is_sum || fold.order() != 0 ? name : "term");
+  if (is_unrounded && is_sum) program.file("accumulators/unrounded.cl", name);
   program.file("accumulators/defaults.cl", name);
   if (is_summary) program.file("accumulators/summary.cl").file("accumulators/defaults.cl", "total");
 }

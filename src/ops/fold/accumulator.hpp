@@ -13,7 +13,9 @@ struct Accumulator {
     limb_sum,
     extreme,
     position,
-    user_operator
+    user_operator,
+    bounded_moments,
+    limb_moments
   };
 
   Kind kind;
@@ -24,8 +26,10 @@ struct Accumulator {
   std::uint64_t part_size;
 
   /// Whether limbs must follow it, for the results that it is not sure of.
-  [[nodiscard]] bool may_doubt() const { return kind == Kind::bounded_sum; }
-  [[nodiscard]] bool is_limbs() const { return kind == Kind::limb_sum; }
+  [[nodiscard]] bool may_doubt() const { return kind == Kind::bounded_sum || kind == Kind::bounded_moments; }
+  [[nodiscard]] bool is_limbs() const { return kind == Kind::limb_sum || kind == Kind::limb_moments; }
+  /// Whether its code is short enough to unroll over several terms.
+  [[nodiscard]] bool is_light() const { return size <= 32 || kind == Kind::bounded_moments; }
 };
 
 /// For one lane of a fold.
@@ -33,6 +37,7 @@ Accumulator accumulator_for(const Call& call, const Fold& fold, Type result);
 Accumulator limbs_for(const Fold& fold, Type result);
 
 /// Gives the program the type total_t and its functions.
-void add_accumulator(Program& program, const Call& call, const Fold& fold, const Accumulator& accumulator);
+void add_accumulator(Program& program, const Call& call, const Fold& fold, const Accumulator& accumulator,
+                     Type result);
 
 }  // namespace cltally::detail

@@ -77,6 +77,15 @@ void Fold::divide(const Segments& segments) {
 Type Fold::settle_result(const std::optional<Type>& named) {
   std::optional<Type> wanted = named;
   if (implied) settle_type(wanted, *implied);
+  if (is(Reduction::count)) {
+    terms = presence_node(terms);
+    op = Reduction::sum;
+    return result_type(terms->type, wanted.value_or(Scalar::i64));
+  }
+  if (order() != 0) {
+    if (is_scan) throw UsageError("op: a mean, a variance or a deviation cannot scan");
+    return moment_result_type(terms->type, wanted, order() == 1);
+  }
   if (is(Reduction::sum)) {
     const Type type = result_type(terms->type, wanted);
     require_numbers(terms->type, "values");
@@ -90,6 +99,12 @@ Type Fold::settle_result(const std::optional<Type>& named) {
                      wanted->name());
   }
   return terms->type;
+}
+
+bool Fold::counts_terms() const {
+  const bool is_extreme = (is(Reduction::min) || is(Reduction::max)) && delivery == Delivery::results;
+  const bool may_lack_terms = terms->leaves_out() || (cuts == Cuts::axes && terms->size == 0);
+  return order() != 0 || (is_extreme && !is_scan && terms->type.is_float() && may_lack_terms);
 }
 
 void declare_inputs(Call& call, const Fold& fold) {

@@ -6,6 +6,7 @@
 
 #include "cltally/segments.hpp"
 #include "launch/call.hpp"
+#include "ops/totals.hpp"
 
 namespace cltally::detail {
 
@@ -17,7 +18,9 @@ enum class Delivery : std::uint8_t {
   extremum,
   /// The sum, with a record of the count and the extremes.
   summary,
-  /// The sum as an accumulator's planes.
+  /// The variance, with the outputs `counts`, `means` and `deviations`.
+  moments,
+  /// The sum, or the moments, as an accumulator's planes.
   unrounded,
 };
 
@@ -32,6 +35,11 @@ struct Fold {
   bool must_fit = false;
   /// Whether each term is an integer of two words, the lower first, rather than a vector.
   bool has_long_terms = false;
+  /// For moments: see MomentOptions, and what no terms give if not NaN.
+  std::uint64_t ddof = 0;
+  std::optional<Value> empty{};
+  /// For unrounded moments: the limbs that their sums need.
+  LimbSpan limbs{};
 
   bool is_scan = false;
   bool exclusive = false;
@@ -65,6 +73,12 @@ struct Fold {
   [[nodiscard]] bool finds_positions() const {
     return is(Reduction::argmin) || is(Reduction::argmax) || delivery == Delivery::extremum;
   }
+  /// The highest power of the terms that a statistic needs, or 0 if this is none.
+  [[nodiscard]] unsigned order() const {
+    return is(Reduction::variance) || is(Reduction::deviation) ? 2 : (is(Reduction::mean) ? 1 : 0);
+  }
+  /// Whether it matters that a term is absent, rather than neutral.
+  [[nodiscard]] bool counts_terms() const;
   [[nodiscard]] bool counts_tails() const { return cuts == Cuts::keys && !is_scan; }
 };
 
@@ -75,6 +89,8 @@ struct FoldOutputs {
   /// For a reduction by keys.
   std::optional<AnyArray> keys{};
   std::optional<AnyArray> needed{};
+  /// For moments, by the names that the kernels give them.
+  std::vector<std::pair<const char*, AnyArray>> others{};
 };
 
 /// Declares the terms, the cuts and what is carried.

@@ -46,6 +46,7 @@ void launch_warps(const Pass& pass, const Shape& shape, const Launch& launch) {
 const KernelTuning& tuning_of(const Pass& pass, bool in_one_pass) {
   const Tuning& tuning = pass.call.tuning();
   if (pass.accumulator.is_limbs()) return tuning.limb_scan;
+  if (pass.fold.order() != 0) return tuning.moments_in_order;
   if (pass.fold.cuts == Cuts::keys) return pass.accumulator.may_doubt() ? tuning.exact_keys : tuning.keys;
   if (!pass.fold.is_scan) return pass.accumulator.may_doubt() ? tuning.exact_segments : tuning.segments;
   // A second leading double needs more registers than a scan is given.
@@ -64,7 +65,8 @@ Shape tile_shape(const Pass& pass, const KernelTuning& tuning, std::uint64_t tai
   const std::uint64_t packet = slot * shape_for(pass.call, tuning, widest).packet;
   LocalNeed need = stretch_scan_need(pass, tail_words);
   need.per_work_item += fold.cuts == Cuts::offsets ? 3 : 0;
-  need.per_packet = packet + divide_up(packet * packet, 128) + (fold.cuts == Cuts::keys ? 3 : 0);
+  need.per_packet = packet + divide_up(packet * packet, 128) + (fold.cuts == Cuts::keys ? 3 : 0) +
+                    (fold.counts_terms() ? 2 : 0);
   need.per_item = fold.counts_tails() ? 2 : (fold.cuts == Cuts::offsets ? 1 : 0);
   return shape_for(pass.call, tuning, widest, need);
 }

@@ -68,6 +68,12 @@ Program Pass::program(Shape shape, const Node& terms, unsigned columns) const {
   program.input("term", terms);
   program.stored_output(fold.delivery == Delivery::extremum ? "record" : "result", result);
   if (fold.delivery == Delivery::summary && outputs.record) program.output("record", {*outputs.record});
+  for (const auto& [name, array] : outputs.others) program.output(name, {array});
+  if (fold.order() != 0 && fold.delivery == Delivery::unrounded) {
+    const std::array<std::uint64_t, 4> span = {fold.limbs.first, std::max(fold.limbs.end, 1U) - 1,
+                                               fold.slots};
+    program.input("span", initial_node(Value(Type(Scalar::u64, 4), span.data())));
+  }
   if (fold.initial) program.input("initial", initial_node(*fold.initial));
   if (fold.carried) program.input("carried", lane_node(node_of(*fold.carried), result.lane.value_or(0)));
   program.define({{"COLUMNS", columns},
@@ -80,7 +86,7 @@ Program Pass::program(Shape shape, const Node& terms, unsigned columns) const {
                   {"MAY_DOUBT", accumulator.may_doubt()},
                   {"REDOES", redoes},
                   {"CHECKS_OVERFLOW", doubts && !redoes && !accumulator.may_doubt()}});
-  add_accumulator(program, call, fold, accumulator);
+  add_accumulator(program, call, fold, accumulator, result.type());
   return program;
 }
 
@@ -93,6 +99,7 @@ std::uint64_t Pass::affordable(std::uint64_t bytes, std::uint64_t least) const {
 const KernelTuning& reduce_tuning(const Pass& pass) {
   const Tuning& tuning = pass.call.tuning();
   if (pass.accumulator.is_limbs()) return tuning.limb_sum;
+  if (pass.fold.order() == 2) return tuning.variance;
   // As many rows of doubles would not fit in the registers.
   const bool has_doubles = pass.call.path() == Path::nvidia && pass.fold.terms->type == Scalar::f64;
   return pass.accumulator.may_doubt() && !has_doubles ? tuning.exact_sum : tuning.reduce;

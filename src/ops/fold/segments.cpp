@@ -13,7 +13,8 @@ namespace {
 
 template <class Options>
 Fold reduction_of(const AnyInput& values, const Options& options) {
-  Fold fold = {.terms = node_of(values), .op = options.op, .precision = options.precision};
+  Fold fold = {
+      .terms = node_of(values), .op = options.op, .precision = options.precision, .ddof = options.ddof};
   if constexpr (requires { options.layout; }) fold.out_layout = options.layout;
   return fold;
 }

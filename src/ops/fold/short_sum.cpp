@@ -10,8 +10,9 @@ bool try_short_sum(const Pass& pass, const Axes& axes) {
   const Fold& fold = pass.fold;
   const Type terms = fold.terms->type;
   const bool is_whole = axes.results == 1 && !fold.terms->layout && !fold.out_layout && !fold.is_scan;
-  if (call.path() != Path::nvidia || !call.tuning().fast_doubles || !pass.accumulator.may_doubt() ||
-      !is_whole || fold.delivery != Delivery::results || axes.length > call.tuning().max_short_sum) {
+  if (call.path() != Path::nvidia || !call.tuning().fast_doubles ||
+      pass.accumulator.kind != Accumulator::Kind::bounded_sum || !is_whole ||
+      fold.delivery != Delivery::results || axes.length > call.tuning().max_short_sum) {
     return false;
   }
   KernelTuning tuning = call.tuning().reduce;

@@ -14,7 +14,7 @@ constexpr std::uint64_t max_bands = 8192;
 std::uint64_t strip_width(const Pass& pass, const Axes& axes) {
   if (pass.call.path() != Path::cpu || !axes.is_across()) return 1;
   const std::uint64_t width = pass.call.tuning().block * (pass.fold.is_scan ? 1 : 4);
-  return std::max<std::uint64_t>(pass.accumulator.size > 32 ? width / 16 : width, 2);
+  return std::max<std::uint64_t>(pass.accumulator.is_light() ? width : width / 16, 2);
 }
 
 std::uint64_t band_count(const Pass& pass, const Axes& axes, std::uint64_t strips, std::uint64_t work_items) {
@@ -40,11 +40,9 @@ void fold_in_strips(const Pass& pass, const Axes& axes) {
   const std::uint64_t width = strip_width(pass, axes);
   const bool adds_runs = is_cpu && width == 1 && axes.folded[0].step == 1;
   const KernelTuning& tuning = call.tuning().strips;
-  // Rows are unrolled, which long code is not worth.
-  const bool is_light = pass.accumulator.size <= 32;
   Shape shape = shape_for(call, tuning, axes.terms->widest(), stretch_scan_need(pass, 0));
   shape.packet = adds_runs ? shape.packet : 1;
-  shape.rows = is_light && !adds_runs
+  shape.rows = pass.accumulator.is_light() && !adds_runs
                    ? static_cast<unsigned>(std::min<std::uint64_t>(is_cpu ? 8 : tuning.rows, 32))
                    : 1;
 

@@ -7,9 +7,13 @@
 #define SLOT_SIZE (sizeof(term_t) > sizeof(result_t) ? sizeof(term_t) : sizeof(result_t))
 
 typedef union __attribute__((aligned(PACKET * SLOT_SIZE < 16 ? PACKET * SLOT_SIZE : 16))) {
-  term_t terms[PACKET];
-  result_t results[PACKET];
+  term_t terms[PACKET * SLOT_SIZE / sizeof(term_t)];
+  result_t results[PACKET * SLOT_SIZE / sizeof(result_t)];
 } Packet;
+
+// Where results are written one by one, each term lies in the room of its own result.
+#define TERM_AT(k) ((k) * (COUNTS_TERMS ? SLOT_SIZE / sizeof(term_t) : 1))
+#define RESULT_AT(k) ((k) * (COUNTS_TERMS ? SLOT_SIZE / sizeof(result_t) : 1))
 
 // Gaps keep the runs of a warp in different banks.
 #define BY_RANK(rank) ((rank) + (rank) / 64 * 2)
@@ -18,6 +22,7 @@ typedef struct {
   Packet packets[CLTALLY_PADDED_(Packet, ROWS * GROUP)];
   StretchSpace scan;
   Marks marks;
+  ushort present[COUNTS_TERMS ? ROWS * GROUP : 1];
   // Where each tail lies in the tile, in order.
   ushort tails[COUNTS_TAILS ? BY_RANK(TILE) : 1];
 } TileSpace;
@@ -26,7 +31,7 @@ INLINE uint in_row(uint row) { return CLTALLY_PADDED_(Packet, row * GROUP + loca
 INLINE uint in_run(uint row) { return CLTALLY_PADDED_(Packet, local_id() * ROWS + row); }
 
 INLINE result_t result_in_tile(const local TileSpace* space, uint offset) {
-  return space->packets[CLTALLY_PADDED_(Packet, offset / PACKET)].results[offset % PACKET];
+  return space->packets[CLTALLY_PADDED_(Packet, offset / PACKET)].results[RESULT_AT(offset % PACKET)];
 }
 
 // Light accumulators are fastest unrolled. Heavy ones would take long to compile, and many registers.
@@ -38,6 +43,18 @@ INLINE result_t result_in_tile(const local TileSpace* space, uint offset) {
 #define OVER_RUN _Pragma("unroll 2")
 #endif
 
+#if COUNTS_TERMS
+// No term can stand for an absent one here.
+INLINE void add_item(total_t* total, uint k, const local TileSpace* space) {
+  const bool present = has_bit(space->present[local_id() * ROWS + k / PACKET], k % PACKET);
+  total_add(total, space->packets[in_run(k / PACKET)].terms[TERM_AT(k % PACKET)], present, 0);
+}
+
+INLINE void find_open_total(uint tails, total_t* total, const local TileSpace* space) {
+  total_clear(total);
+  ROLLED for (uint k = 32 - clz(tails); k < ITEMS; ++k) add_item(total, k, space);
+}
+#else
 // Adds the items of the run that have a bit in `open`.
 #define ADD_RUN(add, to)                                                            \
   OVER_RUN for (uint row = 0; row < ROWS; ++row) {                                  \
@@ -61,6 +78,7 @@ INLINE void find_open_total(uint tails, total_t* total, const local TileSpace* s
   total_clear(total);
   ADD_RUN(add_to_total, total)
 }
+#endif
 
 typedef struct {
   uint tails;
@@ -78,9 +96,10 @@ INLINE void begin_tile(const Operands* op, const Job* job, ulong start, Run* run
     Packet packet;
     UNROLLED for (uint k = 0; k < PACKET; ++k) {
       const bool is_neutral = (KEYS_MAY_BE_ABSENT || !IS_SUM) && !has_bit(present, row * PACKET + k);
-      packet.terms[k] = is_neutral ? total_neutral() : x[row * PACKET + k];
+      packet.terms[TERM_AT(k)] = is_neutral ? total_neutral() : x[row * PACKET + k];
     }
     space->packets[in_row(row)] = packet;
+    if (COUNTS_TERMS) space->present[row * GROUP + local_id()] = present >> row * PACKET & WHOLE_PACKET;
   }
   if (!KEYS_MAY_BE_ABSENT) run->tails = find_tails(op, job, start, &space->marks, &present);
   if (KEYS_MAY_BE_ABSENT) local_barrier();
@@ -90,6 +109,30 @@ INLINE void begin_tile(const Operands* op, const Job* job, ulong start, Run* run
   scan_stretches(&run->before, whole, &space->scan);
 }
 
+#if COUNTS_TERMS
+// As estimate_results. An accumulator with outputs of its own is by offsets, and delivers them at once.
+INLINE uint counted_results(const Operands* op, const Job* job, ulong start, total_t total, uint tails, uint rank,
+                            local TileSpace* space) {
+  uint doubts = 0, k = 0;
+  // Results come after all the terms of a segment, so that the work-items of a warp find theirs together.
+  ROLLED for (; tails != 0; tails &= tails - 1, ++rank) {
+    const uint tail = lowest_bit(tails);
+    ROLLED for (; k <= tail; ++k) add_item(&total, k, space);
+#ifdef TOTAL_DELIVERS
+    const Span span = span_of(job, start);
+    const ulong slot = segment_of(op, start + local_id() * ITEMS + tail, span.first, span.end - 1);
+    doubts |= (uint)!total_deliver(op, &total, slot) << tail;
+#else
+    result_t y;
+    doubts |= (uint)!total_result(&total, &y) << tail;
+    space->packets[in_run(tail / PACKET)].results[RESULT_AT(tail % PACKET)] = y;
+    if (COUNTS_TAILS) space->tails[BY_RANK(rank)] = local_id() * ITEMS + tail;
+#endif
+    total_clear(&total);
+  }
+  return doubts;
+}
+#else
 // Replaces the terms of a scan, or the tails of a reduction, by their results. Returns a bit for each doubt.
 INLINE uint estimate_results(const total_t* before, uint tails, uint rank, local TileSpace* space) {
   Estimate running = estimate_of(before);
@@ -112,6 +155,7 @@ INLINE uint estimate_results(const total_t* before, uint tails, uint rank, local
   }
   return doubts;
 }
+#endif
 
 #ifdef TOTAL_HAS_ESTIMATE
 // The same with the accumulator itself. The terms are gone from local memory, so they are read again.
@@ -149,7 +193,11 @@ INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Run*
     Stretch before = *carry;
     append_stretch(&before, &run->before);
     const ulong first = start + local_id() * ITEMS;
+#if COUNTS_TERMS
+    const uint doubts = counted_results(op, job, start, before.open, run->tails, run->before.tails, space);
+#else
     uint doubts = estimate_results(&before.open, run->tails, run->before.tails, space);
+#endif
 #ifdef TOTAL_HAS_ESTIMATE
     if (UNLIKELY(doubts != 0)) doubts = find_results(op, job, first, before.open, run->tails, space);
 #endif
@@ -166,7 +214,7 @@ INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Run*
     const Packet packet = space->packets[in_row(row)];
     result_store_row(op, start, job->extent.n, row, packet.results);
   }
-#else
+#elif !defined(TOTAL_DELIVERS)
   write_results(op, job, start, carry->tails, count, space);
 #endif
 }
