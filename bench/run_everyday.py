@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import cltally
-from everyday import bins, folds
+from everyday import bins, folds, moments
 from everyday.trial import Row, time_on_tensors, time_ours, time_peer
 
 #: Each has `everyday(on_gpu)`, which lists rows, and `sweep(on_gpu, random)`, which draws one.
-FAMILIES = {"folds": folds, "bins": bins}
+FAMILIES = {"folds": folds, "bins": bins, "moments": moments}
 
 
 class Line(NamedTuple):
@@ -79,7 +79,7 @@ def measure(row: Row, arguments: argparse.Namespace, peers: list[str], on_gpu: b
     theirs = [
         (time_peer(trial, peer, arguments.seconds), peer)
         for peer in trial.peers
-        if peer.split(".")[0] in peers
+        if peer.split(".")[0] in (*peers, "cltally")
     ]
     if not theirs or ours[0] is None:
         return Line(text, None, None in ours)

@@ -93,6 +93,8 @@ def time_peer(trial: Trial, peer: str, seconds: float) -> float:
         arrays, wait = [module.as_tensor(each).cuda() for each in trial.arrays], module.cuda.synchronize
     elif peer == "cupy":
         arrays, wait = [module.asarray(each) for each in trial.arrays], module.cuda.Device().synchronize
+    elif module is cltally:
+        arrays, wait = [cltally.asarray(each) for each in trial.arrays], cltally.finish
     else:
         arrays, wait = list(trial.arrays), lambda: None
     with np.errstate(all="ignore"):

@@ -2,7 +2,7 @@ if(NOT TARGET cltally_python)
   return()
 endif()
 get_target_property(python cltally_python PYTHON_EXECUTABLE)
-execute_process(COMMAND "${python}" -c "import hypothesis, ml_dtypes, numpy, pyopencl, pytest"
+execute_process(COMMAND "${python}" -c "import distributed, hypothesis, ml_dtypes, numpy, pandas, polars, pyarrow, pyopencl, pytest"
                 RESULT_VARIABLE lacks_modules OUTPUT_QUIET ERROR_QUIET)
 if(lacks_modules)
   cltally_skip_tests("the Python tests" "numpy, ml_dtypes, pytest, hypothesis and pyopencl")

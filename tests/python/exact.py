@@ -35,6 +35,20 @@ def bins(index, weights, count):
     return np.array([total(weights[index == each]) for each in range(count)], weights.dtype)
 
 
+def mean(values, dtype=None):
+    terms = fractions(values)
+    return rounded(sum(terms) / len(terms), dtype or values.dtype) if terms else values.dtype.type("nan")
+
+
+def variance(values, ddof=0, dtype=None):
+    """By its definition, in two passes."""
+    terms = fractions(values)
+    if len(terms) <= ddof:
+        return np.dtype(dtype or values.dtype).type("nan")
+    centre = sum(terms) / len(terms)
+    return rounded(sum((term - centre) ** 2 for term in terms) / (len(terms) - ddof), dtype or values.dtype)
+
+
 def same(actual, expected):
     """Asserts the same dtype, shape and bits."""
     actual, expected = np.asarray(actual), np.asarray(expected)

@@ -41,15 +41,10 @@ class Accumulator:
     #: The dtypes of the values or weights, and of the results.
     _terms: DType
     _total: DType
-    _made_with: tuple[tuple[Any, ...], dict[str, Any]]
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        made = super().__new__(cls)
-        made._made_with = args, kwargs
-        return made
 
     def __init__(self, queue: QueueLike) -> None:
         self._queue = queue_of(queue)
+        self._may_move = queue is None
         # The core's accumulators are for one thread at a time, and calls release the GIL.
         self._lock = threading.RLock()
 
@@ -70,7 +65,7 @@ class Accumulator:
             return bytes(self._core.save())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from ._saved import load_accumulator
+        from . import load_accumulator
 
         return load_accumulator, (self.save(),)
 
@@ -96,17 +91,17 @@ class Accumulator:
         """One that has taken nothing yet moves to the stream of a CUDA tensor. Later it waits for others."""
         theirs = tensors_queue.get()
         if theirs is not None and theirs is not self._queue:
-            args, kwargs = self._made_with
-            if self.size == 0 and kwargs.get("queue") is None:
-                self._core = type(self)(*args, **{**kwargs, "queue": theirs})._core
+            if self.size == 0 and self._may_move:
+                self._core = self._core.load(theirs._core, self._core.save())
                 self._queue = theirs
             else:
                 theirs._core.wait()
         return Call(*operands, queue=self._queue, names=names)
 
-    def _add(self, x: Data, dtype: DType) -> None:
+    def _add(self, x: Data, where: Where, skipna: bool) -> None:
+        x = present(typed(x, self._terms), where, skipna)
         with self._lock, self._call(x) as call:
-            self._core.add(call.chunk(typed(x, dtype), "x")[0])
+            self._core.add(call.chunk(x, "x")[0])
 
 
 class SumAccumulator(Accumulator):

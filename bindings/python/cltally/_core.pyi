@@ -69,6 +69,8 @@ class Type:
 
     def total(self) -> Type: ...
 
+    def moment(self) -> Type: ...
+
 class Value:
     @staticmethod
     def of(arg0: Type, arg1: bytes, /) -> Value: ...
@@ -142,6 +144,10 @@ def zip(arg0: Sequence[tuple[str, Input]], arg1: Type, arg2: Expression, /) -> I
 
 def filter(arg0: Input, arg1: Expression, /) -> Input: ...
 
+def only_where(arg0: Input, arg1: Input, /) -> Input: ...
+
+def skip_nan(arg: Input, /) -> Input: ...
+
 class Layout:
     def __init__(self, arg0: Sequence[int], arg1: Sequence[int], arg2: int, /) -> None: ...
 
@@ -164,6 +170,14 @@ class Reduction(enum.Enum):
     argmin = 3
 
     argmax = 4
+
+    count = 5
+
+    mean = 6
+
+    var = 7
+
+    std = 8
 
 class Operator:
     def __init__(self, arg0: str, arg1: str, arg2: str, /) -> None: ...
@@ -262,11 +276,17 @@ class Segments:
     @staticmethod
     def along(arg0: Sequence[int], arg1: Sequence[int], /) -> Segments: ...
 
-def reduce_segments(arg0: Queue, arg1: Input, arg2: Segments, arg3: Array | None, arg4: Layout | None, arg5: Reduction | Operator, arg6: Type | None, arg7: Precision, arg8: list[object], /) -> Array: ...
+def reduce_segments(arg0: Queue, arg1: Input, arg2: Segments, arg3: Array | None, arg4: Layout | None, arg5: Reduction | Operator, arg6: Type | None, arg7: Precision, arg8: int, arg9: list[object], /) -> Array: ...
+
+class Moments:
+    @property
+    def arrays(self) -> list[Array]: ...
+
+def moments(arg0: Queue, arg1: Input, arg2: Segments, arg3: int, arg4: Type | None, arg5: list[object], /) -> Moments: ...
 
 def scan_segments(arg0: Queue, arg1: Input, arg2: Segments, arg3: Array | None, arg4: Layout | None, arg5: Reduction | Operator, arg6: bool, arg7: Type | None, arg8: Precision, arg9: list[object], /) -> Array: ...
 
-def reduce_by_key(arg0: Queue, arg1: Input, arg2: Input, arg3: Array | None, arg4: Array | None, arg5: Reduction | Operator, arg6: Type | None, arg7: Precision, arg8: int | None, arg9: list[object], /) -> Selection: ...
+def reduce_by_key(arg0: Queue, arg1: Input, arg2: Input, arg3: Array | None, arg4: Array | None, arg5: Reduction | Operator, arg6: Type | None, arg7: Precision, arg8: int | None, arg9: int, arg10: list[object], /) -> Selection: ...
 
 def scan_by_key(arg0: Queue, arg1: Input, arg2: Input, arg3: Array | None, arg4: Reduction | Operator, arg5: bool, arg6: Type | None, arg7: Precision, arg8: list[object], /) -> Array: ...
 
@@ -283,7 +303,15 @@ class ScatterOp(enum.Enum):
 
     mean = 4
 
-def scatter(arg0: Queue, arg1: Input, arg2: Input, arg3: ScatterOp, arg4: Array | None, arg5: int | None, arg6: int, arg7: Array | None, arg8: int, arg9: OutOfRange, arg10: bool, arg11: Value | None, arg12: Type | None, arg13: tuple[Sequence[int], int] | None, arg14: list[object], /) -> Array: ...
+    count = 5
+
+    var = 6
+
+    std = 7
+
+def scatter(arg0: Queue, arg1: Input, arg2: Input, arg3: ScatterOp, arg4: Array | None, arg5: int | None, arg6: int, arg7: Array | None, arg8: int, arg9: OutOfRange, arg10: bool, arg11: Value | None, arg12: Type | None, arg13: tuple[Sequence[int], int] | None, arg14: int, arg15: list[object], /) -> Array: ...
+
+def scatter_moments(arg0: Queue, arg1: Input, arg2: Input, arg3: int | None, arg4: int, arg5: Array | None, arg6: int, arg7: OutOfRange, arg8: Value | None, arg9: Type | None, arg10: tuple[Sequence[int], int] | None, arg11: int, arg12: list[object], /) -> Moments: ...
 
 class Plan:
     @staticmethod

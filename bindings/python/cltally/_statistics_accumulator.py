@@ -14,7 +14,7 @@ from ._accumulators import Accumulator, typed
 from ._array import Shape
 from ._axes import Axes, Axis
 from ._bins import row_shape
-from ._call import Call, Data
+from ._call import Data
 from ._checks import require_integers
 from ._dtypes import dtype_of, native, optional_type, type_of
 from ._errors import UsageError, choice
@@ -55,7 +55,7 @@ class StatisticsAccumulator(Accumulator):
             self._add(x, where, skipna)
             return
         x = present(typed(x, self._terms), where, skipna)
-        with self._lock, Call(x, queue=self._queue) as call:
+        with self._lock, self._call(x) as call:
             values, shape, _ = call.terms(x, "x")
             axes = Axes(shape, axis)
             if self.shape not in (axes.reduced_shape(False), axes.reduced_shape(True)):
@@ -68,7 +68,7 @@ class StatisticsAccumulator(Accumulator):
     def add_segments(self, values: Data, offsets: Data, *, where: Where = None, skipna: bool = False) -> None:
         """Takes a chunk with a segment for each result, as in `reduce_segments`."""
         values = present(typed(values, self._terms, "values"), where, skipna, "values")
-        with self._lock, Call(values, offsets, queue=self._queue, names={}) as call:
+        with self._lock, self._call(values, offsets, names={}) as call:
             terms, segments = (
                 call.input(values, "values")[0],
                 _core.Segments.by_offsets(call.positions(offsets, "offsets")),
@@ -89,7 +89,7 @@ class StatisticsAccumulator(Accumulator):
         """Takes a chunk as in `scatter`. The bins lie along the first axis of the accumulator's shape."""
         index = present(index_data(index), argument="index")
         values = present(typed(values, self._terms, "values"), where, skipna, "values")
-        with self._lock, Call(index, values, queue=self._queue, names={}) as call:
+        with self._lock, self._call(index, values, names={}) as call:
             (indices, shape, kind), (terms, layout, _) = (
                 call.chunk(index, "index"),
                 call.chunk(values, "values"),

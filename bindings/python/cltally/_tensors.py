@@ -57,7 +57,7 @@ def open_doors(package: dict[str, Any]) -> None:
         if isinstance(member, FunctionType):
             package[name] = takes_tensors(member, gives_tensors=name != "asarray")
         elif name in ("Expression", "Plan") or name.endswith("Accumulator"):
-            for method_name in ("__init__", "__call__", "add", "from_csr"):
+            for method_name in ("__init__", "__call__", "add", "add_segments", "scatter", "from_csr"):
                 method = vars(member).get(method_name)
                 if isinstance(method, classmethod):
                     setattr(member, method_name, classmethod(takes_tensors(method.__func__)))

@@ -27,7 +27,8 @@ from ._host import index_data
 from ._inputs import _shaped
 from ._missing import Where, present
 from ._options import OutOfRange, base_of, optional_count, out_of_range_of
-from ._results import Extremum, extremum_of, present
+from ._results import Extremum, extremum_of, found_extreme
+from ._statistics_accumulator import Statistic, StatisticsAccumulator
 
 __all__ = [
     "all_reduce",
@@ -105,13 +106,13 @@ def std(
 def min(x: Data, *, comm: MPI.Intracomm | None = None) -> Any:
     """The least element of all parts. Raises ValueError if there is none."""
     found, dtype = _seek(_core.across_min, x, comm)
-    return scalar_of(present(found), dtype)
+    return scalar_of(found_extreme(found), dtype)
 
 
 def max(x: Data, *, comm: MPI.Intracomm | None = None) -> Any:
     """The greatest element of all parts. Raises ValueError if there is none."""
     found, dtype = _seek(_core.across_max, x, comm)
-    return scalar_of(present(found), dtype)
+    return scalar_of(found_extreme(found), dtype)
 
 
 def lowest(x: Data, *, comm: MPI.Intracomm | None = None) -> Extremum:
