@@ -1,5 +1,5 @@
-// Azimuthal integration: turns frames of diffraction rings into intensity against radius.
-// The detector's geometry is the same for every frame, so it goes into a plan once.
+// Azimuthal integration: turns frames of diffraction rings into intensity against radius, with its error.
+// Hot pixels would spoil a ring's mean, so those far from it are clipped, and the mean is taken again.
 #include <algorithm>
 #include <cltally/cltally.hpp>
 #include <cmath>
@@ -15,6 +15,8 @@ constexpr int side = 512;
 constexpr int pixels = side * side;
 /// Each is one pixel wide. The corners lie beyond the last.
 constexpr int rings = 240;
+constexpr int beam_stop = 8;
+constexpr float background = 5;
 constexpr double beam_x = 250.3;
 constexpr double beam_y = 261.8;
 constexpr double sample_distance = 600;
@@ -29,14 +31,15 @@ float correction_at(double radius) {
   return static_cast<float>(std::pow(std::hypot(radius, sample_distance) / sample_distance, 3));
 }
 
-/// Photon counts: a flat background, and one bright ring.
+/// Photon counts: a flat background, one bright ring, and some hot pixels.
 std::vector<float> expose(int bright_ring, std::mt19937& random) {
   std::vector<float> frame(pixels);
   for (int pixel = 0; pixel < pixels; ++pixel) {
     const double radius = radius_of(pixel);
-    const double intensity = 5 + 200 * std::exp(-std::pow(radius - (bright_ring + 0.5), 2) / 4);
+    const double intensity = background + 200 * std::exp(-std::pow(radius - (bright_ring + 0.5), 2) / 4);
     frame[pixel] = static_cast<float>(std::poisson_distribution(intensity / correction_at(radius))(random));
   }
+  for (int pixel = 0; pixel < pixels; pixel += 1009) frame[pixel] = 60'000;
   return frame;
 }
 
@@ -50,47 +53,60 @@ Geometry survey_detector() {
   Geometry geometry;
   for (int pixel = 0; pixel < pixels; ++pixel) {
     const double radius = radius_of(pixel);
-    geometry.ring.push_back(radius < 8 ? -1 : static_cast<int>(radius));
+    geometry.ring.push_back(radius < beam_stop ? -1 : static_cast<int>(radius));
     geometry.correction.push_back(correction_at(radius));
   }
   return geometry;
 }
 
-/// The check. These terms are multiples of 2^-23 with sums far below 2^30, so doubles add them exactly.
-std::vector<float> integrate_on_host(const Geometry& geometry, const std::vector<float>& frame) {
-  std::vector<double> totals(rings);
-  for (int pixel = 0; pixel < pixels; ++pixel) {
-    const int ring = geometry.ring[pixel];
-    const float term = geometry.correction[pixel] * frame[pixel];
-    if (ring >= 0 && ring < rings) totals[ring] += term;
+struct Profile {
+  std::vector<float> mean;
+  /// The standard error of the mean.
+  std::vector<float> error;
+};
+
+/// Each round leaves out the pixels that lie over three standard deviations from their ring's mean.
+Profile integrate(const cltally::Queue& queue, const cltally::Array<int>& ring,
+                  const cltally::AnyInput& intensity) {
+  const cltally::ScatterOptions options = {
+      .bins = rings, .out_of_range = cltally::OutOfRange::drop, .ddof = 1};
+  cltally::Moments found = cltally::scatter_moments(queue, ring, intensity, options);
+  for (int round = 0; round < 2; ++round) {
+    const cltally::Expression is_near(
+        "ring[i] >= 0 && ring[i] < rings && fabs(x - mean[ring[i]]) <= 3 * deviation[ring[i]]",
+        {{"ring", ring}, {"rings", rings}, {"mean", found.mean}, {"deviation", found.deviation}});
+    found = cltally::scatter_moments(queue, ring, cltally::filter(intensity, is_near), options);
   }
-  return {totals.begin(), totals.end()};
+  const auto counts = found.count.to_vector();
+  Profile profile = {cltally::Array<float>(found.mean).to_vector(),
+                     cltally::Array<float>(found.deviation).to_vector()};
+  for (int r = 0; r < rings; ++r) profile.error[r] /= std::sqrt(static_cast<float>(counts[r]));
+  return profile;
 }
 
 bool integrate_frames() {
   const cltally::Queue queue;
   const Geometry geometry = survey_detector();
   const auto ring = cltally::to_device(queue, geometry.ring);
-  constexpr auto drop = cltally::OutOfRange::drop;
-  const auto ring_sizes = cltally::bincount(queue, ring, {.bins = rings, .out_of_range = drop}).to_vector();
-  const cltally::Plan plan(
-      queue, ring,
-      {.bins = rings, .coefficients = cltally::to_device(queue, geometry.correction), .out_of_range = drop});
+  const auto correction = cltally::to_device(queue, geometry.correction);
 
   std::mt19937 random(1);
   bool all_right = true;
   for (const int bright_ring : {60, 120, 180}) {
-    const std::vector<float> frame = expose(bright_ring, random);
-    const auto totals = cltally::Array<float>(plan(cltally::to_device(queue, frame))).to_vector();
+    const auto frame = cltally::to_device(queue, expose(bright_ring, random));
+    const Profile profile = integrate(
+        queue, ring, cltally::zip<float>({{"photons", frame}, {"factor", correction}}, "photons * factor"));
 
-    std::vector<float> profile(rings);
-    for (int r = 0; r < rings; ++r) {
-      if (ring_sizes[r] > 0) profile[r] = totals[r] / static_cast<float>(ring_sizes[r]);
+    // The check: the peak is where it was put, and away from it every ring agrees with the background.
+    const auto peak = static_cast<int>(
+        std::max_element(profile.mean.begin() + beam_stop, profile.mean.end()) - profile.mean.begin());
+    bool right = peak == bright_ring;
+    for (int r = beam_stop; r < rings; ++r) {
+      if (std::abs(r - peak) > 8)
+        right = right && std::abs(profile.mean[r] - background) < 6 * profile.error[r];
     }
-    const auto peak = static_cast<int>(std::ranges::max_element(profile) - profile.begin());
-    const bool right = peak == bright_ring && totals == integrate_on_host(geometry, frame);
-    std::printf("peak of %.1f photons a pixel at radius %d: %s\n", profile[peak], peak,
-                right ? "every ring matches the host's exact sum" : "WRONG");
+    std::printf("peak of %.1f +- %.1f photons a pixel at radius %d: %s\n", profile.mean[peak],
+                profile.error[peak], peak, right ? "the other rings show only the background" : "WRONG");
     all_right = all_right && right;
   }
   return all_right;

@@ -1,4 +1,5 @@
 #define _POSIX_C_SOURCE 200809L
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -29,6 +30,51 @@ static void sums_merge_without_rounding(void** state) {
   REFUSED(cltally_accumulator_scan(sum, FLOATS(1), NULL, new_array()), "accumulator");
   cltally_accumulator_release(sum);
   cltally_accumulator_release(other);
+}
+
+static void statistics_go_on_from_their_saved_bytes(void** state) {
+  const uint64_t bins = 2;
+  const cltally_reduction wanted = CLTALLY_VARIANCE;
+  cltally_accumulator* first = NULL;
+  cltally_accumulator* loaded = NULL;
+  cltally_accumulator* copy = NULL;
+  unsigned char saved[512];
+  size_t size = 0;
+  OK(cltally_statistics_accumulator(queue, CLTALLY_FLOAT, &bins, 1, &wanted, 1, &first));
+  OK(cltally_accumulator_scatter(first, ON_DEVICE(INTS(0, 1, 0)), HOST_FLOATS(1, 7, 3), NULL));
+  REFUSED(cltally_accumulator_save(first, saved, 8, &size), "bytes");
+  OK(cltally_accumulator_save(first, saved, sizeof saved, &size));
+  REFUSED(cltally_accumulator_load(queue, saved, size - 1, &loaded), "damaged");
+  OK(cltally_accumulator_load(queue, saved, size, &loaded));
+  OK(cltally_accumulator_copy(loaded, &copy));
+  OK(cltally_accumulator_add_segments(copy, FLOATS(8, 9),
+                                      &(cltally_segments){CLTALLY_EACH_ROW, NULL, 2, 1, NULL, 0, NULL, 0}));
+  OK(cltally_accumulator_statistic(copy, CLTALLY_VARIANCE, CLTALLY_OPTIONS(moment, .ddof = 1), new_array()));
+  HOLDS_FLOATS(array(), 13, 2);
+  OK(cltally_accumulator_statistic(loaded, CLTALLY_COUNT, NULL, new_array()));
+  HOLDS_LONGS(array(), 2, 1);
+  cltally_accumulator_release(first);
+  cltally_accumulator_release(loaded);
+  cltally_accumulator_release(copy);
+}
+
+static void moments_leave_out_what_is_missing(void** state) {
+  cltally_moment_arrays found;
+  OK(cltally_skip_nan(FLOATS(1, NAN, 5, 100), new_array()));
+  const cltally_array* numbers = array();
+  const cltally_array* wanted = INTS(1, 1, 1, 0);
+  OK(cltally_only_where(numbers, wanted, new_array()));
+  OK(cltally_count(queue, array(), NULL, new_future()));
+  assert_true(part(future(), CLTALLY_PART_VALUE) == 2);
+  OK(cltally_deviation(queue, array(), NULL, new_future()));
+  assert_true(part(future(), CLTALLY_PART_VALUE) == 2);
+  OK(cltally_moments(queue, array(), NULL, NULL, &found));
+  HOLDS_FLOATS(found.mean, 3);
+  HOLDS_FLOATS(found.variance, 4);
+  cltally_array_release(found.count);
+  cltally_array_release(found.mean);
+  cltally_array_release(found.variance);
+  cltally_array_release(found.deviation);
 }
 
 static void an_extremes_position_counts_from_the_first_chunk(void** state) {
@@ -165,6 +211,8 @@ static void ranks_work_through_your_collectives(void** state) {
 int run_accumulator_tests(void) {
   const struct CMUnitTest tests[] = {
       TEST(sums_merge_without_rounding),
+      TEST(statistics_go_on_from_their_saved_bytes),
+      TEST(moments_leave_out_what_is_missing),
       TEST(an_extremes_position_counts_from_the_first_chunk),
       TEST(a_bad_chunk_leaves_the_bins_unchanged),
       TEST(a_histogram_takes_a_chunk_for_each_axis),

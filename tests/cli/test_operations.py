@@ -23,6 +23,14 @@ def test_sum_of_floats_is_exact():
     assert output("sum", "-", stdin="1e308\n1e308\n-1e308\n") == ["1e+308"]
 
 
+def test_moments_are_exact():
+    text = column([1e15 + 1, 1e15 + 2, 1e15 + 6])
+    assert floats(output("mean", "-", stdin=text)) == [1e15 + 3]
+    assert floats(output("var", "-", stdin=text)) == [14 / 3]
+    assert floats(output("std", "-", "--ddof", "1", stdin=text)) == [math.sqrt(7)]
+    assert "too few values" in failure(1, "var", "-", "--ddof", "3", stdin=text)
+
+
 def test_fast_sum_is_within_ordinary_rounding():
     [total] = floats(output("sum", "-", "--precision", "fast", stdin=column(FLOATS)))
     assert abs(total - math.fsum(FLOATS)) <= len(FLOATS) * 2**-53 * math.fsum(map(abs, FLOATS))

@@ -36,6 +36,22 @@ TEST(Readme, Top) {
   EXPECT_FLOAT_EQ(total, 5.3F);
 }
 
+TEST_F(Manual, Statistics) {
+  const auto values = of_floats({1, 3, 5, NAN});
+  const auto labels = of_ints({0, 0, 1, 1});
+#include "statistics/along_axes_by_segment_and_by_bin.cpp.inc"
+  EXPECT_EQ(spread, 2);
+  EXPECT_THAT(read<float>(columns.variance), ElementsAre(4, testing::IsNan()));
+  EXPECT_THAT(read<float>(by_label), ElementsAre(1, testing::IsNan()));
+}
+
+TEST_F(Manual, SavingAnAccumulator) {
+  cltally::BincountAccumulator totals(queue, 2);
+  totals.add(std::vector{1, 1, 0});
+#include "streaming/saving_an_accumulator.cpp.inc"
+  EXPECT_THAT(read<std::int64_t>(again.result()), ElementsAre(1, 2));
+}
+
 TEST(Library, QueuesAndArrays) {
   const cltally::Queue owner;
   std::vector<float> host_vector(20, 1);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "support/binning_oracle.hpp"
+#include "support/moment_oracle.hpp"
 
 namespace cltally::test {
 namespace {
@@ -39,6 +40,12 @@ std::vector<Operation> reductions() {
          return {HostArray(sum(q, gather(upload(ints, q), upload(ids, q))).get())};
        },
        {exact_sum(gathered(ints, ids))}},
+      {"variance_by_bin",
+       [](const Queue& q) -> Results {
+         return {download(scatter(q, upload(narrow_index, q), upload(floats, q), ScatterOp::variance,
+                                  {.bins = few_bins}))};
+       },
+       {true_moments(floats, few_bins, [](std::uint64_t i) { return narrow_index.bits(i); }).variance}},
       {"argmax",
        [](const Queue& q) -> Results { return {one(argmax(q, upload(floats, q)).get().value().position)}; },
        {one(position_of(End::high, floats))}},

@@ -5,6 +5,7 @@
 
 #include "support/binning_oracle.hpp"
 #include "support/harness.hpp"
+#include "support/moment_oracle.hpp"
 
 namespace cltally::test {
 namespace {
@@ -27,6 +28,18 @@ TEST(Simulated, Sum) {
       const HostArray terms = sample(type, size, Spread::cancelling);
       EXPECT_TRUE(same(sum(tiny_queue(), at_buffer_end(terms)), exact_sum(terms)));
     }
+  }
+}
+
+TEST(Simulated, Variance) {
+  const HostArray terms = sample(f32, 131, Spread::wide);
+  EXPECT_TRUE(same(variance(tiny_queue(), at_buffer_end(terms)),
+                   true_moments(terms, 1, [](std::uint64_t) { return 0; }).variance));
+  for (const std::uint64_t bins : {3U, 400U}) {
+    const HostArray index = sample_indices(i32, terms.size(), bins);
+    EXPECT_TRUE(same(scatter(tiny_queue(), at_buffer_end(index), at_buffer_end(terms), ScatterOp::variance,
+                             {.bins = bins}),
+                     true_moments(terms, bins, [&](std::uint64_t i) { return index.bits(i); }).variance));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "cltally/mpi.hpp"
 #include "support/binning_oracle.hpp"
+#include "support/moment_oracle.hpp"
 #include "support/parts.hpp"
 #include "support/variables.hpp"
 
@@ -60,6 +61,14 @@ TEST_F(AcrossRanks, NothingIsRoundedBetweenRanks) {
     EXPECT_TRUE(same(bincount(world, queue(), upload(HostArray(i32, own.size())), own, {.bins = 1}),
                      exact_sum(terms)));
   }
+}
+
+TEST_F(AcrossRanks, MomentsHaveTheBitsOfOneCall) {
+  const HostArray terms = sample(f64, 1009, Spread::growing);
+  EXPECT_TRUE(same(HostArray(deviation(world, queue(), upload(part_of(terms, 1)), {.ddof = 1})),
+                   true_moments(
+                       terms, 1, [](std::uint64_t) { return 0; }, 1)
+                       .deviation));
 }
 
 TEST_F(AcrossRanks, TheFirstOfEqualsAndTheFirstNanWin) {

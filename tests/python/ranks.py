@@ -20,6 +20,7 @@ for put in (np.asarray, cltally.asarray):
     same(cltally.mpi.argmax(put(terms[mine])), terms.argmax())
     same(cltally.mpi.bincount(put(index[mine]), put(terms[mine]), bins=5), exact.bins(index, terms, 5))
     same(cltally.mpi.scan(put(terms[mine])), exact.prefixes(terms)[mine])
+same(cltally.mpi.var(terms[mine], ddof=1), exact.variance(terms, 1))
 same(cltally.mpi.min(terms[mine]), terms.min())
 same(cltally.mpi.sum(terms[mine], comm=MPI.COMM_SELF), exact.total(terms[mine]))
 
@@ -27,6 +28,12 @@ accumulator = cltally.SumAccumulator(np.float32)
 accumulator.add(terms[mine])
 cltally.mpi.all_reduce(accumulator)
 same(accumulator.result(), exact.total(terms))
+
+columns = cltally.StatisticsAccumulator(np.float32, 2, "max")
+columns.add(terms[mine].reshape(-1, 2), 0)
+cltally.mpi.all_reduce(columns)
+same(columns.result("max"), terms.reshape(-1, 2).max(0))
+same(columns.result("mean"), [exact.mean(terms[::2]), exact.mean(terms[1::2])])
 
 index[250] = 5
 with pytest.raises(IndexError) as raised:

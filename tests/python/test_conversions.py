@@ -22,8 +22,6 @@ class Foreign:
 LOSSY = [
     ("mask", [MASKED, MASKED]),
     ("mask", ([1.0, np.ma.masked],)),
-    ("mask", Foreign(MASKED)),
-    ("mask", Foreign(MASKED.data, __dask_graph__=None, compute=lambda: MASKED)),
     ("nulls", Foreign(np.array([1, np.nan]), dtype="Int64")),
     ("nulls", [Foreign(np.array([1, np.nan]), type="int8")]),
     ("rounded", Foreign(np.array([[2.0**60, 0.5]]), dtypes=["int64", "float64"])),
@@ -32,6 +30,15 @@ LOSSY = [
     ("cannot hold", [2**53 + 1, 0.5]),
     ("cannot hold", [np.int64([2**53 + 1]), [0.5]]),
 ]
+
+
+@pytest.mark.parametrize(
+    "data", [Foreign(MASKED), Foreign(MASKED.data, __dask_graph__=None, compute=lambda: MASKED)]
+)
+def test_a_hidden_mask_is_honoured_or_refused(data):
+    assert cltally.sum(data) == 3
+    with pytest.raises(TypeError, match="mask"):
+        cltally.asarray(data)
 
 
 @pytest.mark.parametrize(("cause", "data"), LOSSY)

@@ -20,11 +20,12 @@ def pyopencl_takes_our_device(monkeypatch, cl_queue):
     monkeypatch.setattr("pyopencl.create_some_context", lambda **options: cl_queue.context)
 
 
-def test_the_manuals_snippets_print_what_it_says():
-    text = "\n".join(re.findall(r"```pycon\n(.*?)```", MANUAL, re.S))
-    test = doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0)
+@pytest.mark.parametrize(("page", "least"), [("python.md", 30), ("statistics.md", 15)])
+def test_the_manuals_snippets_print_what_it_says(page, least):
+    text = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S))
+    test = doctest.DocTestParser().get_doctest(text, {}, page, None, 0)
     outcome = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
-    assert outcome.attempted > 30
+    assert outcome.attempted > least
     assert outcome.failed == 0
 
 

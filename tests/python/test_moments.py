@@ -43,6 +43,7 @@ def test_where_broadcasts_and_joins_a_mask(cube):
     kept = cube[:, wanted][~np.isnan(cube[:, wanted])]
     same(cltally.mean(np.ma.masked_invalid(cube), where=wanted), exact.mean(kept))
     same(cltally.sum(cube, where="x > 10000"), exact.total(cube[cube > 10000]))
+    same(cltally.histogram(cube, 4, skipna=True)[0], np.histogram(cube[~np.isnan(cube)], 4)[0])
     assert cltally.argmin(cube, skipna=True) == np.nanargmin(cube)
     with pytest.raises(ValueError, match="where: its shape"):
         cltally.sum(cube, where=wanted[:3])
@@ -97,6 +98,7 @@ def test_times_are_numpys():
     spans = np.array([[3, "NaT"], [-8, 1]], "m8[s]")
     for name in ("sum", "mean", "min", "max", "argmax"):
         same(getattr(cltally, name)(spans, 1), getattr(np, name)(spans, 1))
+    same(cltally.scan(spans, 1), np.cumsum(spans, 1))
     dates = np.datetime64("2026-01-01") + spans
     same(cltally.max(dates, 1, skipna=True), np.nanmax(dates, 1))
     with pytest.raises(TypeError, match="no mean of datetime64"):

@@ -94,7 +94,7 @@ def read_only():
         (lambda: cltally.sum(np.zeros(2, complex)), TypeError, "x: complex128"),
         (lambda: cltally.sum(["a"]), TypeError, "x: "),
         (lambda: cltally.sum(None), TypeError, "x: object"),
-        (lambda: cltally.sum(np.ma.array([1, 2], mask=[0, 1])), TypeError, "mask"),
+        (lambda: cltally.asarray(np.ma.array([1, 2], mask=[0, 1])), TypeError, "mask"),
         (lambda: cltally.sum(INTS, dtype=bool), TypeError, "dtype"),
         (lambda: cltally.sum(f4([1]), dtype=i4), ValueError, "integer total"),
         (lambda: cltally.sum(INTS, precision="quick"), ValueError, "precision: 'quick'"),

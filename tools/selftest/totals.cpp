@@ -1,6 +1,8 @@
 // Sums, scans, extremes and users' operators.
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "cltally/cltally.hpp"
@@ -38,6 +40,32 @@ void half_sum(Trial& trial) {
         std::ldexp(static_cast<float>(fraction + (exponent != 0 ? 1024 : 0)), std::max(exponent, 1) - 25));
   }
   trial.expect("sum", sum<float>(trial.queue, trial.upload(halves)).get(), host_sum(values));
+}
+
+/// Small steps from a large number. The variance of the steps is a quotient of integers that doubles hold.
+void variances(Trial& trial) {
+  constexpr std::size_t bins = 5;
+  const std::vector<std::int32_t> index = trial.data.indices(bins);
+  std::vector<float> terms;
+  std::array<std::array<double, 3>, bins + 1> sums{};
+  for (std::size_t i = 0; i < index.size(); ++i) {
+    const int step = trial.data.integers[i] & 3;
+    terms.push_back(static_cast<float>(16'000'000 + step));
+    for (auto* each : {&sums.at(index[i]), &sums[bins]})
+      *each = {(*each)[0] + 1, (*each)[1] + step, (*each)[2] + step * step};
+  }
+  std::vector<double> right;
+  right.reserve(sums.size());
+  for (const auto& [n, sum, squares] : sums) {
+    right.push_back(n != 0 ? (n * squares - sum * sum) / (n * n) : std::numeric_limits<double>::quiet_NaN());
+  }
+  const auto values = trial.upload(terms);
+  trial.expect("whole", variance<double>(trial.queue, values).get(), right.back());
+  right.pop_back();
+  trial.expect("by bin",
+               scatter(trial.queue, trial.upload(index), values, ScatterOp::variance,
+                       {.bins = bins, .type = Scalar::f64}),
+               right);
 }
 
 void integer_scan(Trial& trial) {
@@ -175,6 +203,7 @@ std::vector<Check> total_checks() {
           {"scan of floats", float_scan<float>},
           {"scan of doubles", float_scan<double>},
           {"fast sum and scan", fast_totals},
+          {"variance", variances},
           {"extremes", extremes},
           {"argmin through ids", through_ids},
           {"summarize", summary},

@@ -28,6 +28,7 @@ from ._dtypes import (
 )
 from ._errors import UsageError
 from ._host import host_array, host_input
+from ._missing import Where, present
 from ._options import count_of
 
 #: A number of even bins, or their edges.
@@ -44,6 +45,8 @@ def histogram(
     dtype: DTypeLike | None = None,
     out: Data = None,
     add: bool = False,
+    where: Where = None,
+    skipna: bool = False,
 ) -> tuple[Result, Result]:
     """Counts, or exact sums of weights, and the edges, as NumPy's `histogram` gives them.
 
@@ -52,6 +55,7 @@ def histogram(
     have the dtype of `x`. Edges that you give keep their dtype, and integers are compared as integers.
     The other arguments are those of `bincount`.
     """
+    x, weights = present(x, where, skipna), _present_weights(weights, skipna)
     counts, edges = _histogram("x", [x], [bins], [range], weights, dtype, out, add)
     return counts, edges[0]
 
@@ -65,6 +69,8 @@ def histogramdd(
     dtype: DTypeLike | None = None,
     out: Data = None,
     add: bool = False,
+    where: Where = None,
+    skipna: bool = False,
 ) -> tuple[Result, list[Result]]:
     """As `histogram`, in one to three dimensions, with `bins` and `range` for each.
 
@@ -83,7 +89,15 @@ def histogramdd(
             raise UsageError(f"{name}: it has {len(given)} entries, but there are {len(sample)} coordinates")
     if not sample:
         raise UsageError("sample: it has no coordinates")
+    sample, weights = (
+        [present(each, where, skipna, "sample") for each in sample],
+        _present_weights(weights, skipna),
+    )
     return _histogram("sample", sample, each_bins, ranges, weights, dtype, out, add)
+
+
+def _present_weights(weights: Data, skipna: bool) -> Data:
+    return None if weights is None else present(weights, None, skipna, "weights")
 
 
 def listed_edges(bins: Bins) -> _core.Edges | None:

@@ -37,7 +37,7 @@ def _split_masked(data: Any, argument: str) -> Split:
         return host_array(data, argument), None
     array = np.asanyarray(data)
     if not isinstance(array, np.ma.MaskedArray) or array.dtype.names is not None:
-        return host_array(array, argument), None
+        return host_array(data, argument), None
     return np.asarray(array), ~np.ma.getmaskarray(array) if np.ma.is_masked(array) else None
 
 

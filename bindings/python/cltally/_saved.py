@@ -29,7 +29,7 @@ _KINDS = (
 
 
 def load_accumulator(saved: bytes, *, queue: QueueLike = None) -> Any:
-    """The accumulator whose `save` gave these bytes, in any interface. Raises ValueError if they are damaged."""
+    """The accumulator whose `save` gave these bytes. Raises ValueError if they are damaged."""
     saved = bytes(memoryview(saved))
     kind, terms, total, shape, edges = _core.describe_saved(saved)
     accumulator: Accumulator = object.__new__(_KINDS[kind])

@@ -16,8 +16,10 @@ from ._checks import require_host_output
 from ._dtypes import DType, native, optional_value, type_of
 from ._errors import UsageError
 from ._host import host_array, host_input, is_plain
+from ._missing import Times, Where, present
 from ._operators import Combiner, Operator, combined_type, combiner_of
 from ._options import Precision, precision_of
+from ._times import scan_times
 
 
 def scan(
@@ -30,14 +32,21 @@ def scan(
     exclusive: bool = False,
     initial: Any = None,
     precision: Precision = "exact",
+    where: Where = None,
+    skipna: bool = False,
 ) -> Result:
     """Every prefix combined; by default the true running sum, each rounded once, with the dtype of `sum`.
 
     Without `axis` the result is flat, as NumPy's `cumsum` is. `exclusive` leaves each element out of its
     own prefix. `initial` comes once, before the first element of a flat sum or `Operator` scan. `out` may
-    be `x`.
+    be `x`. A missing element, as in `sum`, adds nothing to the prefixes.
     """
     require_one_axis(axis)
+    x = present(x, where, skipna)
+    if type(x) is Times:
+        if dtype is not None or initial is not None or op != "sum":
+            raise UsageError(f"x: a scan of {x.dtype} takes no dtype, op or initial value")
+        return scan_times(x, lambda ticks, name: scan(ticks, axis, op=name, exclusive=exclusive), out)
     with Call(x, out, names=AXIS_NAMES) as call:
         if call.is_on_host and op == "sum" and axis is None:
             array = host_array(x, "x")

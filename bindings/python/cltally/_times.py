@@ -18,17 +18,23 @@ Reduce = Callable[[Data, str], Any]
 
 
 def reduce_times(x: Times, op: str, reduce: Reduce, out: Data) -> Any:
-    if op not in ("min", "max"):
-        require_durations(x, op)
     if op not in ("min", "max", "sum", "mean"):
         raise TypeError(f"x: there is no {op} of {x.dtype}; view it as int64")
-    ticks = np.asarray(reduce(without_nat(x.ticks), op))
-    if op == "sum" and (ticks == NAT).any():
+    ticks = _with_nat(x, op, reduce)
+    return delivered(ticks if op == "sum" else np.where(reduce(x.ticks, "count") == 0, NAT, ticks), x, out)
+
+
+def scan_times(x: Times, scan: Reduce, out: Data) -> Any:
+    return delivered(_with_nat(x, "sum", scan), x, out)
+
+
+def _with_nat(x: Times, op: str, fold: Reduce) -> Any:
+    if op not in ("min", "max"):
+        require_durations(x, op)
+    ticks = fold(without_nat(x.ticks), op)
+    if op == "sum" and np.any(ticks == NAT):
         raise OverflowError(f"a total does not fit in {x.dtype}")
-    is_nat = np.asarray(reduce(x.ticks, "min")) == NAT
-    if op != "sum":
-        is_nat |= np.asarray(reduce(x.ticks, "count")) == 0
-    return delivered(np.where(is_nat, NAT, ticks), x, out)
+    return np.where(fold(x.ticks, "min") == NAT, NAT, ticks)
 
 
 def require_durations(x: Times, op: str) -> None:

@@ -1,7 +1,7 @@
 """Reductions of Dask arrays, with the bits of one call on the whole array, whatever its chunks.
 
-Each returns a lazy Dask array. A chunk becomes an accumulator on its worker's device, and Dask's tree reduction
-merges those. The arguments mean what they do in `cltally`, and `split_every` what it does in Dask.
+Each returns a lazy Dask array. A chunk becomes an accumulator on its worker's device, and Dask's tree
+reduction merges those. The arguments mean what they do in `cltally`, and `split_every` what it does in Dask.
 """
 
 from __future__ import annotations
@@ -100,7 +100,7 @@ def histogram(
     skipna: bool = False,
     split_every: Any = None,
 ) -> tuple[Any, NDArray[Any]]:
-    """As `cltally.histogram`. The edges are not lazy, so without them or `range` the ends are computed at once."""
+    """As `cltally.histogram`. Without edges or `range`, the extremes are computed at once."""
     x = da.asanyarray(x)
     needs_ends = range is None and np.ndim(bins) == 0 and x.size != 0
     ends = da.compute(min(x, skipna=skipna), max(x, skipna=skipna)) if needs_ends else ()
