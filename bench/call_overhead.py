@@ -26,7 +26,7 @@ BATCH = 20
 VALUES = (np.arange(SIZE) * 7 % 1000).astype(np.float32)
 INDEX = (np.arange(SIZE) % BINS).astype(np.int32)
 # The last element of each result. The values are small integers, so NumPy's totals are exact.
-EXPECTED = {
+EXPECTED: dict[str, Any] = {
     "sum": VALUES.sum(),
     "argmax": VALUES.argmax(),
     "scan": VALUES.sum(),

@@ -16,7 +16,15 @@ function(add_python_test name)
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HYPOTHESIS_STORAGE_DIRECTORY=${CMAKE_CURRENT_BINARY_DIR}/hypothesis")
 endfunction()
 
-add_python_test(package --ignore test_mpi.py)
+add_python_test(package --ignore test_mpi.py --ignore-glob test_torch_*.py)
+
+execute_process(COMMAND "${python}" -c "__import__('importlib.metadata').metadata.version('torch')"
+                RESULT_VARIABLE lacks_torch OUTPUT_QUIET ERROR_QUIET)
+if(lacks_torch)
+  cltally_skip_tests("the tests of cltally.torch" "PyTorch")
+else()
+  add_python_test(torch test_torch_exact.py test_torch_functions.py)
+endif()
 
 execute_process(COMMAND "${python}" -c "import mpi4py" RESULT_VARIABLE lacks_mpi4py OUTPUT_QUIET ERROR_QUIET)
 find_program(CLTALLY_MPIRUN mpirun)

@@ -28,14 +28,14 @@ def describe_commands(program):
 
 def describe_package(folder):
     sys.path.insert(0, str(folder))
-    # Importing the real one would start MPI.
-    sys.modules["mpi4py"] = mock.Mock()
+    # Importing the real ones would start MPI, and take seconds.
+    sys.modules["mpi4py"] = sys.modules["torch"] = mock.Mock()
     package = importlib.import_module("cltally")
     names = {name for name in vars(package) if name[0] != "_"}
     # `import *` must not hide the built-in exception.
     assert names == {*package.__all__, "OverflowError"}
-    mpi = importlib.import_module("cltally.mpi")
-    for module, public_names in ((package, names), (mpi, mpi.__all__)):
+    mpi, torch = (importlib.import_module(f"cltally.{name}") for name in ("mpi", "torch"))
+    for module, public_names in ((package, names), (mpi, mpi.__all__), (torch, torch.__all__)):
         for name in sorted(public_names):
             public = getattr(module, name)
             if inspect.isclass(public):

@@ -68,3 +68,12 @@ for _name in (*__all__, "OverflowError"):
     globals()[_name].__module__ = __name__
 del _name
 _tensors.open_doors(globals())
+
+
+def __getattr__(name: str) -> object:
+    """`cltally.torch` is imported at its first use, since it needs PyTorch."""
+    if name != "torch":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return import_module(f"{__name__}.{name}")

@@ -32,7 +32,8 @@ def bfloat16() -> DType:
     # Imported late, since few programs need it.
     import ml_dtypes
 
-    return np.dtype(ml_dtypes.bfloat16)
+    dtype: DType = np.dtype(ml_dtypes.bfloat16)
+    return dtype
 
 
 def dtype_named(name: str) -> DType:
