@@ -12,6 +12,7 @@ from torch_samples import IS_FULL, indices, moved, on_each_device, same, terms, 
 
 exact = cltally.torch.exact
 F = torch.nn.functional
+FlopCounterMode = pytest.importorskip("torch.utils.flop_counter").FlopCounterMode
 
 TABLE, ROWS, INDEX = terms(7, 12), terms(300, 12), indices(6, 300)
 LINE, VALUES, EACH = terms(7), terms(300), indices(6, 300, 12)
@@ -133,6 +134,34 @@ def test_running_sums_are_exact_where_doubles_are_not(device):
     with exact():
         sums = torch.tensor([[2.0**100] * 12, [1] * 12, [-(2.0**100)] * 12], device=device).cumsum(0)
     assert sums[2].tolist() == [1] * 12
+
+
+class Subclass(torch.Tensor):
+    pass
+
+
+@on_each_device
+def test_it_holds_under_pytorchs_modes_and_transforms(device):
+    table, index, rows = moved([TABLE, INDEX, ROWS], device)
+    expected = torch.zeros(7, 12).double().index_add(0, INDEX, ROWS.double()).float()
+
+    def totals(rows):
+        return rows.new_zeros(7, 12).index_add_(0, index, rows)
+
+    with exact():
+        for mode in (
+            torch.inference_mode(),
+            torch.autocast(device),
+            FlopCounterMode(display=False),
+            torch.device("meta"),
+        ):
+            with mode:
+                found = totals(rows)
+            same(found, expected)
+        same(totals(rows.as_subclass(Subclass)).as_subclass(torch.Tensor), expected)
+        same(torch.func.vmap(totals)(rows[None])[0], expected)
+        same(torch.func.jvp(totals, (rows,), (rows,))[1], expected)
+        same(torch.func.grad(lambda x: (x[index] * rows).sum())(table), expected)
 
 
 def overlapping(x, index):

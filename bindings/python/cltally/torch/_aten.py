@@ -105,7 +105,7 @@ def _index_put(
     order = [*others[:first], *dims, *others[first:]]
     before, after = [self.shape[dim] for dim in others[:first]], [self.shape[dim] for dim in others[first:]]
     try:
-        indexed = torch.broadcast_shapes(*(each.shape for each in coordinates.values()))
+        indexed = torch.broadcast_tensors(*coordinates.values())[0].shape
         values = values.to(self.device).expand(*before, *indexed, *after)
     except RuntimeError:
         raise Declined from None
