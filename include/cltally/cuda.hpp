@@ -16,7 +16,8 @@ namespace cltally {
 struct CudaAllocator {
   /// Device memory for `size` elements, at a multiple of 256 bytes, for use on the queue's stream. The last
   /// copy of the pointer may go while kernels are enqueued, so reuse the memory only in that stream's order.
-  std::function<std::shared_ptr<void>(Type type, std::uint64_t size)> allocate{};
+  /// `is_kept` says that it is scratch memory which the queue may keep for later calls.
+  std::function<std::shared_ptr<void>(Type type, std::uint64_t size, bool is_kept)> allocate{};
   /// Whether memory that it gives while a graph is captured stays reserved for that graph, as PyTorch's does.
   bool serves_graphs = false;
 };

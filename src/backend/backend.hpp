@@ -112,6 +112,8 @@ class Stream {
 
   /// Whether commands go into a graph, to be replayed later. Whatever would wait then throws UsageError.
   [[nodiscard]] virtual bool is_capturing() const { return false; }
+  /// Throws that error, if they do.
+  virtual void refuse_capture() const {}
   /// While capturing: keeps the object for as long as the graph can be replayed.
   virtual void keep_with_graph(const std::shared_ptr<const void>& /*object*/) {}
 

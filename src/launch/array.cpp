@@ -12,7 +12,8 @@ using detail::Memory;
 const detail::Context& context_of(const Queue& queue) { return *Access::state(queue)->context; }
 
 std::shared_ptr<Memory> new_memory(const detail::QueueState& queue, Type type, std::uint64_t size) {
-  return queue.pool->make(type, size, detail::Contents::anything, queue.stream->is_capturing());
+  const auto purpose = queue.stream->is_capturing() ? detail::Purpose::graph : detail::Purpose::array;
+  return queue.pool->make(type, size, detail::Contents::anything, purpose);
 }
 
 void require_data(const void* data, std::uint64_t size) {

@@ -160,8 +160,9 @@ void Call::wait_for(const Event& event) {
 
 Buffer Call::take(std::uint64_t bytes, Contents contents) {
   // A graph has buffers of its own, and clears them in each replay.
-  Buffer memory = is_captured_ ? queue_.pool->make(Scalar::u8, round_up(bytes, record_bytes), contents, true)
-                               : queue_.pool->take(bytes, contents);
+  Buffer memory = is_captured_
+                      ? queue_.pool->make(Scalar::u8, round_up(bytes, record_bytes), contents, Purpose::graph)
+                      : queue_.pool->take(bytes, contents);
   use_memory(memory);
   for (SignalPtr& user : memory->take_users()) {
     if (!queue_.in_order) waits_.push_back(std::move(user));

@@ -42,8 +42,8 @@ bool opencl_has_device() {
 
 Lender lender_of(CUctx_st* context, const CudaAllocator& allocator) {
   if (!allocator.allocate) return {};
-  const auto lend = [context, allocate = allocator.allocate](Type type, std::uint64_t size) {
-    std::shared_ptr<void> memory = allocate(type, size);
+  const auto lend = [context, allocate = allocator.allocate](Type type, std::uint64_t size, bool is_kept) {
+    std::shared_ptr<void> memory = allocate(type, size, is_kept);
     const std::uint64_t bytes = size * type.size();
     if (!memory) throw DeviceError("the allocator lacks the memory for " + std::to_string(bytes) + " bytes");
     if (reinterpret_cast<std::uintptr_t>(memory.get()) % buffer_alignment != 0)

@@ -60,13 +60,15 @@ std::unique_ptr<Memory> Pool::reuse(std::uint64_t bytes, Contents contents) {
   return nullptr;
 }
 
-std::unique_ptr<Memory> Pool::make(Type type, std::uint64_t size, Contents contents, bool is_for_graph) {
+std::unique_ptr<Memory> Pool::make(Type type, std::uint64_t size, Contents contents, Purpose purpose) {
+  const bool is_for_graph = purpose == Purpose::graph;
   static constexpr std::array<std::byte, record_bytes> clear{};
   const std::uint64_t bytes = bytes_of(type, size);
   const bool starts_clear = contents == Contents::record && !has_lender() && !is_for_graph;
   std::unique_ptr<Memory> memory;
   if (has_lender()) {
-    memory = std::make_unique<Memory>(lender_.lend(type, std::max<std::uint64_t>(size, 1)));
+    const bool is_kept = purpose == Purpose::pool && keeps(bytes, contents);
+    memory = std::make_unique<Memory>(lender_.lend(type, std::max<std::uint64_t>(size, 1), is_kept));
     memory->lent_to_ = this;
     memory->is_reserved_for_graph_ = is_for_graph && lender_.serves_graphs;
   } else {
@@ -79,27 +81,32 @@ std::unique_ptr<Memory> Pool::make(Type type, std::uint64_t size, Contents conte
 
 std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes, Contents contents) {
   try {
-    return make(Scalar::u8, bytes, contents, false);
+    return make(Scalar::u8, bytes, contents, Purpose::pool);
   } catch (const DeviceError&) {
     // Idle buffers of other sizes may be what fills the device.
     if (idle_bytes() == 0 || bytes > context_->facts().max_allocation) throw;
     trim();
-    return make(Scalar::u8, bytes, contents, false);
+    return make(Scalar::u8, bytes, contents, Purpose::pool);
   }
 }
 
+std::uint64_t Pool::room() const noexcept {
+  return context_->facts().device.memory_bytes / (has_lender() ? idle_share_of_lent : idle_share);
+}
+
+bool Pool::keeps(std::uint64_t bytes, Contents contents) const noexcept {
+  return bytes <= (has_lender() && contents == Contents::anything ? max_plain_lent_bytes : room());
+}
+
 void Pool::give_back(std::unique_ptr<Memory> memory) {
-  if (!memory->belongs_to(*this)) return;
-  const std::uint64_t room =
-      context_->facts().device.memory_bytes / (has_lender() ? idle_share_of_lent : idle_share);
-  if (has_lender() && memory->bytes() > (memory->carries_state() ? room : max_plain_lent_bytes)) return;
+  if (!memory->belongs_to(*this) || !keeps(memory->bytes(), memory->contents_)) return;
   memory->marks()->clear();
   // Freeing may wait for the device or for the lender, so it comes after the lock.
   std::vector<std::unique_ptr<Memory>> surplus;
   const std::scoped_lock lock(mutex_);
   idle_bytes_ += memory->bytes();
   idle_.push_back(std::move(memory));
-  while (idle_.size() > max_idle_buffers || idle_bytes_ > room) {
+  while (idle_.size() > max_idle_buffers || idle_bytes_ > room()) {
     idle_bytes_ -= idle_.front()->bytes();
     surplus.push_back(std::move(idle_.front()));
     idle_.erase(idle_.begin());

@@ -13,9 +13,11 @@ namespace cltally::detail {
 
 /// The user's allocator. See CudaAllocator.
 struct Lender {
-  std::function<Allocation(Type type, std::uint64_t size)> lend{};
+  std::function<Allocation(Type type, std::uint64_t size, bool is_kept)> lend{};
   bool serves_graphs = false;
 };
+
+enum class Purpose : std::uint8_t { array, pool, graph };
 
 class Pool : public std::enable_shared_from_this<Pool> {
  public:
@@ -27,8 +29,8 @@ class Pool : public std::enable_shared_from_this<Pool> {
   /// The buffer returns to the pool with its last owner. On an out-of-order queue the caller waits for its
   /// users.
   std::shared_ptr<Memory> take(std::uint64_t bytes, Contents contents);
-  /// A new buffer that never comes to the pool: a user's array, or anything that a graph will use.
-  std::unique_ptr<Memory> make(Type type, std::uint64_t size, Contents contents, bool is_for_graph);
+  /// A new buffer, which does not return to the pool: a user's array, or anything that a graph will use.
+  std::unique_ptr<Memory> make(Type type, std::uint64_t size, Contents contents, Purpose purpose);
   void trim();
 
   [[nodiscard]] std::uint64_t idle_bytes() const;
@@ -37,6 +39,8 @@ class Pool : public std::enable_shared_from_this<Pool> {
  private:
   std::unique_ptr<Memory> reuse(std::uint64_t bytes, Contents contents);
   std::unique_ptr<Memory> allocate(std::uint64_t bytes, Contents contents);
+  [[nodiscard]] std::uint64_t room() const noexcept;
+  [[nodiscard]] bool keeps(std::uint64_t bytes, Contents contents) const noexcept;
   void give_back(std::unique_ptr<Memory> memory);
 
   std::shared_ptr<Context> context_;

@@ -75,8 +75,7 @@ void fetch_one(QueueState& queue, const Wanted& wanted) {
 }
 
 /// The queue runs in order, so the records are free for later calls at once.
-void fetch_batch(QueueState& queue, Kernel& collect, std::span<const Wanted> batch) {
-  const Buffer all = queue.pool->take(batch_size * sizeof(Fault), Contents::anything);
+void fetch_batch(QueueState& queue, Kernel& collect, const Buffer& all, std::span<const Wanted> batch) {
   std::uint32_t overflows = 0;
   for (std::size_t k = 0; k < batch.size(); ++k) overflows |= (batch[k].is_overflow() ? 1U : 0U) << k;
   ArgumentWriter arguments;
@@ -190,13 +189,16 @@ std::mutex& verdict_mutex() {
 }
 
 void fetch(QueueState& queue, const Verdicts& verdicts, const Memory* except) {
+  queue.stream->refuse_capture();
   std::unique_lock queue_lock(queue.mutex);
   std::unique_lock lock(verdict_mutex());
   Verdicts open = with_causes(verdicts, &Verdict::is_fetched);
   Kernel* collect = nullptr;
+  Buffer all;
   if (queue.in_order && open.size() >= least_batch) {
     lock.unlock();
     collect = &queue.kernel(Program(Shape{}).file("blocks/collect_faults.cl"), "collect_faults", queue_lock);
+    all = queue.attempt([&] { return queue.pool->take(batch_size * sizeof(Fault), Contents::anything); });
     lock.lock();
   }
   queue.attempt([&] {
@@ -210,7 +212,7 @@ void fetch(QueueState& queue, const Verdicts& verdicts, const Memory* except) {
     }
     for (std::span<const Wanted> rest = together; !rest.empty();) {
       const std::size_t count = std::min(rest.size(), batch_size);
-      fetch_batch(queue, *collect, rest.first(count));
+      fetch_batch(queue, *collect, all, rest.first(count));
       rest = rest.subspan(count);
     }
   });

@@ -183,7 +183,7 @@ TEST_F(Cuda, RefusesMisuse) {
 TEST_F(Cuda, ResultsAndScratchComeFromTheAllocator) {
   std::vector<std::weak_ptr<void>> given;
   bool is_empty = false;
-  const auto allocate = [&](Type type, std::uint64_t size) {
+  const auto allocate = [&](Type type, std::uint64_t size, bool /*is_kept*/) {
     if (is_empty) return std::shared_ptr<void>();
     std::shared_ptr<void> memory = cuda_pointer(AnyArray(queue(), type, size));
     given.push_back(memory);
@@ -224,6 +224,9 @@ TEST_F(Cuda, AGraphReplaysOnChangedInput) {
 
 TEST_F(Cuda, ACallThatWaitsSaysSoAndSparesTheCapture) {
   std::optional<AnyArray> counts;
+  // Their errors have yet to be fetched.
+  write(indices(1));
+  for (int round = 0; round < 5; ++round) bincount(queue(), input(), counting());
   capture([&] {
     EXPECT_SAYS(UsageError, "cannot be captured", bincount(queue(), input()));
     EXPECT_SAYS(UsageError, "cannot be captured", scan(queue(), input()).wait());
@@ -233,6 +236,7 @@ TEST_F(Cuda, ACallThatWaitsSaysSoAndSparesTheCapture) {
   write(indices(5));
   replay();
   EXPECT_EQ(longs(counts.value()), counts_of(indices(5)));  // NOLINT(bugprone-unchecked-optional-access)
+  EXPECT_NO_THROW(queue().finish());
 }
 
 TEST_F(Cuda, ABadIndexInOneReplayOutlastsTheNext) {

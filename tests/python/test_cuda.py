@@ -75,6 +75,14 @@ def test_memory_is_pytorchs_and_goes_back_at_once():
     assert torch.cuda.memory_allocated() == before
 
 
+def test_no_scratch_is_kept_in_a_private_pool():
+    index, pool = integers(N, dtype=torch.int64), torch.cuda.MemPool()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()), torch.cuda.use_mem_pool(pool):
+        assert cltally.bincount(index, bins=100).sum().item() == N
+    assert [segment["allocated_size"] for segment in pool.snapshot()] == [0]
+
+
 def test_lack_of_memory_is_pytorchs_error_and_harms_nothing():
     index = integers(10, dtype=torch.int64)
     with pytest.raises((torch.OutOfMemoryError, cltally.DeviceError)):
@@ -86,6 +94,8 @@ CAPTURED = {
     "sum": (lambda x, i: cltally.sum(x), lambda x, i: x.double().sum().float()),
     "integer sum": (lambda x, i: cltally.sum(i), lambda x, i: i.sum()),
     "argmax": (lambda x, i: cltally.argmax(x), lambda x, i: x.argmax()),
+    "max of an expression": (lambda x, i: cltally.max(cltally.transform(x, "-x")), lambda x, i: -x.min()),
+    "mean": (lambda x, i: cltally.mean(x, skipna=True), lambda x, i: x.double().mean().float()),
     "min": (lambda x, i: cltally.min(x), lambda x, i: x.min()),
     "scan": (lambda x, i: cltally.scan(x), lambda x, i: x.double().cumsum(0).float()),
     "integer scan": (lambda x, i: cltally.scan(i), lambda x, i: i.cumsum(0)),

@@ -70,6 +70,14 @@ def test_arrays(library):
     library.check(cltally.select(x, x > 0), VALUES[VALUES > 0])
 
 
+def test_statistics(library):
+    table = library.put(TABLE)
+    library.check(cltally.mean(table, axis=1), TABLE.mean(1, dtype=float).astype(np.float32))
+    library.check(cltally.var(table, dtype=np.float32), TABLE.var(dtype=float).astype(np.float32))
+    library.check(cltally.moments(table, 0).count, np.full(200, 100))
+    library.check(cltally.max(table, where=table < 5), TABLE[TABLE < 5].max())
+
+
 def test_several_results(library):
     x = library.put(VALUES)
     for found, expected in zip(
@@ -139,6 +147,10 @@ def test_plans_and_accumulators(library):
         total.add(chunk)
         prefixes = running.add(chunk)
     assert total.result() == VALUES.sum()
+    mixed = cltally.SumAccumulator(np.float32)
+    for chunk in (VALUES[:9], x[9:]):
+        mixed.add(chunk)
+    assert mixed.result() == VALUES.sum()
     library.check(prefixes, VALUES.cumsum()[777:])
 
 

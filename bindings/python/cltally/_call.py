@@ -37,6 +37,10 @@ class Composite:
     #: Set if it is made of another library's tensors: the Exchange that took them.
     _exchange: Any
 
+    def _drops(self) -> bool:
+        """Whether it may make elements absent that its operands have."""
+        return False
+
     def _stored(self, queue: Queue, argument: str) -> Array:
         raise TypeError(f"{argument}: it must be an array; asarray() makes one of a fused input")
 
@@ -152,7 +156,7 @@ class Call:
                     self._pyopencl_queue = operand.queue
             elif kind == COMPOSITE:
                 self.is_fused = True
-                self.may_be_absent |= not isinstance(operand, Strided)
+                self.may_be_absent |= operand._drops()
                 inner = self._survey(operand._operands)
                 queue = queue or inner
         return queue

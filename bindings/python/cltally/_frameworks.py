@@ -6,11 +6,11 @@ import math
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
 from ._array import Array, Shape
@@ -20,7 +20,7 @@ from ._errors import UsageError
 from ._lent import Lent, LentView
 from ._queue import Queue, borrow_stream, stream_queues
 
-Allocate = Callable[[int, int], tuple[Any, int]]
+Allocate = Callable[[int, int, bool], tuple[Any, int]]
 #: Is told where a tensor is, and for one on CUDA gives the call's queue.
 Place = Callable[["Framework", int | None], Any]
 
@@ -30,8 +30,8 @@ _THREADS_STREAM = 2
 class Framework:
     """A library with tensors. A device is CUDA's number for it, or None for the host."""
 
-    #: Whether results on CUDA become its tensors.
-    has_results = True
+    #: The type of what its allocator gives. Without one, results on CUDA stay cltally's own.
+    tensor_type: type | None = None
 
     def take(self, tensor: Any, place: Place) -> Any:
         """The tensor's stand-in."""
@@ -45,15 +45,8 @@ class Framework:
         """That of the current stream."""
         raise NotImplementedError
 
-    def owns(self, owner: Any) -> bool:
-        """Whether that is a flat tensor of its allocator's."""
-        raise NotImplementedError
-
     def part(self, owner: Any, first_byte: int, shape: Shape, dtype: DType) -> Any:
-        """The result that lies in such a tensor."""
-        raise NotImplementedError
-
-    def upload(self, array: NDArray[Any], device: int) -> Any:
+        """The result that lies in a tensor of its allocator's."""
         raise NotImplementedError
 
     def from_host(self, result: Any) -> Any:
@@ -79,6 +72,7 @@ class Framework:
 class Torch(Framework):
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
+        self.tensor_type = torch.Tensor
         self._numpy_dtypes: dict[Any, DType] = {}
         self._torch_dtypes: dict[DType, Any] = {}
         # The public way to the current stream takes longer than a short kernel.
@@ -108,14 +102,16 @@ class Torch(Framework):
             raise UsageError(
                 "a tensor requires a gradient, which this call would lose; use cltally.torch, or detach() it"
             )
-        dtype = self.numpy_dtype(tensor.dtype)
+        dtype = self._numpy_dtypes.get(tensor.dtype)
+        if dtype is None:
+            dtype = self.numpy_dtype(tensor.dtype)
         if not tensor.is_cuda:
             place(self, None)
             # PyTorch does not know NumPy's bfloat16.
             bits = tensor.view(self._torch.int16) if tensor.dtype is self._torch.bfloat16 else tensor
             return bits.detach().numpy().view(dtype)
-        if tensor.layout is not self._torch.strided or tensor.is_neg():
-            raise TypeError("a tensor must hold its values as they are; use its to_dense() or resolve_neg()")
+        if tensor.is_neg():
+            raise TypeError("a tensor must hold its values as they are; use its resolve_neg()")
         queue, shape = place(self, tensor.get_device()), tuple(tensor.shape)
         if tensor.is_contiguous():
             return Lent(queue, tensor, tensor.data_ptr(), shape, dtype)
@@ -142,32 +138,32 @@ class Torch(Framework):
         empty, handle = torch.empty, stream.cuda_stream
         dtype_for = cache(lambda scalar: self.torch_dtype(_numbered(scalar)))
 
-        def allocate(scalar: int, size: int) -> tuple[Any, int]:
+        def allocate(scalar: int, size: int, is_kept: bool) -> tuple[Any, int]:
+            # This thread may be allocating in a private pool, as under torch.compile's CUDA graphs, whose owner
+            # would reuse what it does not know to be alive.
+            if is_kept and threading.main_thread().is_alive():
+                with ThreadPoolExecutor(1) as other_thread:
+                    return other_thread.submit(allocate, scalar, size, False).result()
             if current_stream(device) != handle:
                 with torch.cuda.stream(stream):
-                    return allocate(scalar, size)
-            tensor = empty(size, dtype=dtype_for(scalar), device=place)
+                    return allocate(scalar, size, False)
+            # One element is most often a scalar.
+            tensor = empty(() if size == 1 else size, dtype=dtype_for(scalar), device=place)
             return tensor, tensor.data_ptr()
 
         return allocate
 
-    def owns(self, owner: Any) -> bool:
-        return type(owner) is self._torch.Tensor
-
     def part(self, owner: Any, first_byte: int, shape: Shape, dtype: DType) -> Any:
-        size, wanted = math.prod(shape), self.torch_dtype(dtype)
+        wanted = self._torch_dtypes.get(dtype) or self.torch_dtype(dtype)
+        size = math.prod(shape)
         # Autograd restricts what may be done to a view, so a whole tensor is given as itself.
         if owner.dtype is wanted and owner.numel() == size:
-            return owner if len(shape) == 1 else owner.resize_(shape)
-        part, first = owner.view(wanted), first_byte // dtype.itemsize
-        if not shape:
-            part.as_strided_((), (), first)
-        else:
-            part.as_strided_((size,), (1,), first).resize_(shape)
+            return owner if owner.ndim == len(shape) < 2 else owner.resize_(shape)
+        if not shape and owner.ndim == 1:
+            return owner.view(wanted).as_strided_((), (), first_byte // dtype.itemsize)
+        part = owner.view(-1).view(wanted).detach()
+        part.as_strided_((size,), (1,), first_byte // dtype.itemsize).resize_(shape)
         return part.clone() if _is_wasteful(part, owner) else part
-
-    def upload(self, array: NDArray[Any], device: int) -> Any:
-        return self.from_host(array).to(self._torch.device("cuda", device), non_blocking=True)
 
     def note_write(self, tensor: Any) -> None:
         self._torch.autograd.graph.increment_version(tensor)
@@ -176,6 +172,7 @@ class Torch(Framework):
 class CuPy(Framework):
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
+        self.tensor_type = self._cupy.ndarray
         self._current_stream = self._cupy.cuda.get_current_stream
 
     def take(self, tensor: Any, place: Place) -> Any:
@@ -196,17 +193,14 @@ class CuPy(Framework):
         cupy, stream = self._cupy, self._current_stream(device)
         dtype_for = cache(_numbered)
 
-        def allocate(scalar: int, size: int) -> tuple[Any, int]:
+        def allocate(scalar: int, size: int, is_kept: bool) -> tuple[Any, int]:
             if cupy.cuda.runtime.getDevice() != device or self._current_stream().ptr != stream.ptr:
                 with cupy.cuda.Device(device), stream:
-                    return allocate(scalar, size)
+                    return allocate(scalar, size, is_kept)
             array = cupy.ndarray(size, dtype_for(scalar))
             return array, array.data.ptr
 
         return allocate
-
-    def owns(self, owner: Any) -> bool:
-        return type(owner) is self._cupy.ndarray
 
     def part(self, owner: Any, first_byte: int, shape: Shape, dtype: DType) -> Any:
         if owner.shape == shape and owner.dtype == dtype:
@@ -214,15 +208,9 @@ class CuPy(Framework):
         part = self._cupy.ndarray(shape, dtype, owner.data + first_byte)
         return part.copy() if _is_wasteful(part, owner) else part
 
-    def upload(self, array: NDArray[Any], device: int) -> Any:
-        with self._cupy.cuda.Device(device):
-            return self._cupy.asarray(array)
-
 
 class DLPack(Framework):
     """Any other library. Its streams and its allocator are unknown, so results are cltally's own."""
-
-    has_results = False
 
     def take(self, tensor: Any, place: Place) -> Any:
         kind, device = tensor.__dlpack_device__()

@@ -28,8 +28,10 @@ from ._dtypes import (
 )
 from ._errors import UsageError
 from ._host import host_array, host_input
+from ._lent import copy_of
 from ._missing import Where, present
 from ._options import count_of
+from ._queue import Queue, tensors_queue
 
 #: A number of even bins, or their edges.
 Bins: TypeAlias = SupportsIndex | ArrayLike
@@ -209,5 +211,12 @@ def _histogram(
         return result, [_returned_edges(call, each) for each in edges]
 
 
+@lru_cache(maxsize=8)
+def _edges_on(queue: Queue, edges: _core.Edges) -> _core.Array:
+    return _core.Array.copy(queue._core, edges.type, edge_values(edges))
+
+
 def _returned_edges(call: Call, edges: _core.Edges) -> Result:
+    if tensors_queue.get() is not None:
+        return copy_of(call.queue, _edges_on(call.queue, edges), (edges.bins + 1,), dtype_of(edges.type))
     return call.small(lambda: edge_values(edges), (edges.bins + 1,), dtype_of(edges.type))

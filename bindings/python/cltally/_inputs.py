@@ -99,11 +99,21 @@ class Input(Composite):
     def size(self) -> int:
         return math.prod(self.shape)
 
+    def _drops(self) -> bool:
+        return True
+
     def _build(self, call: Call, argument: str) -> Operand:
         return self._make(call), self.shape, self.dtype
 
     def __repr__(self) -> str:
         return f"<cltally.Input {self.shape} of {self.dtype}>"
+
+
+class _Whole(Input):
+    __slots__ = ()
+
+    def _drops(self) -> bool:
+        return False
 
 
 def gather(values: Data, ids: Data, *, base: int = 0, out_of_range: OutOfRange = "error") -> Input:
@@ -116,7 +126,7 @@ def gather(values: Data, ids: Data, *, base: int = 0, out_of_range: OutOfRange =
         call.may_fail |= out_of_range == "error"
         return _core.gather(call.array(values, "values")[0], call.input(ids, "ids")[0], first, policy)
 
-    return Input(make, ids.shape, native(values.dtype), values, ids)
+    return (_Whole if out_of_range == "error" else Input)(make, ids.shape, native(values.dtype), values, ids)
 
 
 def transform(x: Data, expression: str | Expression, dtype: DTypeLike | None = None) -> Input:
@@ -132,7 +142,7 @@ def transform(x: Data, expression: str | Expression, dtype: DTypeLike | None = N
         source = call.input(x, "x")[0]
         return _core.transform(source, type_of(element), expression_of(call, expression, "expression"))
 
-    return Input(make, x.shape, element, x, expression)
+    return _Whole(make, x.shape, element, x, expression)
 
 
 def generate(size: SupportsIndex, expression: str | Expression, dtype: DTypeLike) -> Input:
@@ -142,7 +152,7 @@ def generate(size: SupportsIndex, expression: str | Expression, dtype: DTypeLike
     def make(call: Call) -> _core.Input:
         return _core.generate(count, type_of(element), expression_of(call, expression, "expression"))
 
-    return Input(make, (count,), element, expression)
+    return _Whole(make, (count,), element, expression)
 
 
 def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLike | None = None) -> Input:
@@ -171,7 +181,7 @@ def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLi
         parts = [(name, call.input(each, name)[0]) for name, each in named.items()]
         return _core.zip(parts, type_of(element), expression_of(call, expression, "expression"))
 
-    return Input(make, next(iter(named.values())).shape, element, *named.values(), expression)
+    return _Whole(make, next(iter(named.values())).shape, element, *named.values(), expression)
 
 
 def filter(x: Data, where: str | Expression) -> Input:

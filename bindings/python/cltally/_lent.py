@@ -12,10 +12,10 @@ from . import _core
 from ._array import Array, Shape
 from ._dtypes import DType, type_of
 from ._queue import Queue
-from ._strided import counted
 from ._views import View
 
 _BYTE = np.empty(1, np.uint8)
+_EVERYWHERE = _core.Expression.of("1", [], "")
 
 
 class Lent(Array):
@@ -59,12 +59,11 @@ class LentView(View):
 
     def _stored(self, queue: Queue, argument: str) -> Array:
         viewed = _core.view(self.base._core, self._layout())
-        return Array(queue, copy_of(queue, viewed, type_of(self.dtype)), self.shape, self.dtype)
+        return copy_of(queue, viewed, self.shape, self.dtype)
 
 
-def copy_of(queue: Queue, values: _core.Input, element: _core.Type) -> _core.Array:
+def copy_of(queue: Queue, values: _core.Input, shape: Shape, dtype: DType) -> Array:
     """An input with no absent elements, in new memory of the queue's. It does not wait."""
-    copy = _core.Array(queue._core, element, values.size)
-    everywhere = _core.Expression.of("1", [], "")
-    _core.select(queue._core, counted(values.size, "0"), everywhere, [(values, copy)], None, [])
-    return copy
+    copy = _core.Array(queue._core, type_of(dtype), values.size)
+    _core.select(queue._core, values, _EVERYWHERE, [(None, copy)], None, [])
+    return Array(queue, copy, shape, dtype)

@@ -136,6 +136,8 @@ _opened: weakref.WeakValueDictionary[int, Queue] = weakref.WeakValueDictionary()
 stream_queues: dict[tuple[Any, ...], Queue] = {}
 #: During a call on such tensors, that of their current stream.
 tensors_queue: ContextVar[Queue | None] = ContextVar("cltally tensors' queue", default=None)
+#: Those with a call since `finish()`. The owner of another may have destroyed its stream.
+unfinished_queues: set[Queue] = set()
 _MOST_STREAMS = 256
 # For each library and device in use, what gives the queue of its current stream.
 _current_queues: dict[tuple[Any, ...], Callable[[int], Queue]] = {}
@@ -168,9 +170,8 @@ def borrow_stream(
     queue._known_events = {}
     queue._core = _core.cuda_queue(stream, device, allocate, serves_graphs)
     if len(stream_queues) >= _MOST_STREAMS and not _core.is_capturing(queue._core):
-        oldest = next(iter(stream_queues))
-        stream_queues[oldest].finish()
-        del stream_queues[oldest]
+        stream_queues.clear()
+        _finish_streams()
     _current_queues[key[:2]] = current
     return stream_queues.setdefault(key, queue)
 
@@ -178,8 +179,13 @@ def borrow_stream(
 def _finish_streams() -> None:
     # A graph is replayed on the current stream, which may have had no call.
     current = [find(device) for (_, device), find in list(_current_queues.items())]
-    for queue in (*current, *stream_queues.values()):
-        queue.finish()
+    for queue in {*current, *unfinished_queues}:
+        unfinished_queues.discard(queue)
+        try:
+            queue.finish()
+        except BaseException:
+            unfinished_queues.add(queue)
+            raise
 
 
 def queue_of(queue: QueueLike) -> Queue:
@@ -226,6 +232,7 @@ def _after_fork() -> None:
     _opening = threading.Lock()
     _leave_open(finish_at_exit=False)
     _current_queues.clear()
+    unfinished_queues.clear()
     stream_queues.clear()
 
 

@@ -16,11 +16,10 @@ import numpy as np
 from . import _core
 from ._array import Array, Small
 from ._call import Composite
-from ._dtypes import type_of
 from ._errors import UsageError
 from ._frameworks import Framework, framework_of
 from ._lent import Lent, LentView, copy_of
-from ._queue import Queue, tensors_queue
+from ._queue import Queue, tensors_queue, unfinished_queues
 from ._results import Extremum, Summary
 from ._selection import Selection
 
@@ -95,6 +94,7 @@ class Exchange:
                 result = function(*args, **kwargs)
             finally:
                 tensors_queue.reset(outer)
+                unfinished_queues.add(queue)
             _core.request_errors(queue._core)
         # A new Expression is among the arguments.
         if result is None and args and isinstance(args[0], Composite):
@@ -156,7 +156,7 @@ class Exchange:
                 _frameworks[type(tensor)].note_write(tensor)
                 return tensor
         if isinstance(result, Array):
-            return result if self._device is None else self._tensor_of(result, framework, self._device)
+            return self._tensor_of(result, framework)
         if isinstance(result, np.ndarray | np.generic):
             return framework.from_host(result) if self._device is None else result
         if isinstance(result, tuple | list) and not isinstance(result, Extremum | Summary):
@@ -168,31 +168,21 @@ class Exchange:
             result._give = self.give
         return result
 
-    def _tensor_of(self, array: Array, framework: Framework, device: int) -> Any:
-        if not framework.has_results:
+    def _tensor_of(self, array: Array, framework: Framework) -> Any:
+        if self._queue is None or framework.tensor_type is None:
             return array
-        if type(array) is Small and array._fetch is not None:
-            if array._is_stored:
-                source = array._source
-                owner, first = _core.owner_of(source.record)
-                if owner is not None:
-                    return framework.part(owner, first + source.first_byte, array.shape, array.dtype)
-            if not _core.is_capturing(array.queue._core):
-                return framework.upload(np.asarray(array.get()), device)
-        owner, first = _core.owner_of(array._core)
-        if owner is not None and framework.owns(owner):
+        if type(array) is Small and array._is_stored:
+            owner, first = _core.owner_of(array._source.record)
+            first += array._source.first_byte
+        else:
+            owner, first = _core.owner_of(array._core)
+        if type(owner) is framework.tensor_type:
             return framework.part(owner, first, array.shape, array.dtype)
         # The filled part of an `out`.
-        for stand_in, tensor in self._given:
-            if (
-                owner is None
-                and type(stand_in) is Lent
-                and 0 <= first - stand_in.address <= stand_in.nbytes - array.nbytes
-            ):
+        for stand_in, tensor in self._given if owner is None else ():
+            if type(stand_in) is Lent and 0 <= first - stand_in.address <= stand_in.nbytes - array.nbytes:
                 theirs = _frameworks[type(tensor)]
                 theirs.note_write(tensor)
-                return theirs.part_of_out(
-                    tensor, (first - stand_in.address) // array.dtype.itemsize, array.size
-                )
-        copy = copy_of(framework.queue(device), array._core, type_of(array.dtype))
-        return framework.part(_core.owner_of(copy)[0], 0, array.shape, array.dtype)
+                skipped = (first - stand_in.address) // array.dtype.itemsize
+                return theirs.part_of_out(tensor, skipped, array.size)
+        return self._tensor_of(copy_of(self._queue, array._core, array.shape, array.dtype), framework)

@@ -21,17 +21,17 @@ std::shared_ptr<void> owned_by(nb::handle object, std::uintptr_t address) {
   return {start, Owner{object.inc_ref().ptr(), start}};
 }
 
-/// `allocate` takes the number of a scalar type, or -1 for booleans, and a size. It gives an object and its
-/// address.
+/// `allocate` takes the number of a scalar type, or -1 for booleans, a size and `is_kept`. It gives an object
+/// and its address.
 CudaAllocator allocator_of(nb::handle allocate, bool serves_graphs) {
-  const auto lend = [function = owned_by(allocate, address_of(allocate.ptr()))](Type type,
-                                                                                std::uint64_t size) {
+  const auto lend = [function = owned_by(allocate, address_of(allocate.ptr()))](Type type, std::uint64_t size,
+                                                                                bool is_kept) {
     const bool is_number = type.lanes() == 1 && !type.is_struct();
     const int scalar = type.is_boolean() ? -1 : static_cast<int>(is_number ? type.scalar() : Scalar::u8);
     std::shared_ptr<void> memory;
     with_gil([&] {
-      const nb::object made =
-          nb::handle(static_cast<PyObject*>(function.get()))(scalar, is_number ? size : size * type.size());
+      const nb::object made = nb::handle(static_cast<PyObject*>(function.get()))(
+          scalar, is_number ? size : size * type.size(), is_kept);
       memory = owned_by(made[0], nb::cast<std::uintptr_t>(made[1]));
     });
     return memory;

@@ -159,6 +159,8 @@ class CudaStream final : public Stream {
   [[nodiscard]] bool is_in_order() const noexcept override { return true; }
   [[nodiscard]] bool is_capturing() const override { return channel_->is_capturing(); }
 
+  void refuse_capture() const override { channel_->refuse_capture(); }
+
   void keep_with_graph(const std::shared_ptr<const void>& object) override {
     constexpr unsigned no_destructor_sync = 1;
     constexpr unsigned move_reference = 1;
