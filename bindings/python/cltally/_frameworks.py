@@ -139,8 +139,8 @@ class Torch(Framework):
         dtype_for = cache(lambda scalar: self.torch_dtype(_numbered(scalar)))
 
         def allocate(scalar: int, size: int, is_kept: bool) -> tuple[Any, int]:
-            # This thread may be allocating in a private pool, as under torch.compile's CUDA graphs, whose owner
-            # would reuse what it does not know to be alive.
+            # This thread may be allocating in a private pool, as under torch.compile's CUDA graphs, whose
+            # owner would reuse what it does not know to be alive.
             if is_kept and threading.main_thread().is_alive():
                 with ThreadPoolExecutor(1) as other_thread:
                     return other_thread.submit(allocate, scalar, size, False).result()
