@@ -1,21 +1,17 @@
-// The fast form of a mean (ORDER 1) or a variance (ORDER 2): the count, and the sums of the terms and of their
-// squares as balls. If both ends of a statistic's ball round alike, that is the true result.
-#include "accumulators/narrowing.cl"
-#include "blocks/balls.cl"
+// The fast form of a variance: the count, and the sums of the terms and of their squares as balls.
+#include "accumulators/balls.cl"
 #include "blocks/sizes.cl"
 #if ON_CPU
 #include "cpu/eight_floats.cl"
 #endif
 
 // A ball cannot hold the squares of such terms exactly, so a variance of 0 must be told by their bits.
-#define COMPARES_BITS (ORDER == 2 && TERM_SIZE == 8)
+#define COMPARES_BITS (TERM_SIZE == 8)
 
 typedef struct {
   ulong count;
   Ball sum;
-#if ORDER == 2
   Ball squares;
-#endif
 #if COMPARES_BITS
   // The bits that are set in some term, and those that are clear in some.
   ulong ones;
@@ -29,9 +25,7 @@ INLINE term_t total_neutral(void) { return 0; }
 INLINE void total_merge(total_t* total, const total_t* later) {
   total->count += later->count;
   total->sum = ball_sum(total->sum, later->sum);
-#if ORDER == 2
   total->squares = ball_sum(total->squares, later->squares);
-#endif
 #if COMPARES_BITS
   total->ones |= later->ones;
   total->zeros |= later->zeros;
@@ -59,13 +53,13 @@ INLINE void include_term(Survey* survey, term_t x, bool present) {
 // Every term is below 2^top, and a multiple of 2^bottom. Squares of smaller ones could underflow.
 INLINE int top_of(Survey survey) {
   if (!TERM_IS_FLOAT) return TERM_SIZE < 8 ? TERM_DIGITS : 64 - clz(survey.sizes.largest);
-  return max((int)place_of_size(survey.sizes.largest) + TERM_DIGITS - UNIT_PLACE, -800 / ORDER);
+  return max((int)place_of_size(survey.sizes.largest) + TERM_DIGITS - UNIT_PLACE, -400);
 }
 
 INLINE int bottom_of(Survey survey) { return (int)place_of_size(survey.sizes.smallest) - UNIT_PLACE; }
 
 // Beyond this a sum could overflow, or an integer be rounded on its way to a double.
-#define HIGHEST_TOP (TERM_IS_FLOAT ? 900 / ORDER : 53)
+#define HIGHEST_TOP (TERM_IS_FLOAT ? 450 : 53)
 
 INLINE double power_of_two(int exponent) { return as_double((ulong)(exponent + 1023) << 52); }
 
@@ -75,9 +69,7 @@ INLINE double power_of_two(int exponent) { return as_double((ulong)(exponent + 1
 #define SPLITS_SQUARES (TERM_IS_FLOAT || TERM_SIZE > 2)
 
 INLINE double sum_offset(int top, int bits) { return SPLITS_SUM ? 3 * power_of_two(top + bits) : 0; }
-INLINE double squares_offset(int top, int bits) {
-  return ORDER == 2 && SPLITS_SQUARES ? power_of_two(2 * top + bits) : 0;
-}
+INLINE double squares_offset(int top, int bits) { return SPLITS_SQUARES ? power_of_two(2 * top + bits) : 0; }
 
 // Of doubles, or of vectors of them: the sum and what it lost, and the same for the squares.
 #define ADD_TO_BATCH(Real, batch, term)                                           \
@@ -85,8 +77,8 @@ INLINE double squares_offset(int top, int bits) {
     const Real value = (term), sum = batch[0], squares = batch[2];                \
     batch[0] += value;                                                            \
     if (SPLITS_SUM) batch[1] += value - (batch[0] - sum);                         \
-    if (ORDER == 2) batch[2] = fma(value, value, squares);                        \
-    if (ORDER == 2 && SPLITS_SQUARES) batch[3] += fma(value, value, squares - batch[2]); \
+    batch[2] = fma(value, value, squares);                                        \
+    if (SPLITS_SQUARES) batch[3] += fma(value, value, squares - batch[2]);    \
   } while (0)
 
 // `batch` is without its offsets.
@@ -96,9 +88,7 @@ INLINE void add_batch(total_t* total, const double* batch, Survey survey, int bi
   const int sum_excess = SPLITS_SUM ? bits - 52 : 0;
   total_t later = {survey.count, {batch[0], batch[1], 0}};
   if (span + sum_excess > 53) later.sum.error = power_of_two(top + 2 * bits + sum_excess - 53);
-#if ORDER == 2
   later.squares = (Ball){batch[2], batch[3], span > 53 ? power_of_two(2 * top + 3 * bits - 105) : 0};
-#endif
 #if COMPARES_BITS
   later.ones = survey.ones;
   later.zeros = survey.zeros;
@@ -155,11 +145,18 @@ INLINE double sum_of_lanes(double8 lanes) {
 }
 
 INLINE void total_add_run(const Operands* op, total_t* total, ulong i, ulong end, ulong position) {
+  if (end - i <= 4) {
+    term_t x[4] = {0};
+    uint present = 0;
+    UNROLLED for (uint k = 0; k < 4; ++k) present |= (uint)(i + k < end && term_load(op, i + k, x + k)) << k;
+    add_terms(total, x, present, 4, 2);
+    return;
+  }
   while (i < end) {
     const ulong count = min(end - i, 1ul << RUN_BITS);
     term_t x[(1 << RUN_BITS) + 8];
     Survey survey = no_survey();
-    prefetch_block(op, i, 1 << RUN_BITS);
+    if (count == 1 << RUN_BITS) prefetch_block(op, i, 1 << RUN_BITS);
     VECTORISED for (ulong k = 0; k < count; ++k) {
       term_t term;
       const bool present = term_load(op, i + k, &term);
@@ -194,14 +191,7 @@ INLINE uint nonfinite_among(const total_t* total) { return nonfinite_of(total->s
 #if UNROUNDED
 #include "blocks/limbs.cl"
 
-INLINE Ball ball_of_power(const total_t* total, uint power) {
-#if ORDER == 2
-  if (power == 2) return total->squares;
-#endif
-  return total->sum;
-}
-
-INLINE bool is_exact(const total_t* total) { return total->sum.error + ball_of_power(total, ORDER).error == 0; }
+INLINE bool is_exact(const total_t* total) { return total->sum.error + total->squares.error == 0; }
 
 INLINE long digit_of_double(double x, uint power, uint limb) {
   const ulong size = as_ulong(fabs(x)), step = max(size >> 52, 1ul) - 1;
@@ -209,11 +199,10 @@ INLINE long digit_of_double(double x, uint power, uint limb) {
 }
 
 INLINE long digit_of_power(const total_t* total, uint power, uint limb) {
-  const Ball ball = normalised(ball_of_power(total, power));
+  const Ball ball = normalised(power == 1 ? total->sum : total->squares);
   return digit_of_double(ball.high, power, limb) + digit_of_double(ball.low, power, limb);
 }
 #else
-#if ORDER == 2
 // The count times the sum of squares, less the square of the sum. The parts that cancel come first.
 INLINE Ball spread_of(const total_t* total) {
 #if COMPARES_BITS
@@ -227,17 +216,14 @@ INLINE Ball spread_of(const total_t* total) {
   spread.error += n * squares.error + (2 * fabs(sum.high) + sum.error) * sum.error;
   return spread;
 }
-#endif
 
 INLINE bool find_statistic(const total_t* total, uint statistic, result_t* y) {
-  Ball value = normalised(total->sum);
-#if ORDER == 2
-  if (statistic != MEAN_STATISTIC) value = ball_quotient(spread_of(total), total->count - DDOF);
-#endif
-  value = ball_quotient(value, total->count);
-  if (ORDER == 2 && statistic == DEVIATION_STATISTIC) value = ball_root(normalised(value));
-  const double margin = value.error == 0 ? 0 : 2 * value.error + fabs(value.low) * 0x1p-51;
-  return round_alike(last_sum(value.high, value.low - margin), last_sum(value.high, value.low + margin), y);
+  const ulong n = total->count;
+  if (statistic == MEAN_STATISTIC) return result_of_ball(ball_quotient(normalised(total->sum), n), y);
+  const bool is_short = n < 1 << 25;
+  Ball value = ball_quotient(spread_of(total), is_short ? n * (n - DDOF) : n);
+  if (!is_short) value = ball_quotient(value, n - DDOF);
+  return result_of_ball(statistic == DEVIATION_STATISTIC ? ball_root(normalised(value)) : value, y);
 }
 #endif
 

@@ -14,10 +14,11 @@ namespace {
 using Kind = Accumulator::Kind;
 
 /// In the order of Kind.
-constexpr std::array files = {
-    "accumulators/native_sum.cl",    "accumulators/wide_sum.cl",        "accumulators/bounded_sum.cl",
-    "accumulators/limb_sum.cl",      "accumulators/extreme.cl",         "accumulators/extreme_position.cl",
-    "accumulators/user_operator.cl", "accumulators/bounded_moments.cl", "accumulators/limb_moments.cl"};
+constexpr std::array files = {"accumulators/native_sum.cl",    "accumulators/wide_sum.cl",
+                              "accumulators/bounded_sum.cl",   "accumulators/limb_sum.cl",
+                              "accumulators/extreme.cl",       "accumulators/extreme_position.cl",
+                              "accumulators/user_operator.cl", "accumulators/bounded_moments.cl",
+                              "accumulators/limb_moments.cl",  "accumulators/counted_sum.cl"};
 
 Accumulator sized(const Fold& fold, Kind kind, std::uint64_t size) {
   const bool is_limbs = kind == Kind::limb_sum || kind == Kind::limb_moments;
@@ -69,7 +70,10 @@ Accumulator moments(const Call& call, const Fold& fold, Type result) {
   const bool is_hopeless =
       fold.delivery == Delivery::unrounded ? terms == Scalar::f64 && fold.order() == 2 : !result.is_float();
   if (!has_doubles || is_hopeless) return limbs_for(fold, result);
-  return sized(fold, Kind::bounded_moments, fold.order() == 1 ? 32 : (terms.size() == 8 ? 72 : 56));
+  if (fold.order() == 2) return sized(fold, Kind::bounded_moments, terms.size() == 8 ? 72 : 56);
+  const std::uint64_t sum =
+      terms.is_float() ? 24 : (may_be_large(fold) || fold.delivery == Delivery::unrounded ? 16 : 8);
+  return {Kind::counted_sum, sum, sum + 8, sum + 8};
 }
 
 void define_statistic(Program& program, const Fold& fold, Type result) {
@@ -120,7 +124,7 @@ void add_accumulator(Program& program, const Call& call, const Fold& fold, const
                   {"COMMUTES", !fold.is_operator()},
                   {"COUNTS_TERMS", fold.counts_terms()},
                   {"SUM_SIZE", accumulator.own_size},
-                  {"REAL_SIZE", accumulator.own_size >= 3 * sizeof(double) ? 8U : 4U},
+                  {"REAL_SIZE", accumulator.own_size >= 3 * sizeof(double) || fold.order() != 0 ? 8U : 4U},
                   {"UNROUNDED", is_unrounded},
                   {"SUMMARIZES", is_summary},
                   {"SEEK_LOWEST", seeks_lowest},
@@ -133,6 +137,10 @@ void add_accumulator(Program& program, const Call& call, const Fold& fold, const
   program.file("accumulators/items.cl");
   if (call.path() == Path::cpu) program.file("accumulators/runs_on_cpu.cl");
 
+  if (accumulator.kind == Kind::counted_sum) {
+    const Kind inner = fold.terms->type.is_float() ? Kind::bounded_sum : Kind::wide_sum;
+    program.file(files.at(static_cast<std::size_t>(inner)), "sum").file("accumulators/defaults.cl", "sum");
+  }
   // The files of sums and moments are told their own name, and the others that of their input.
   const char* name = is_summary ? "sum" : "total";
   program.file(files.at(static_cast<std::size_t>(accumulator.kind)),

@@ -15,7 +15,8 @@ struct Accumulator {
     position,
     user_operator,
     bounded_moments,
-    limb_moments
+    limb_moments,
+    counted_sum
   };
 
   Kind kind;
@@ -26,7 +27,9 @@ struct Accumulator {
   std::uint64_t part_size;
 
   /// Whether limbs must follow it, for the results that it is not sure of.
-  [[nodiscard]] bool may_doubt() const { return kind == Kind::bounded_sum || kind == Kind::bounded_moments; }
+  [[nodiscard]] bool may_doubt() const {
+    return kind == Kind::bounded_sum || kind == Kind::bounded_moments || kind == Kind::counted_sum;
+  }
   [[nodiscard]] bool is_limbs() const { return kind == Kind::limb_sum || kind == Kind::limb_moments; }
   /// Whether its code is short enough to unroll over several terms.
   [[nodiscard]] bool is_light() const { return size <= 32 || kind == Kind::bounded_moments; }

@@ -1,7 +1,7 @@
 #pragma once
 // Ball arithmetic on pairs of doubles. The true value lies within `error` of high + low. Errors are those that
 // were really made, so a result that took no rounding has none. They may fall short by a rounding of their own.
-#include "platform/intervals.cl"
+#include "accumulators/narrowing.cl"
 
 typedef struct {
   double high;
@@ -40,3 +40,11 @@ INLINE Ball ball_root(Ball a) {
   // Far below 1, the remainder could underflow.
   return (Ball){high, low, a.high > 0x1p-800 ? a.error * reciprocal + fabs(low) * 0x1p-49 : INFINITY};
 }
+
+#if !UNROUNDED
+// False if its ends round differently.
+INLINE bool result_of_ball(Ball a, result_t* y) {
+  const double margin = a.error == 0 ? 0 : 2 * a.error + fabs(a.low) * 0x1p-51;
+  return round_alike(last_sum(a.high, a.low - margin), last_sum(a.high, a.low + margin), y);
+}
+#endif
