@@ -23,7 +23,9 @@ DEFINE_WIDE_SHUFFLE(Part, shuffle_part_xor, shuffle_xor)
 INLINE Part merge_part(Part part, Team team, local TeamSpace* space) {
   uint distance = 1;
 #if NVIDIA
-  UNROLLED for (uint mask = 1; mask < WARP; mask *= 2) {
+  // A large part takes long to compile five times over.
+#pragma unroll(sizeof(Part) > 32 ? 1 : 5)
+  for (uint mask = 1; mask < WARP; mask *= 2) {
     if (team.stride != 1 || mask >= team.size) break;
     part = join_parts(part, shuffle_part_xor(part, mask));
     distance = 2 * mask;

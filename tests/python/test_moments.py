@@ -1,5 +1,7 @@
 """Means and variances, and missing values in every reduction."""
 
+from functools import partial
+
 import cltally
 import exact
 import numpy as np
@@ -109,3 +111,13 @@ def test_a_device_scalar_shows_its_value():
     total = cltally.sum(cltally.asarray(np.float32([1, 1.5])))
     assert str(total) == f"{total}" == "2.5"
     assert "2.5" in repr(total)
+
+
+@pytest.mark.parametrize("name", ["test_result_values", "test_keepdims", "test_ddof", "test_mutation"])
+def test_numpys_own(name, monkeypatch):
+    """Those that ask for no warning, subclass or object dtype."""
+    theirs = pytest.importorskip("numpy.lib.tests.test_nanfunctions").TestNanFunctions_MeanVarStd()
+    theirs.nanfuncs = [partial(each, skipna=True) for each in (cltally.mean, cltally.var, cltally.std)]
+    for replaced, ours in zip(("nanmean", "nanvar", "nanstd"), theirs.nanfuncs, strict=True):
+        monkeypatch.setattr(np, replaced, ours)
+    getattr(theirs, name)()

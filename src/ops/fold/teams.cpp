@@ -46,10 +46,11 @@ Loading loading_for(const Pass& pass, const Axes& axes) {
   };
   const bool is_light = !accumulator.is_limbs() && !pass.fold.is_operator();
 
-  const unsigned columns = std::min(whole.packet, max_results);
+  const bool is_large = accumulator.kind == Accumulator::Kind::bounded_moments && pass.call.tuning().patience != 9;
+  const unsigned columns = std::min(whole.packet, is_large ? 2 : max_results);
   if (is_light && axes.is_across() && axes.results >= 64 * columns &&
       lies_in_packets(axes.first, axes.kept, axes.folded, columns)) {
-    return {with(columns, std::min(whole.items() / columns, 8U)), columns};
+    return {with(columns, std::min(whole.items() / columns, is_large ? 16U : 8U)), columns};
   }
   const unsigned items = std::min(whole.items(), max_scalar_loads);
   if (!accumulator.is_limbs() && axes.results > 1 && axes.length != 0 && 2 * axes.length <= items) {

@@ -7,7 +7,9 @@
 #include "blocks/squares.cl"
 #include "platform/atomics.cl"
 
-// A bin has a count, and signed digits for its sum and then for its squares. The last of each is for carries.
+// A bin has a count, and then the words of its sum and of its squares, of which the last are for carries. Those
+// words start from the middle of their range, so that a sum which hovers around zero borrows nothing.
+#define MIDDLE 0x80000000u
 #define SUM_AT 1
 #define SQUARES_AT 5
 #define BIN_WORDS 12
@@ -16,43 +18,34 @@
 
 // A CPU's bins are in global memory, where they may be as many as its caches allow.
 #if SLOTS == 0
-typedef global int* Words;
+typedef global uint* Words;
 INLINE Words word_at(Words bins, uint slot, uint k) { return bins + (ulong)slot * BIN_WORDS + k; }
-
-INLINE int add_to_word(Words word, int value) {
-  const int before = *word;
-  *word = (uint)before + value;
-  return before;
-}
+INLINE bool add_to_word(Words word, uint value) { return (*word += value) < value; }
 #else
-typedef local int* Words;
+typedef local uint* Words;
 INLINE Words word_at(Words bins, uint slot, uint k) { return bins + k * SLOTS + slot; }
-INLINE int add_to_word(Words word, int value) { return value != 0 ? atomic_add(word, value) : 0; }
+INLINE bool add_to_word(Words word, uint value) { return atomic_add(word, value) > ~value; }
 #endif
 
-// Returns the carry.
-INLINE long add_to_digit(Words bins, uint slot, uint k, long value) {
-  value += add_to_word(word_at(bins, slot, k), (int)value);
-  return (value - (int)value) >> 32;
-}
-
-INLINE void pass_carry(Words bins, uint slot, uint k, long carry) {
-  ROLLED for (; UNLIKELY(carry != 0); ++k) carry = add_to_digit(bins, slot, k, carry);
+// Adds a number of `count` words, the last of which is small and signed, from word k on.
+INLINE void add_words(Words bins, uint slot, uint k, const uint* words, uint count) {
+  int carry = 0;
+  UNROLLED for (uint d = 0; d < count; ++d) {
+    const uint value = words[d] + carry;
+    const int own = d + 1 < count ? value < words[d] : (int)value >> 31;
+    carry = own + add_to_word(word_at(bins, slot, k + d), value);
+  }
+  ROLLED for (k += count; UNLIKELY(carry != 0); ++k) carry = (carry >> 31) + add_to_word(word_at(bins, slot, k), carry);
 }
 
 // `shift` is the term's place within the band.
 INLINE void add_to_bin(Words bins, uint slot, term_t x, uint shift) {
-  const Digits cut = digits_of(term_negative(x), term_magnitude(x), shift);
-  long carry = 0;
-  UNROLLED for (uint d = 0; d < SUM_DIGITS; ++d) carry = add_to_digit(bins, slot, SUM_AT + cut.limb + d, cut.digits[d] + carry);
-  pass_carry(bins, slot, SUM_AT + cut.limb + SUM_DIGITS, carry);
-  if (ORDER == 1) return;
+  const long significand = term_significand(x);
+  const ulong low = (ulong)significand << shift % 32;
+  const uint sum[3] = {low, low >> 32, TERM_IS_SIGNED ? significand >> 1 >> (63 - shift % 32) : 0};
+  add_words(bins, slot, SUM_AT + shift / 32, sum, SUM_DIGITS);
   const Square square = square_of(term_magnitude(x), shift);
-  carry = 0;
-  UNROLLED for (uint d = 0; d < SQUARE_DIGITS; ++d) {
-    carry = add_to_digit(bins, slot, SQUARES_AT + square.limb + d, square.digits[d] + carry);
-  }
-  pass_carry(bins, slot, SQUARES_AT + square.limb + SQUARE_DIGITS, carry);
+  if (ORDER == 2) add_words(bins, slot, SQUARES_AT + square.limb, square.digits, SQUARE_DIGITS);
 }
 
 INLINE void add_to_planes(const Planes* planes, uint power, uint limb, ulong cell, long value) {
@@ -99,7 +92,7 @@ INLINE void hand_over(Words bins, uint slot, const Planes* planes, ulong cell, u
     const uint first = power == 1 ? SUM_AT : SQUARES_AT, end = power == 1 ? SQUARES_AT : BIN_WORDS;
     long carry = 0;
     ROLLED for (uint k = first; k <= end; ++k) {
-      carry += k < end ? (ulong)*word_at(bins, slot, k) << power * band % 32 : 0;
+      carry += k < end ? (ulong)(int)(*word_at(bins, slot, k) - MIDDLE) << power * band % 32 : 0;
       add_to_planes(planes, power, power * band / 32 + k - first, cell, (int)carry);
       carry = (carry - (int)carry) >> 32;
     }
@@ -107,7 +100,7 @@ INLINE void hand_over(Words bins, uint slot, const Planes* planes, ulong cell, u
 }
 
 // `slicing` has the number of slices, the bins in each, and how many copies of those a group keeps.
-KERNEL add_moments(OPERAND_PARAMETERS, ulong n, ulong chunk, uint base, ulong4 slicing, global int* own_bins,
+KERNEL add_moments(OPERAND_PARAMETERS, ulong n, ulong chunk, uint base, ulong4 slicing, global uint* own_bins,
                    PLANE_PARAMETERS, global uint* worst) {
   const Operands op = OPERANDS;
   const Planes planes = PLANES;
@@ -118,10 +111,10 @@ KERNEL add_moments(OPERAND_PARAMETERS, ulong n, ulong chunk, uint base, ulong4 s
 #if SLOTS == 0
   const Words bins = own_bins + part * planes.cells * BIN_WORDS;
 #else
-  local int bins[BIN_WORDS * SLOTS];
+  local uint bins[BIN_WORDS * SLOTS];
 #endif
   for (uint slot = local_id(); slot < bin_count * copies; slot += GROUP) {
-    UNROLLED for (uint k = 0; k < BIN_WORDS; ++k) *word_at(bins, slot, k) = 0;
+    UNROLLED for (uint k = 0; k < BIN_WORDS; ++k) *word_at(bins, slot, k) = k == 0 ? 0 : MIDDLE;
   }
   const uint band = band_of_sample(&op, n, shared);
   const uint band_width = min((uint)BAND, TERM_HIGHEST - band);
