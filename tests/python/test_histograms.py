@@ -77,3 +77,9 @@ def test_several_dimensions(other):
         same(counts, expected[0].astype(np.int64))
         for ours, numpys in zip(edges, expected[1], strict=True):
             same(ours, numpys)
+
+
+def test_a_narrow_end_does_not_cut_off_the_other():
+    x, ends = np.array([0.2, 0.9, np.nextafter(0.9, 1)]), (np.float32(0.1), 0.9)
+    for ours, theirs in zip(cltally.histogram(x, 8, ends), np.histogram(x, 8, ends), strict=True):
+        same(ours, theirs)

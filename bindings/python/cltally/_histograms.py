@@ -14,6 +14,7 @@ from . import _core
 from ._bins import result_type, row_shape
 from ._call import HOST, Call, Data, Result, kind_of
 from ._checks import require_host_output, require_last_axes, require_parallel
+from ._conversion import is_float
 from ._dtypes import (
     FLOAT64,
     INT64,
@@ -136,6 +137,15 @@ def _even_edges(samples: DType | None, bins: int, low: Any, high: Any) -> _core.
     )
 
 
+def _reaching(edges: _core.Edges, low: Any, high: Any) -> _core.Edges:
+    """Beside a narrow end, NumPy rounds the other for its edge, but still takes the samples up to it."""
+    if isinstance(low, np.floating) == isinstance(high, np.floating) or low == high:
+        return edges
+    values = edge_values(edges)
+    values[0], values[-1] = low, high
+    return _listed_edges(values.dtype, values.tobytes())
+
+
 def _as_number(dtype: DType) -> DType:
     return np.dtype(np.uint8) if dtype.kind == "b" else dtype
 
@@ -182,7 +192,7 @@ def _histogram(
         row, total = row_shape(shape, layout, "weights"), total_dtype(element, dtype, out)
         even = math.prod(count_of(each, "bins") for each in bins if _is_count(each))
         _core.require_room_for_histogram(call.core, min(even, 2**64 - 1), type_of(total))
-        edges = []
+        edges, shown = [], []
         for axis, values in enumerate(axes):
             require_parallel(shapes[axis], name, shape, "another coordinate")
             found = listed_edges(bins[axis])
@@ -192,7 +202,10 @@ def _histogram(
                     _span_of(call, values, math.prod(shape), common) if span is None else map(_end, span)
                 )
                 found = _even_edges(common if name == "x" else None, count, low, high)
-            edges.append(found)
+                edges.append(_reaching(found, low, high) if name == "x" and is_float(common) else found)
+            else:
+                edges.append(found)
+            shown.append(found)
         result_shape = (*(each.bins for each in edges), *row)
         require_last_axes(out, result_shape)
 
@@ -208,7 +221,7 @@ def _histogram(
                 call.core, axes, edges, terms, target, math.prod(row), add, named, call.after
             )
         result = call.result(counts, result_shape, total, out)
-        return result, [_returned_edges(call, each) for each in edges]
+        return result, [_returned_edges(call, each) for each in shown]
 
 
 @lru_cache(maxsize=8)
