@@ -99,7 +99,8 @@ std::uint64_t Pass::affordable(std::uint64_t bytes, std::uint64_t least) const {
 const KernelTuning& reduce_tuning(const Pass& pass) {
   const Tuning& tuning = pass.call.tuning();
   if (pass.accumulator.is_limbs()) return tuning.limb_sum;
-  if (pass.fold.order() == 2) return tuning.variance;
+  if (pass.fold.order() == 2 || (pass.fold.order() == 1 && pass.fold.terms->may_have_absent()))
+    return tuning.variance;
   // As many rows of doubles would not fit in the registers.
   const bool has_doubles = pass.call.path() == Path::nvidia && pass.fold.terms->type == Scalar::f64;
   return pass.accumulator.may_doubt() && !has_doubles ? tuning.exact_sum : tuning.reduce;

@@ -67,15 +67,25 @@ INLINE uint load_items(const Operands* op, const Axes* axes, Place result, ulong
   return present;
 }
 
+// Bits c, c + COLUMNS and so on, side by side.
+INLINE uint bits_of_column(uint bits, uint c) {
+  if (COLUMNS == 1) return bits;
+  uint own = 0;
+  if (COLUMNS == 2 && COUNTS_TERMS) {
+    // Where the bits are only counted, the compiler would not find this shorter way.
+    own = bits >> c & 0x55555555;
+    UNROLLED for (uint width = 1; width < 16; width *= 2) own = (own | own >> width) & UINT_MAX / ((1u << 2 * width) + 1);
+    return own;
+  }
+  UNROLLED for (uint k = 0; k < TERMS; ++k) own |= (uint)has_bit(bits, k * COLUMNS + c) << k;
+  return own;
+}
+
 INLINE void add_to_columns(total_t* totals, const term_t* x, uint present, ulong position, uint step) {
   UNROLLED for (uint c = 0; c < COLUMNS; ++c) {
     term_t own[TERMS];
-    uint own_present = COLUMNS == 1 ? present : 0;
-    UNROLLED for (uint k = 0; k < TERMS; ++k) {
-      own[k] = x[k * COLUMNS + c];
-      if (COLUMNS > 1) own_present |= (uint)has_bit(present, k * COLUMNS + c) << k;
-    }
-    total_add_items(totals + c, own, own_present, position, step);
+    UNROLLED for (uint k = 0; k < TERMS; ++k) own[k] = x[k * COLUMNS + c];
+    total_add_items(totals + c, own, bits_of_column(present, c), position, step);
   }
 }
 

@@ -46,8 +46,8 @@ Loading loading_for(const Pass& pass, const Axes& axes) {
   };
   const bool is_light = !accumulator.is_limbs() && !pass.fold.is_operator();
 
-  const bool is_large =
-      accumulator.kind == Accumulator::Kind::bounded_moments && pass.call.tuning().patience != 9;
+  // Four sets of moments would not fit in the registers.
+  const bool is_large = pass.fold.order() != 0;
   const unsigned columns = std::min(whole.packet, is_large ? 2 : max_results);
   if (is_light && axes.is_across() && axes.results >= 64 * columns &&
       lies_in_packets(axes.first, axes.kept, axes.folded, columns)) {

@@ -33,7 +33,9 @@ INLINE void add_words(Words bins, uint slot, uint k, const uint* words, uint cou
   UNROLLED for (uint d = 0; d < count; ++d) {
     const uint value = words[d] + carry;
     const int own = d + 1 < count ? value < words[d] : (int)value >> 31;
-    carry = own + add_to_word(word_at(bins, slot, k + d), value);
+    // The last is often 0, and work-items that sit out leave fewer to take turns at a bank.
+    const bool is_idle = SLOTS != 0 && d + 1 == count && value == 0;
+    carry = own + (is_idle ? false : add_to_word(word_at(bins, slot, k + d), value));
   }
   ROLLED for (k += count; UNLIKELY(carry != 0); ++k) carry = (carry >> 31) + add_to_word(word_at(bins, slot, k), carry);
 }
