@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cltally
 import pytest
-from torch_samples import IS_FULL, indices, moved, on_each_device, same, terms, torch
+from torch_samples import IS_FULL, compiler_for, indices, moved, on_each_device, same, terms, torch
 
 exact = cltally.torch.exact
 F = torch.nn.functional
@@ -289,7 +289,7 @@ def test_a_compiled_model_is_exact_too(device):
     def model(x, index):
         return x.new_zeros(300, 12).index_add(0, index, x[index])
 
-    compiled = torch.compile(model, backend="inductor" if IS_FULL else "aot_eager")
+    compiled = torch.compile(model, backend=compiler_for(device))
     with exact():
         same(
             gradient(compiled)(*moved([TABLE, INDEX], device)),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cltally
 import pytest
-from torch_samples import IS_FULL, indices, moved, on_each_device, same, terms, torch
+from torch_samples import IS_FULL, compiler_for, indices, moved, on_each_device, same, terms, torch
 
 ours = cltally.torch
 
@@ -98,6 +98,7 @@ OPERATORS = {
     "cumsum": (ROWS, 0, torch.float64),
     "scatter_add": (TABLE, 0, EACH, ROWS),
     "gather": (TABLE, 0, EACH),
+    "segment_ids": (OFFSETS, 20),
     "segment_reduce": (ROWS, OFFSETS.unique(), "amax"),
 }
 
@@ -117,9 +118,7 @@ def test_a_model_compiles_to_one_graph_for_any_size(device):
         rows = ours.cumsum(ours.index_select(table, 0, index), 0)
         return ours.sum(ours.index_add(table, 0, index, rows), 0) + ours.segment_reduce(rows, offsets, "mean")
 
-    compiled = torch.compile(
-        model, fullgraph=True, dynamic=True, backend="inductor" if IS_FULL else "aot_eager"
-    )
+    compiled = torch.compile(model, fullgraph=True, dynamic=True, backend=compiler_for(device))
     for size, stance in ((20, "default"), (17, "fail_on_recompile")):
         given = wanting_gradients([TABLE, INDEX[:size].clone(), torch.tensor([0, 8, size])], device)
         with torch.compiler.set_stance(stance):

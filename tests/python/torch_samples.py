@@ -11,6 +11,11 @@ on_each_device = pytest.mark.parametrize("device", ["cpu", "cuda"] if torch.cuda
 IS_FULL = bool(os.environ.get("CLTALLY_TEST_FULL"))
 
 
+def compiler_for(device):
+    """Inductor takes a minute to start on a CPU."""
+    return "inductor" if IS_FULL or device == "cuda" else "aot_eager"
+
+
 def terms(*shape, dtype=torch.float32):
     """Their ordinary sums lose bits. A double has room for 2^13 of them."""
     generator = torch.Generator().manual_seed(sum(shape))

@@ -127,10 +127,16 @@ def _new_segment_results(x: Tensor, offsets: Tensor, reduce: str) -> Tensor:
     return x.new_empty((offsets.shape[0] - 1, *x.shape[1:]), dtype=dtype)
 
 
-def _segment_of_each_row(offsets: Tensor, shape: tuple[int, ...]) -> Tensor:
-    """It is in range even if the offsets are bad."""
-    rows = torch.arange(shape[0], dtype=offsets.dtype, device=offsets.device)
-    return spread(torch.searchsorted(offsets[1:-1].contiguous(), rows, right=True), 0, shape)
+def _segment_ids(offsets: Tensor, rows: int) -> Tensor:
+    """The segment of each row. It is in range even if the offsets are bad."""
+    positions = torch.arange(rows, dtype=offsets.dtype, device=offsets.device)
+    return torch.searchsorted(offsets[1:-1].contiguous(), positions, right=True)
+
+
+# An operator, because PyTorch 2.11 compiles the search of a slice wrongly for CUDA.
+torch.library.custom_op(
+    "cltally::segment_ids", _segment_ids, mutates_args=(), schema="(Tensor offsets, SymInt rows) -> Tensor"
+).register_fake(lambda offsets, rows: offsets.new_empty(rows, dtype=torch.int64))
 
 
 def _segment_reduce(x: Tensor, offsets: Tensor, reduce: str) -> Tensor:
@@ -140,7 +146,7 @@ def _segment_reduce(x: Tensor, offsets: Tensor, reduce: str) -> Tensor:
     # This checks the offsets.
     cltally.reduce_segments(offsets.new_ones(len(x), dtype=torch.uint8), offsets, "max")
     if results.numel() != 0:
-        cltally.scatter(_segment_of_each_row(offsets, x.shape[:1]), x, OPS[reduce], out=results)
+        cltally.scatter(_segment_ids(offsets, len(x)), x, OPS[reduce], out=results)
     return results
 
 
@@ -152,7 +158,7 @@ def _keep_for_segments(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> Non
 
 def _segment_reduce_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     offsets, *extremes = ctx.saved_tensors
-    segments = _segment_of_each_row(offsets, ctx.shape)
+    segments = spread(ops.segment_ids(offsets, ctx.shape[0]), 0, ctx.shape)
     if not extremes:
         shares = divided(grad, offsets.diff()) if ctx.reduce == "mean" else grad
         return ops.gather(shares, 0, segments), None, None
