@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "support/binning_oracle.hpp"
+#include "support/raw_opencl.hpp"
 #include "support/workloads.hpp"
 
 namespace cltally::test {
@@ -87,6 +88,7 @@ TEST(Plan, OnePlanServesSeveralWidthsAndResultTypes) {
 
 TEST(Plan, KeepsItsOwnCopyOfIndicesAndCoefficients) {
   const Queue& q = tiny_queue();
+  skip_without(q.native());
   for (const Skew skew : {Skew::uniform, Skew::sorted}) {
     for (const std::uint64_t bins : {7U, 9001U}) {
       const HostArray index = sample_indices(i32, 5003, bins, skew);
@@ -95,7 +97,6 @@ TEST(Plan, KeepsItsOwnCopyOfIndicesAndCoefficients) {
       const Plan plan(q, given[0], {.bins = bins, .coefficients = given[1]});
       for (const AnyArray& array : given) {
         const cl_int zero = 0;
-        skip_without(q.native());
         ASSERT_EQ(clEnqueueFillBuffer(q.native(), array.native(), &zero, 4, 4 * array.offset(),
                                       4 * array.size(), 0, nullptr, nullptr),
                   CL_SUCCESS);

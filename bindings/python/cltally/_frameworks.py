@@ -135,7 +135,7 @@ class Torch(Framework):
         torch, current_stream = self._torch, self._current_stream
         assert current_stream is not None
         stream, place = torch.cuda.current_stream(device), torch.device("cuda", device)
-        empty, handle = torch.empty, stream.cuda_stream
+        empty, handle = torch.empty_strided, stream.cuda_stream
         dtype_for = cache(lambda scalar: self.torch_dtype(_numbered(scalar)))
 
         def allocate(scalar: int, size: int, is_kept: bool) -> tuple[Any, int]:
@@ -148,7 +148,8 @@ class Torch(Framework):
                 with torch.cuda.stream(stream):
                     return allocate(scalar, size, False)
             # One element is most often a scalar.
-            tensor = empty(() if size == 1 else size, dtype=dtype_for(scalar), device=place)
+            shape, steps = ((), ()) if size == 1 else ((size,), (1,))
+            tensor = empty(shape, steps, dtype=dtype_for(scalar), device=place)
             return tensor, tensor.data_ptr()
 
         return allocate
@@ -158,7 +159,7 @@ class Torch(Framework):
         size = math.prod(shape)
         # Autograd restricts what may be done to a view, so a whole tensor is given as itself.
         if owner.dtype is wanted and owner.numel() == size:
-            return owner if owner.ndim == len(shape) < 2 else owner.resize_(shape)
+            return owner if owner.ndim == len(shape) < 2 else owner.resize_(*shape or [()])
         if not shape and owner.ndim == 1:
             return owner.view(wanted).as_strided_((), (), first_byte // dtype.itemsize)
         part = owner.view(-1).view(wanted).detach()
