@@ -119,16 +119,54 @@ INLINE Estimate estimate_of(const ${name}_t* sum) {
 }
 
 INLINE bool result_of_estimate(const Estimate* estimate, result_t* y) {
+#if RESULT_SIZE == 4
+  const float high = upper(*estimate);
+  *y = high == high ? as_uint(high) : RESULT_NAN;
+  return !((float)lower(*estimate) < high);
+#else
   const real high = upper(*estimate);
   *y = high == high ? narrowed(high) : RESULT_NAN;
   // The lower end of an exact zero may be -0.
   return narrowed(lower(*estimate) + 0) == *y || high != high;
+#endif
 }
 
 // False if the estimate is not exact.
 INLINE bool total_of_estimate(Estimate estimate, ${name}_t* sum) {
   *sum = (${name}_t){{upper(estimate)}, point(0)};
   return !(lower(estimate) < upper(estimate));
+}
+#elif TERM_SIZE == 8 && RESULT_SIZE == 8 && LEADING == 1
+// For doubles it is the accumulator without its tests, so an overflow or a term that is not finite leaves a doubt.
+#define ${NAME}_HAS_ESTIMATE
+typedef struct {
+  ${name}_t sum;
+  // 0, or the infinity or NaN that came before these terms and stays their result.
+  real nonfinite;
+} Estimate;
+
+INLINE void clear_estimate(Estimate* estimate) {
+  ${name}_clear(&estimate->sum);
+  estimate->nonfinite = 0;
+}
+
+INLINE void add_to_estimate(Estimate* estimate, term_t x) { ${name}_add_from(&estimate->sum, 0, term_decode(x), false); }
+
+INLINE Estimate estimate_of(const ${name}_t* sum) {
+  const real first = sum->leading[0];
+  if (isfinite(first)) return (Estimate){{{first}, sum->rest}, 0};
+  return (Estimate){{{0}, point(0)}, first == first ? first : as_real(RESULT_NAN)};
+}
+
+INLINE bool result_of_estimate(const Estimate* estimate, result_t* y) {
+  const real first = estimate->sum.leading[0], high = first + upper(estimate->sum.rest);
+  *y = bits_of_real(estimate->nonfinite == 0 ? high : estimate->nonfinite);
+  return (first + lower(estimate->sum.rest) == high) | isnan(estimate->nonfinite);
+}
+
+INLINE bool total_of_estimate(Estimate estimate, ${name}_t* sum) {
+  *sum = estimate.sum;
+  return isfinite(sum->leading[0]);
 }
 #endif
 #endif
@@ -159,16 +197,17 @@ INLINE void ${name}_add_items(${name}_t* sum, const term_t* x, uint present, ulo
   }
   ${name}_add_rounded(sum, plain[0] + plain[1], sizes, TERMS <= 4 ? 2 : (TERMS <= 16 ? 4 : 5));
 }
-#elif TERM_SIZE == 8 && !ON_CPU
+#elif TERM_SIZE == 8
 #define ${NAME}_ADDS_ITEMS
 
-// An overflow is looked for only when the sum stops being finite.
+// Scaled down, the finite terms cannot overflow and pass for an infinity. That takes the test off each addition.
 INLINE void ${name}_add_items(${name}_t* sum, const term_t* x, uint present, ulong position, uint step) {
-  const ${name}_t before = *sum;
-  UNROLLED for (uint k = 0; k < TERMS; ++k) ${name}_add_from(sum, 0, term_decode(x[k]), false);
-  if (!UNLIKELY(isfinite(before.leading[0]) && !isfinite(sum->leading[0]))) return;
-  *sum = before;
-  UNROLLED for (uint k = 0; k < TERMS; ++k) ${name}_add(sum, x[k], true, 0);
+  double scaled = sum->leading[0] * 0x1p-6;
+  UNROLLED for (uint k = 0; k < TERMS; ++k) {
+    ${name}_add_from(sum, 0, term_decode(x[k]), false);
+    scaled += term_decode(x[k]) * 0x1p-6;
+  }
+  sum->leading[0] = isfinite(sum->leading[0]) ? sum->leading[0] : scaled;
 }
 #endif
 

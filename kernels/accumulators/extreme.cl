@@ -27,3 +27,15 @@ INLINE bool total_result(const total_t* best, result_t* y) {
   *y = term_of_rank(COUNTS_TERMS && *best == 0 ? ~(Rank)0 : *best);
   return true;
 }
+
+#if ON_CPU
+#define TOTAL_ADDS_RUNS
+#include "accumulators/best_rank_on_cpu.cl"
+
+INLINE void total_add_run(const Operands* op, total_t* best, ulong i, ulong end, ulong position) {
+  if (end - i < 16) {
+    ROLLED for (term_t x; i < end; ++i) *best = max(*best, term_load(op, i, &x) ? rank_of(x) : 0);
+  }
+  for (; i < end; i += RANKED_BLOCK) *best = max(*best, best_rank_among(op, i, min(i + RANKED_BLOCK, end)));
+}
+#endif

@@ -87,23 +87,17 @@ INLINE bool total_result(const total_t* best, result_t* y) {
 
 #if GROUP == 1
 #define TOTAL_ADDS_RUNS
-#include "cpu/prefetch.cl"
+#include "accumulators/best_rank_on_cpu.cl"
+
+INLINE bool total_is_final(const total_t* best) { return is_best_of_all(best->rank); }
 
 // Finding the block with the best rank vectorises, and so does finding the position in that block alone.
 INLINE void total_add_run(const Operands* op, total_t* best, ulong i, ulong end, ulong position) {
-  const uint block = 256;
+  const uint block = RANKED_BLOCK;
   ulong best_start = i;
   Rank best_rank = 0;
-  for (ulong start = i; start < end; start += block) {
-#if ${NAME}_IS_ARRAY
-    PREFETCH_RUN(${name}, start + AHEAD_BYTES / ${NAME}_SIZE, block);
-#endif
-    Rank block_rank = 0;
-    for (ulong k = start, stop = min(start + block, end); k < stop; ++k) {
-      ${name}_t x;
-      const Rank rank = ${name}_load(op, k, &x) ? rank_of(x) : 0;
-      block_rank = rank > block_rank ? rank : block_rank;
-    }
+  for (ulong start = i; start < end && !is_best_of_all(best_rank); start += block) {
+    const Rank block_rank = best_rank_among(op, start, min(start + block, end));
     best_start = block_rank > best_rank ? start : best_start;
     best_rank = max(best_rank, block_rank);
   }

@@ -34,12 +34,12 @@ constexpr Tuning nvidia_tuning = {
 
 /// Measured on an H100 too, with sizes that any GPU should accept.
 constexpr Tuning portable_tuning = {
-    .reduce = {.group = 256, .rows = 4, .groups_per_unit = 8},
-    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 8},
+    .reduce = {.group = 256, .rows = 4, .groups_per_unit = 4},
+    .exact_sum = {.group = 256, .rows = 4, .groups_per_unit = 4},
     .scan = {.group = 256, .rows = 4, .groups_per_unit = 8},
     .exact_scan = {.group = 128, .rows = 8, .groups_per_unit = 8},
     .select = {.group = 256, .rows = 4, .groups_per_unit = 8},
-    .scan_tiles = {.group = 256, .rows = 8},
+    .scan_tiles = {.group = 256, .rows = 8, .registers = 48},
     .select_tiles = {.group = 256, .rows = 8},
     .segments = {.group = 128, .rows = 8, .groups_per_unit = 8},
     .exact_segments = {.group = 128, .rows = 8, .groups_per_unit = 8},

@@ -22,6 +22,8 @@ struct Axes {
 
   /// Whether memory is best read across neighbouring results, rather than along the terms of one.
   [[nodiscard]] bool is_across() const;
+  /// Whether a CPU's vectors are better filled with a term of each result than with the terms of one.
+  [[nodiscard]] bool has_short_rows() const { return length < 32 && kept[0].length >= 8; }
 
   void define_ranks(Program& program) const;
   /// A kernel's `Axes`.

@@ -43,7 +43,7 @@ void launch_warps(const Pass& pass, const Shape& shape, const Launch& launch) {
   launch("join_shares", groups, true, shares.length, ends);
 }
 
-const KernelTuning& tuning_of(const Pass& pass, bool in_one_pass) {
+const KernelTuning& tuning_of(const Pass& pass, bool in_one_pass, bool is_whole_scan) {
   const Tuning& tuning = pass.call.tuning();
   if (pass.accumulator.is_limbs()) return tuning.limb_scan;
   if (pass.fold.order() != 0) return tuning.moments_in_order;
@@ -52,7 +52,9 @@ const KernelTuning& tuning_of(const Pass& pass, bool in_one_pass) {
   // A second leading double needs more registers than a scan is given.
   if (pass.accumulator.may_doubt() && pass.accumulator.part_size > 24) return tuning.exact_segments;
   if (pass.accumulator.part_size > 8) return tuning.exact_scan;
-  return in_one_pass ? tuning.scan_tiles : tuning.scan;
+  if (!in_one_pass) return tuning.scan;
+  // Tails take registers, as they do with keys.
+  return is_whole_scan ? tuning.scan_tiles : tuning.keys;
 }
 
 /// See TileSpace in tile.cl.
@@ -64,10 +66,9 @@ Shape tile_shape(const Pass& pass, const KernelTuning& tuning, std::uint64_t tai
   if (pass.call.path() == Path::cpu) return shape_for(pass.call, tuning, widest);
   const std::uint64_t packet = slot * shape_for(pass.call, tuning, widest).packet;
   LocalNeed need = stretch_scan_need(pass, tail_words);
-  need.per_work_item += fold.cuts == Cuts::offsets ? 3 : 0;
-  need.per_packet = packet + divide_up(packet * packet, 128) + (fold.cuts == Cuts::keys ? 3 : 0) +
-                    (fold.counts_terms() ? 2 : 0);
-  need.per_item = fold.counts_tails() ? 2 : (fold.cuts == Cuts::offsets ? 1 : 0);
+  need.per_work_item += fold.counts_tails() ? 8 : (fold.cuts == Cuts::offsets ? 3 : 0);
+  need.per_packet = packet + divide_up(packet * packet, 128) + (fold.cuts == Cuts::keys ? 3 : 0) + (fold.counts_terms() ? 2 : 0);
+  need.per_item = fold.cuts == Cuts::offsets ? 1 : 0;
   return shape_for(pass.call, tuning, widest, need);
 }
 
@@ -91,12 +92,13 @@ void InOrder::survey_offsets(const Pass& pass, const Program& program) {
   const Shape& shape = program.shape();
   const std::uint64_t tiles = tile_count(n_, shape);
   first_shift_ = static_cast<std::uint64_t>(std::countr_zero(shape.tile()));
-  if (call.path() != Path::cpu) firsts_ = call.scratch((tiles + 1) * sizeof(std::uint64_t));
-  const std::uint64_t checked = pass.fold.slots + 1;
-  const Chunks chunks = split(call, checked, shape.tile(), 4 * group_limit(call, call.tuning().scan));
+  const bool has_tiles = call.path() != Path::cpu && (!suits_warps(pass) || pass.accumulator.may_doubt());
+  if (has_tiles) firsts_ = call.scratch((tiles + 1) * sizeof(std::uint64_t));
+  const Chunks chunks =
+      split(call, pass.fold.slots + 1, shape.tile(), 4 * group_limit(call, call.tuning().scan));
   const std::uint64_t searchers = firsts_ ? divide_up(tiles + 1, shape.group) : 0;
   const Buffer worst = call.scratch(sizeof(std::uint32_t), Contents::zeros);
-  call.launch(program, "survey_offsets", std::max(chunks.count, searchers), n_, pass.fold.slots, checked,
+  call.launch(program, "survey_offsets", std::max(chunks.count, searchers), n_, pass.fold.slots,
               chunks.length, tiles, firsts_, worst);
   call.launch(program, "report_offsets", 1, n_, pass.fold.slots, worst, call.report(FaultKind::offset));
 }
@@ -108,7 +110,7 @@ void InOrder::run(const Pass& pass) {
   const std::uint64_t tail_words = is_whole_scan ? 0 : (fold.counts_tails() && n_ > UINT32_MAX ? 2 : 1);
   const bool in_warps = suits_warps(pass);
   const bool in_one_pass = !in_warps && is_in_one_pass(pass, is_whole_scan);
-  const KernelTuning& tuning = tuning_of(pass, in_one_pass);
+  const KernelTuning& tuning = tuning_of(pass, in_one_pass, is_whole_scan);
 
   const KernelTuning& warps = call.tuning().warps;
   const Shape shape = in_warps ? Shape{static_cast<unsigned>(warps.group), 1,

@@ -164,14 +164,36 @@ INLINE uint find_tails(const Operands* op, const Job* job, ulong start, local Ma
 #include "fold/tile.cl"
 
 #if !IS_SCAN
+// A work-item loads this many keys at once.
+#define BATCH (ITEMS < 8 ? ITEMS : 8)
+
 INLINE void write_results(const Operands* op, const Job* job, ulong start, ulong slot, uint count,
                           const local TileSpace* space) {
-  count = min((ulong)count, sub_sat(job->extent.slots, slot));
-#pragma unroll 4
-  for (uint rank = local_id(); rank < count; rank += GROUP) {
-    const uint tail = space->tails[BY_RANK(rank)];
-    store_key(op, slot + rank, start + tail);
-    result_store(op, slot + rank, result_in_tile(space, tail));
+  const uint room = min((ulong)count, sub_sat(job->extent.slots, slot));
+  // With few tails, each work-item writes its own. With many, neighbours take neighbouring positions.
+  if (count <= (ITEMS + 7) / 8 * GROUP) {
+    uint2 run = space->runs[local_id()];
+    for (; run.x != 0 && run.y < room; run.x &= run.x - 1) {
+      const uint tail = local_id() * ITEMS + lowest_bit(run.x);
+      store_key(op, slot + run.y, start + tail);
+      result_store(op, slot + run.y++, result_in_tile(space, tail));
+    }
+    return;
+  }
+  ROLLED for (uint first = local_id(); first < TILE; first += BATCH * GROUP) {
+    cut_t keys[BATCH];
+    uint ranks[BATCH];
+    UNROLLED for (uint b = 0; b < BATCH; ++b) {
+      const uint offset = first + b * GROUP;
+      const uint2 run = space->runs[offset / ITEMS];
+      ranks[b] = has_bit(run.x, offset % ITEMS) ? run.y + popcount(run.x & ~(~0u << offset % ITEMS)) : room;
+      if (ranks[b] < room) cut_load(op, start + offset, keys + b);
+    }
+    UNROLLED for (uint b = 0; b < BATCH; ++b) {
+      if (ranks[b] >= room) continue;
+      keys_store(op, slot + ranks[b], canonical_key(keys[b]));
+      result_store(op, slot + ranks[b], result_in_tile(space, first + b * GROUP));
+    }
   }
 }
 #endif

@@ -47,6 +47,7 @@ bool suits_order(const Call& call, const Fold& fold, const Axes& axes) {
   constexpr std::uint64_t few = 8;
   if (axes.length == 0 || !is_in_rows(fold)) return false;
   if (axes.is_across() && axes.kept[0].length >= few) return false;
+  if (call.path() == Path::cpu && axes.has_short_rows() && !fold.is_operator()) return false;
   return fold.is_scan || (fold.is_operator() && call.path() != Path::cpu && axes.length > few);
 }
 

@@ -5,6 +5,8 @@
 #include "fold/stretch.cl"
 
 typedef struct {
+  // The most results in a strip, up to STRIP.
+  ulong width;
   // In one row of the innermost kept axis, and in all.
   ulong row_strips;
   ulong strips;
@@ -29,9 +31,9 @@ INLINE Strip strip_of(const Axes* axes, const Grid* grid, ulong task) {
   strip.width = 1;
   if (STRIP > 1) {
     const ulong row = strip.result / grid->row_strips;
-    const ulong column = (strip.result - row * grid->row_strips) * STRIP;
+    const ulong column = (strip.result - row * grid->row_strips) * grid->width;
     strip.result = row * axes->kept[0].length + column;
-    strip.width = min(axes->kept[0].length - column, (ulong)STRIP);
+    strip.width = min(axes->kept[0].length - column, grid->width);
   }
   strip.place = place_of_result(axes, strip.result);
   strip.start = strip.band * grid->band_length;
@@ -39,64 +41,46 @@ INLINE Strip strip_of(const Axes* axes, const Grid* grid, ulong task) {
   return strip;
 }
 
-// Notes which of the strip's results this launch has work on, and returns whether there are any.
-INLINE bool find_wanted(global Doubts* doubts, uint doubts_end, Strip strip, bool* wanted) {
-  bool any_wanted = !REDOES;
-  for (uint k = 0; REDOES && k < strip.width; ++k) {
-    any_wanted |= wanted[k] = is_wanted(doubts, doubts_end, strip.result + k);
-  }
-  return any_wanted;
-}
-
-// From one result of a strip to the next.
-INLINE long lane_step(const Axes* axes) { return HAS_UNIT_STEP ? 1 : axes->kept[0].step; }
-
-#if STRIP > 1 && TERM_IS_ARRAY && HAS_UNIT_STEP && COMMUTES && !defined(TOTAL_HAS_PARTS)
-#define LANES_VECTORISED VECTORISED
-#else
-#define LANES_VECTORISED
-#endif
-
-// Finds the next ROWS rows of a strip, and returns a bit for each that exists. The others repeat the first.
+// Finds the next ROWS rows of a strip, and returns how many exist. The others repeat the first.
 INLINE uint find_rows(const Axes* axes, Strip strip, ulong i, Place* rows) {
   const uint count = min(strip.end - i, (ulong)ROWS);
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
     rows[row] = place_of_term(axes, strip.place, i + (row < count ? row : 0));
   }
-  return ~0u >> (32 - count);
+  return count;
 }
 
-INLINE uint load_lane(const Operands* op, const Place* rows, uint exists, long shift, term_t* x) {
-  uint present = 0;
-  UNROLLED for (uint row = 0; row < ROWS; ++row) {
-    present |= (uint)term_load(op, rows[row].in + shift, x + row) << row;
-    x[row] = has_bit(exists, row) ? x[row] : (term_t)0;
-  }
-  return present & exists;
-}
-
-INLINE void add_band(const Operands* op, const Axes* axes, Strip strip, const bool* wanted, total_t* totals) {
-#if ADDS_RUNS
-  for (ulong i = strip.start; i < strip.end;) {
-    const ulong run = axes->folded[0].length;
-    const ulong count = FOLDED_RANK == 1 ? strip.end - i : min(strip.end - i, run - i % run);
-    const ulong first = place_of_term(axes, strip.place, i).in;
-    total_add_run(op, totals, first, first + count, i);
-    i += count;
-  }
-#else
-  for (ulong i = strip.start; i < strip.end; i += ROWS) {
-    Place rows[ROWS];
-    const uint exists = find_rows(axes, strip, i, rows);
-    LANES_VECTORISED for (ulong k = 0; k < strip.width; ++k) {
-      if (REDOES && !wanted[k]) continue;
-      term_t x[ROWS];
-      const uint present = load_lane(op, rows, exists, k * lane_step(axes), x);
-      total_add_items(totals + k, x, present, i, 1);
-    }
-  }
+// Writes a total to the row `band`, or without one delivers it.
+INLINE void close_result(const Operands* op, global Doubts* doubts, const total_t* total, ulong result, ulong slot,
+                         global total_t* band) {
+  if (band != 0) band[result] = *total;
+#if !IS_SCAN
+  if (band == 0) deliver(op, doubts, total, result, slot);
 #endif
 }
+
+#if IS_SCAN
+INLINE void start_band(const Operands* op, const global total_t* earlier, ulong result, total_t* total) {
+  start_total(op, total);
+  if (earlier == 0) return;
+  const total_t before = earlier[result];
+  total_merge(total, &before);
+}
+
+// Appends a term and finds its prefix. False if that is in doubt.
+INLINE bool take_term(total_t* total, term_t x, bool present, result_t* y) {
+  if (!EXCLUSIVE) total_add(total, x, present, 0);
+  const bool is_sure = total_result(total, y);
+  if (EXCLUSIVE) total_add(total, x, present, 0);
+  return is_sure;
+}
+#endif
+
+#if STRIP > 1
+#include "fold/wide_strip.cl"
+#else
+#include "fold/narrow_strip.cl"
+#endif
 
 #define STRIP_PARAMETERS \
   OPERAND_PARAMETERS, Axes axes, Grid grid, global Doubts* doubts, global total_t* bands, uint writes
@@ -122,19 +106,17 @@ KERNEL fold_strips(STRIP_PARAMETERS) {
   const Tasks tasks = own_tasks(doubts_end != 0 ? grid.strips * (grid.bands - IS_SCAN) : 0);
   for (ulong task = tasks.first; task < tasks.end; task += tasks.step) {
     const Strip strip = strip_of(&axes, &grid, task);
-    bool wanted[STRIP];
-    if (!find_wanted(doubts, doubts_end, strip, wanted)) continue;
-    total_t totals[STRIP];
-    for (uint k = 0; k < strip.width; ++k) total_clear(totals + k);
-    add_band(&op, &axes, strip, wanted, totals);
-    for (uint k = 0; k < strip.width; ++k) {
-      if (REDOES && !wanted[k]) continue;
-      if (grid.bands > 1) bands[strip.band * axes.results + strip.result + k] = totals[k];
-#if !IS_SCAN
-      const ulong slot = strip.place.out + k * axes.kept[0].out_step;
-      if (grid.bands == 1) deliver(&op, doubts, totals + k, strip.result + k, slot);
+    StripTotals totals;
+    if (!open_strip(&op, doubts, doubts_end, strip, &totals)) continue;
+#if ENDS_EARLY
+    // `doubts` tells of the first band whose total no later term can change.
+    const bool is_shared = doubts != 0;
+    if (!is_shared || ~peek(&doubts->end) > strip.band) add_band(&op, &axes, strip, &totals);
+    if (is_shared && total_is_final(&totals)) atomic_max(&doubts->end, ~(uint)strip.band);
+#else
+    add_band(&op, &axes, strip, &totals);
 #endif
-    }
+    close_strip(&op, &axes, doubts, strip, &totals, grid.bands > 1 ? bands + strip.band * axes.results : 0);
   }
 }
 
@@ -165,6 +147,7 @@ KERNEL merge_bands(STRIP_PARAMETERS) {
   local uint shared;
   const uint doubts_end = REDOES ? read_doubts(doubts, !IS_SCAN, &shared) : 1;
   RETURN_IF_IDLE(doubts_end == 0);
+  if (ENDS_EARLY && doubts != 0) doubts->end = 0;
   ulong result = group_id();
   do {
     const bool has_work = is_wanted(doubts, doubts_end, result);
@@ -185,35 +168,10 @@ KERNEL scan_strips(STRIP_PARAMETERS) {
   const Tasks tasks = own_tasks(doubts_end != 0 ? grid.strips * grid.bands : 0);
   for (ulong task = tasks.first; task < tasks.end; task += tasks.step) {
     const Strip strip = strip_of(&axes, &grid, task);
-    bool wanted[STRIP];
-    if (!find_wanted(doubts, doubts_end, strip, wanted)) continue;
-    total_t totals[STRIP];
-    for (uint k = 0; k < strip.width; ++k) {
-      start_total(&op, totals + k);
-      if (strip.band == 0 || (REDOES && !wanted[k])) continue;
-      const total_t earlier = bands[(strip.band - 1) * axes.results + strip.result + k];
-      total_merge(totals + k, &earlier);
-    }
-    for (ulong i = strip.start; i < strip.end; i += ROWS) {
-      Place rows[ROWS];
-      const uint exists = find_rows(&axes, strip, i, rows);
-      for (ulong k = 0; k < strip.width; ++k) {
-        if (REDOES && !wanted[k]) continue;
-        term_t x[ROWS];
-        const uint present = load_lane(&op, rows, exists, k * lane_step(&axes), x);
-        bool is_sure = true;
-        UNROLLED for (uint row = 0; row < ROWS; ++row) {
-          result_t y;
-          if (!EXCLUSIVE) total_add(totals + k, x[row], has_bit(present, row), 0);
-          is_sure &= total_result(totals + k, &y) | !has_bit(exists, row);
-          if (EXCLUSIVE) total_add(totals + k, x[row], has_bit(present, row), 0);
-          if (has_bit(exists, row) && (!TRIES_FIRST || writes)) {
-            result_store(&op, rows[row].out + k * axes.kept[0].out_step, y);
-          }
-        }
-        if (UNLIKELY(!is_sure)) note_doubt(doubts, strip.result + k);
-      }
-    }
+    StripTotals totals;
+    if (!open_strip(&op, doubts, doubts_end, strip, &totals)) continue;
+    const global total_t* earlier = strip.band != 0 ? bands + (strip.band - 1) * axes.results : 0;
+    scan_band(&op, &axes, doubts, strip, &totals, earlier, !TRIES_FIRST || writes);
     for (uint k = 0; REDOES && grid.bands == 1 && k < strip.width; ++k) clear_doubt(doubts, strip.result + k);
   }
 }

@@ -10,11 +10,28 @@ namespace {
 /// One group merges all the bands of a result.
 constexpr std::uint64_t max_bands = 8192;
 
-/// Neighbouring results for each work-item.
-std::uint64_t strip_width(const Pass& pass, const Axes& axes) {
-  if (pass.call.path() != Path::cpu || !axes.is_across()) return 1;
-  const std::uint64_t width = pass.call.tuning().block * (pass.fold.is_scan ? 1 : 4);
+/// The most neighbouring results that a work-item has room for.
+std::uint64_t widest_strip(const Pass& pass, const Axes& axes) {
+  if (pass.call.path() != Path::cpu || axes.results == 1) return 1;
+  if (!pass.fold.is_scan && !axes.is_across() && !axes.has_short_rows()) return 1;
+  const std::uint64_t width = 2 * pass.call.tuning().block;
   return std::max<std::uint64_t>(pass.accumulator.is_light() ? width : width / 16, 2);
+}
+
+/// Where neighbouring results lie apart, each keeps a line of the cache in use.
+std::uint64_t strip_width(const Pass& pass, const Axes& axes) {
+  const bool are_apart = !axes.is_across() || (pass.fold.is_scan && axes.kept[0].out_step != 1);
+  return std::min<std::uint64_t>(widest_strip(pass, axes),
+                                 are_apart && !axes.has_short_rows() ? 16 : UINT64_MAX);
+}
+
+/// The fewest terms that are worth a task. A CPU's thread takes as long to wake as to add very many plain
+/// ones.
+std::uint64_t least_terms(const Pass& pass, const Axes& axes) {
+  const Tuning& tuning = pass.call.tuning();
+  const bool is_quick =
+      pass.call.path() == Path::cpu && axes.terms->array && !pass.fold.is_scan && !pass.fold.is_operator();
+  return std::max(tuning.min_chunk * (is_quick ? 16 : 1), tuning.block / 4);
 }
 
 std::uint64_t band_count(const Pass& pass, const Axes& axes, std::uint64_t strips, std::uint64_t work_items) {
@@ -24,10 +41,9 @@ std::uint64_t band_count(const Pass& pass, const Axes& axes, std::uint64_t strip
   const std::uint64_t units = pass.call.facts().device.compute_units;
   const std::uint64_t wanted = is_cpu && is_costly ? (pass.fold.is_scan ? 2 : 4) * units : work_items;
   if (2 * strips >= wanted) return 1;
-  const std::uint64_t least_terms =
-      std::max<std::uint64_t>(pass.call.tuning().min_chunk, pass.call.tuning().block / 4);
   return std::max<std::uint64_t>(
-      std::min({divide_up(wanted, strips), axes.length * (axes.results / strips) / least_terms, max_bands,
+      std::min({divide_up(wanted, strips), axes.length * (axes.results / strips) / least_terms(pass, axes),
+                max_bands,
                 pass.affordable(axes.results * pass.accumulator.size, pass.fold.is_scan ? 32 : 8)}),
       1);
 }
@@ -59,22 +75,27 @@ void fold_in_strips(const Pass& pass, const Axes& axes) {
 
   Program program = pass.program(shape, axes.terms);
   axes.define_ranks(program);
-  program.define({{"STRIP", width},
+  const bool ends_early = adds_runs && pass.accumulator.kind == Accumulator::Kind::position;
+  const bool shares_end = ends_early && bands > 1 && axes.results == 1;
+  const Buffer doubts = shares_end ? call.scratch(2 * sizeof(std::uint32_t), Contents::zeros) : pass.doubts;
+  program.define({{"STRIP", widest_strip(pass, axes)},
+                  // Two vectors at a time hide each other's long chains of additions.
+                  {"LANES", width >= 32 && axes.kept[0].length >= 32 ? 16U : 8U},
                   {"ADDS_RUNS", adds_runs},
-                  {"HAS_UNIT_STEP", width == 1 || axes.kept[0].step == 1},
+                  {"ENDS_EARLY", ends_early},
                   {"PREFIX_WORDS", prefix_size(pass, 0) / 4},
                   {"TAIL_WORDS", 0},
                   {"COUNTS_TAILS", false}});
   program.file("fold/strips.cl");
 
   const std::vector<std::uint64_t> places = axes.words();
-  const std::array<std::uint64_t, 4> grid = {row_strips, strips, bands, band_length};
+  const std::array<std::uint64_t, 5> grid = {width, row_strips, strips, bands, band_length};
   // A CPU's work-item should have enough to do, and a launch that is usually idle should be small.
   const std::uint64_t busy =
       divide_up(axes.results * std::max<std::uint64_t>(axes.length, 1), call.tuning().min_chunk);
   const std::uint64_t most = is_cpu ? std::min(groups, busy) : (pass.redoes ? groups : 1U << 22U);
   const auto launch = [&](const char* kernel, std::uint64_t count, bool writes = true) {
-    call.launch(program, kernel, count, Words(places), Words(grid), pass.doubts, totals, writes);
+    call.launch(program, kernel, count, Words(places), Words(grid), doubts, totals, writes);
   };
   const auto groups_for = [&](std::uint64_t tasks) { return std::min(divide_up(tasks, shape.group), most); };
 

@@ -31,8 +31,8 @@ INLINE bool are_plain(const Operands* op, ulong start, ulong n) {
   return plain;
 }
 
-// It looks at `checked` offsets. `worst` is as Status::bad_block, and zero between calls.
-KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong checked, ulong chunk, ulong tiles,
+// `worst` is as Status::bad_block, and zero between calls.
+KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong chunk, ulong tiles,
                       global ulong* firsts, global uint* worst) {
   const Operands op = OPERANDS;
   // Search for each tile's first segment.
@@ -42,9 +42,9 @@ KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong checked
 
   // Look one by one only where an offset may be bad or a segment empty.
   uint bad_block = 0;
-  const ulong end = chunk_end(group_id(), chunk, checked);
+  const ulong end = chunk_end(group_id(), chunk, segments + 1);
   for (ulong start = group_id() * chunk; start < end; start += TILE) {
-    if (start + TILE < checked && are_plain(&op, start, n)) continue;
+    if (start + TILE <= segments && are_plain(&op, start, n)) continue;
     for (uint k = 0; k < ITEMS && start + item_offset(k) < end; ++k) {
       const ulong s = start + item_offset(k);
       if (!is_in_order(bracket_of(&op, s, n, segments))) bad_block = max(bad_block, bad_block_of(s));

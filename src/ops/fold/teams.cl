@@ -5,7 +5,7 @@
 #include "fold/axes.cl"
 
 typedef struct {
-  // Teams in a group. Each takes COLUMNS neighbouring results. A lone work-item may take RESULTS instead.
+  // Teams in a group. Each takes COLUMNS neighbouring results, and if they have few terms does so TURNS times.
   ulong teams;
   ulong members;
   // Whether neighbouring work-items have neighbouring results, rather than neighbouring terms.
@@ -149,36 +149,71 @@ INLINE void merge_pieces(const Axes* axes, global ulong* pieces, uint count, ulo
 
 #define TEAM_PARAMETERS OPERAND_PARAMETERS, Axes axes, Grid grid, global Doubts* doubts, global ulong* pieces
 
-#if RESULTS > 1
-// Short runs: the loads for several results are in flight together.
+#if IS_SHORT
+// Each work-item is a team, and loads all the terms of all its turns at once.
 KERNEL reduce_in_teams(TEAM_PARAMETERS) {
   const Operands op = OPERANDS;
+  const uint length = axes.length;
+  ulong offsets[ROWS];
+  UNROLLED for (uint row = 0; row < ROWS; ++row) offsets[row] = place_of_term(&axes, (Place){0, 0}, min(row, length - 1)).in;
+
   for (ulong block = group_id(); block < grid.blocks; block += group_count()) {
-    const ulong first = block * (RESULTS * GROUP) + local_id();
-    term_t x[RESULTS][ITEMS];
-    uint present[RESULTS];
-    ulong slots[RESULTS];
-    UNROLLED for (uint r = 0; r < RESULTS; ++r) {
-      const Place place = place_of_result(&axes, min(first + r * GROUP, axes.results - 1));
-      present[r] = load_items(&op, &axes, place, 0, 1, axes.length, x[r]);
-      slots[r] = place.out;
+    const ulong first = (block * (TURNS * GROUP) + local_id()) * COLUMNS;
+    ulong results[TURNS];
+    UNROLLED for (uint turn = 0; turn < TURNS; ++turn) results[turn] = min(first + turn * (GROUP * COLUMNS), axes.results - COLUMNS);
+    Place places[TURNS];
+    // Finding a result takes as long as adding its terms, unless only one axis is kept.
+    if (axes.kept[0].length == axes.results) {
+      UNROLLED for (uint turn = 0; turn < TURNS; ++turn) places[turn] = locate((Place){axes.first, axes.out_first}, axes.kept, 1, results[turn]);
+    } else {
+      UNROLLED for (uint turn = 0; turn < TURNS; ++turn) places[turn] = place_of_result(&axes, results[turn]);
     }
-    UNROLLED for (uint r = 0; r < RESULTS; ++r) {
-      if (first + r * GROUP >= axes.results) break;
+    term_t x[TURNS][ITEMS];
+    uint present[TURNS] = {0};
+    UNROLLED for (uint k = 0; k < TURNS * ROWS; ++k) {
+      const uint turn = k / ROWS, item = k % ROWS * COLUMNS;
+      present[turn] |= term_load_packet(&op, places[turn].in + offsets[k % ROWS], x[turn] + item) << item;
+    }
+
+    uint unsure = 0;
+    UNROLLED for (uint k = 0; k < TURNS * COLUMNS; ++k) {
+      const uint turn = k / COLUMNS, column = k % COLUMNS;
+      const bool is_own = first + turn * (GROUP * COLUMNS) < axes.results;
+      term_t own[ROWS];
+      uint own_present = 0;
+      UNROLLED for (uint row = 0; row < ROWS; ++row) {
+        const bool exists = row < ROWS / 2 || row < length;
+        own[row] = exists ? x[turn][row * COLUMNS + column] : (term_t)0;
+        own_present |= (uint)(exists & has_bit(present[turn], row * COLUMNS + column)) << row;
+      }
+      const ulong slot = places[turn].out + column * axes.kept[0].out_step;
 #ifdef TOTAL_HAS_ESTIMATE
       Estimate estimate;
       clear_estimate(&estimate);
-      UNROLLED for (uint k = 0; k < ITEMS; ++k) add_to_estimate(&estimate, x[r][k]);
+      UNROLLED for (uint row = 0; row < ROWS; ++row) add_to_estimate(&estimate, own[row]);
       result_t y;
-      if (!UNLIKELY(!result_of_estimate(&estimate, &y))) {
-        result_store(&op, slots[r], y);
-        continue;
-      }
-#endif
+      unsure |= (uint)(is_own & !result_of_estimate(&estimate, &y)) << k;
+      if (is_own) result_store(&op, slot, y);
+#else
       total_t total;
       total_clear(&total);
-      total_add_items(&total, x[r], present[r], 0, 1);
-      deliver(&op, doubts, &total, first + r * GROUP, slots[r]);
+      total_add_items(&total, own, own_present, 0, 1);
+      if (is_own) deliver(&op, doubts, &total, results[turn] + column, slot);
+#endif
+    }
+
+    // Reading the terms again leaves the registers to the usual case.
+    for (; UNLIKELY(unsure != 0); unsure &= unsure - 1) {
+      const ulong result = first + lowest_bit(unsure) / COLUMNS * (GROUP * COLUMNS) + lowest_bit(unsure) % COLUMNS;
+      const Place place = place_of_result(&axes, result);
+      total_t total;
+      total_clear(&total);
+      ROLLED for (uint k = 0; k < length; ++k) {
+        term_t term;
+        const bool is_present = term_load(&op, place_of_term(&axes, place, k).in, &term);
+        total_add(&total, term, is_present, k);
+      }
+      deliver(&op, doubts, &total, result, place.out);
     }
   }
 }

@@ -26,11 +26,12 @@ bool lies_in_packets(std::uint64_t first, const std::vector<Axis>& axes, const s
          std::all_of(axes.begin() + 1, axes.end(), is_aligned) && std::ranges::all_of(others, is_aligned);
 }
 
-/// How a work-item loads its items. See COLUMNS and RESULTS in teams.cl.
+/// How a work-item loads its items. See COLUMNS and TURNS in teams.cl.
 struct Loading {
   Shape shape;
   unsigned columns = 1;
-  unsigned results = 1;
+  /// Nothing unless a work-item loads all the terms of a result at once.
+  std::optional<unsigned> turns{};
 };
 
 Loading loading_for(const Pass& pass, const Axes& axes) {
@@ -48,16 +49,17 @@ Loading loading_for(const Pass& pass, const Axes& axes) {
 
   // Four sets of moments would not fit in the registers.
   const bool is_large = pass.fold.order() != 0;
-  const unsigned columns = std::min(whole.packet, is_large ? 2 : max_results);
-  if (is_light && axes.is_across() && axes.results >= 64 * columns &&
-      lies_in_packets(axes.first, axes.kept, axes.folded, columns)) {
-    return {with(columns, std::min(whole.items() / columns, is_large ? 16U : 8U)), columns};
-  }
+  const unsigned packet = std::min(whole.packet, is_large ? 2 : max_results);
+  const bool has_columns = is_light && axes.is_across() && axes.results >= 64 * packet &&
+                           lies_in_packets(axes.first, axes.kept, axes.folded, packet);
+  const unsigned columns = has_columns ? packet : 1;
   const unsigned items = std::min(whole.items(), max_scalar_loads);
-  if (!accumulator.is_limbs() && axes.results > 1 && axes.length != 0 && 2 * axes.length <= items) {
+  const unsigned most_rows = has_columns ? std::min(whole.items() / columns, 8U) : items / 2;
+  if (!accumulator.is_limbs() && axes.results > 1 && axes.length != 0 && axes.length <= most_rows) {
     const unsigned rows = std::max(std::bit_ceil(static_cast<unsigned>(axes.length)), 2U);
-    return {with(1, rows), 1, std::min(items / rows, max_results)};
+    return {with(columns, rows), columns, std::clamp(items / (rows * columns), 1U, max_results)};
   }
+  if (has_columns) return {with(columns, std::min(whole.items() / columns, is_large ? 16U : 8U)), columns};
   if (!pass.fold.is_operator() && !axes.is_across() && axes.folded[0].step == 1) {
     // The ends of a long run, outside its whole packets, count for little.
     const bool is_long = axes.folded.size() == 1 && (axes.results == 1 || axes.length >= 32 * whole.packet);
@@ -99,12 +101,12 @@ Grid grid_across(std::uint64_t results, std::uint64_t group, std::uint64_t round
 void reduce_in_teams(const Pass& pass, const Axes& axes) {
   Call& call = pass.call;
   const KernelTuning& tuning = reduce_tuning(pass);
-  const auto [shape, columns, results] = loading_for(pass, axes);
+  const auto [shape, columns, turns] = loading_for(pass, axes);
   const std::uint64_t rounds = std::max<std::uint64_t>(divide_up(axes.length, shape.items() / columns), 1);
   const std::uint64_t groups = group_limit(call, tuning);
   Grid grid =
       (axes.is_across() ? grid_across : grid_along)(axes.results / columns, shape.group, rounds, groups);
-  const std::uint64_t blocks = divide_up(axes.results, grid.teams * columns * results);
+  const std::uint64_t blocks = divide_up(axes.results, grid.teams * columns * turns.value_or(1));
   // On NVIDIA's GPUs each word of a piece's total has a tag beside it.
   const bool merges_itself = call.path() == Path::nvidia;
   const std::uint64_t piece_bytes =
@@ -121,7 +123,7 @@ void reduce_in_teams(const Pass& pass, const Axes& axes) {
 
   Program program = pass.program(shape, axes.terms, columns);
   axes.define_ranks(program);
-  program.define({{"RESULTS", results}}).file("fold/teams.cl");
+  program.define({{"IS_SHORT", turns.has_value()}, {"TURNS", turns.value_or(1)}}).file("fold/teams.cl");
   const std::vector<std::uint64_t> places = axes.words();
   const std::array<std::uint64_t, 6> words = {
       grid.teams, grid.members, axes.is_across(),

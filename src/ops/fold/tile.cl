@@ -15,16 +15,13 @@ typedef union __attribute__((aligned(PACKET * SLOT_SIZE < 16 ? PACKET * SLOT_SIZ
 #define TERM_AT(k) ((k) * (COUNTS_TERMS ? SLOT_SIZE / sizeof(term_t) : 1))
 #define RESULT_AT(k) ((k) * (COUNTS_TERMS ? SLOT_SIZE / sizeof(result_t) : 1))
 
-// Gaps keep the runs of a warp in different banks.
-#define BY_RANK(rank) ((rank) + (rank) / 64 * 2)
-
 typedef struct {
   Packet packets[CLTALLY_PADDED_(Packet, ROWS * GROUP)];
   StretchSpace scan;
   Marks marks;
   ushort present[COUNTS_TERMS ? ROWS * GROUP : 1];
-  // Where each tail lies in the tile, in order.
-  ushort tails[COUNTS_TAILS ? BY_RANK(TILE) : 1];
+  // For each run: a bit for each of its tails, and how many the tile has before it.
+  uint2 runs[COUNTS_TAILS ? GROUP : 1];
 } TileSpace;
 
 INLINE uint in_row(uint row) { return CLTALLY_PADDED_(Packet, row * GROUP + local_id()); }
@@ -111,11 +108,11 @@ INLINE void begin_tile(const Operands* op, const Job* job, ulong start, Run* run
 
 #if COUNTS_TERMS
 // As estimate_results. An accumulator with outputs of its own is by offsets, and delivers them at once.
-INLINE uint counted_results(const Operands* op, const Job* job, ulong start, total_t total, uint tails, uint rank,
+INLINE uint counted_results(const Operands* op, const Job* job, ulong start, total_t total, uint tails,
                             local TileSpace* space) {
   uint doubts = 0, k = 0;
   // Results come after all the terms of a segment, so that the work-items of a warp find theirs together.
-  ROLLED for (; tails != 0; tails &= tails - 1, ++rank) {
+  ROLLED for (; tails != 0; tails &= tails - 1) {
     const uint tail = lowest_bit(tails);
     ROLLED for (; k <= tail; ++k) add_item(&total, k, space);
 #ifdef TOTAL_DELIVERS
@@ -126,15 +123,21 @@ INLINE uint counted_results(const Operands* op, const Job* job, ulong start, tot
     result_t y;
     doubts |= (uint)!total_result(&total, &y) << tail;
     space->packets[in_run(tail / PACKET)].results[RESULT_AT(tail % PACKET)] = y;
-    if (COUNTS_TAILS) space->tails[BY_RANK(rank)] = local_id() * ITEMS + tail;
 #endif
     total_clear(&total);
   }
   return doubts;
 }
 #else
+// Which doubts an estimate has does not matter, since the accumulator then goes through the whole run.
+#ifdef TOTAL_HAS_ESTIMATE
+#define DOUBT_BIT(k) 1
+#else
+#define DOUBT_BIT(k) (1u << (k))
+#endif
+
 // Replaces the terms of a scan, or the tails of a reduction, by their results. Returns a bit for each doubt.
-INLINE uint estimate_results(const total_t* before, uint tails, uint rank, local TileSpace* space) {
+INLINE uint estimate_results(const total_t* before, uint tails, local TileSpace* space) {
   Estimate running = estimate_of(before);
   uint doubts = 0;
   OVER_RUN for (uint row = 0; row < ROWS; ++row) {
@@ -144,11 +147,9 @@ INLINE uint estimate_results(const total_t* before, uint tails, uint rank, local
       const bool is_tail = TAIL_WORDS != 0 && has_bit(tails >> row * PACKET, k);
       if (!EXCLUSIVE) add_to_estimate(&running, packet.terms[k]);
       if (IS_SCAN || is_tail) {
-        if (!result_of_estimate(&running, &done.results[k])) doubts |= 1u << (row * PACKET + k);
+        if (!result_of_estimate(&running, &done.results[k])) doubts |= DOUBT_BIT(row * PACKET + k);
       }
       if (EXCLUSIVE) add_to_estimate(&running, packet.terms[k]);
-      if (COUNTS_TAILS && is_tail) space->tails[BY_RANK(rank)] = local_id() * ITEMS + row * PACKET + k;
-      rank += is_tail;
       if (is_tail) clear_estimate(&running);
     }
     space->packets[in_run(row)] = done;
@@ -162,7 +163,8 @@ INLINE uint estimate_results(const total_t* before, uint tails, uint rank, local
 INLINE uint find_results(const Operands* op, const Job* job, ulong first, total_t total, uint tails,
                          local TileSpace* space) {
   uint doubts = 0;
-  ROLLED for (uint k = 0; k < ITEMS && first + k < job->extent.n; ++k) {
+  const uint count = min(sub_sat(job->extent.n, first), (ulong)ITEMS);
+  ROLLED for (uint k = 0; k < count; ++k) {
     term_t x;
     term_load(op, first + k, &x);
 #if KEYS_MAY_BE_ABSENT
@@ -189,14 +191,15 @@ INLINE void write_results(const Operands* op, const Job* job, ulong start, ulong
 // Writes the tile's results. `carry` precedes it. Put a barrier before using `space` again.
 INLINE void end_tile(const Operands* op, const Job* job, ulong start, const Run* run, const Stretch* carry,
                      uint count, local TileSpace* space) {
+  if (COUNTS_TAILS) space->runs[local_id()] = (uint2)(run->tails, (uint)run->before.tails);
   if (IS_SCAN || run->tails != 0) {
     Stretch before = *carry;
     append_stretch(&before, &run->before);
     const ulong first = start + local_id() * ITEMS;
 #if COUNTS_TERMS
-    const uint doubts = counted_results(op, job, start, before.open, run->tails, run->before.tails, space);
+    const uint doubts = counted_results(op, job, start, before.open, run->tails, space);
 #else
-    uint doubts = estimate_results(&before.open, run->tails, run->before.tails, space);
+    uint doubts = estimate_results(&before.open, run->tails, space);
 #endif
 #ifdef TOTAL_HAS_ESTIMATE
     if (UNLIKELY(doubts != 0)) doubts = find_results(op, job, first, before.open, run->tails, space);

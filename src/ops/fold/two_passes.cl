@@ -22,14 +22,22 @@ INLINE void emit_chunk(const Operands* op, const Job* job, ulong start, ulong en
 INLINE void fold_chunk(const Operands* op, const Job* job, ulong start, ulong end, Stretch* stretch,
                        local TileSpace* space) {
   Run run;
-#if TAIL_WORDS == 0 && COMMUTES
+#if COMMUTES && !CUT_BY_KEYS
+  // There is no tail from `start` on, so any order will do.
   clear_stretch(&run.before);
-  for (; start < end; start += TILE) {
+  for (ulong first = start < end ? start / TILE * TILE : end; first < end; first += TILE) {
     term_t x[ITEMS];
-    const uint present = term_load_tile(op, start, end, x);
+    uint present = term_load_tile(op, first, end, x);
+    UNROLLED for (uint k = 0; k < ITEMS && TAIL_WORDS != 0 && first < start; ++k) {
+      const bool is_early = item_offset(k) < (uint)(start - first);
+      x[k] = is_early ? 0 : x[k];
+      present &= ~((uint)is_early << k);
+    }
     total_add_items(&run.before.open, x, present, 0, 0);
   }
-  scan_stretches(&run.before, stretch, &space->scan);
+  Stretch all;
+  scan_stretches(&run.before, &all, &space->scan);
+  append_stretch(stretch, &all);
 #else
   for (start = start < end ? start / TILE * TILE : end; start < end; start += TILE) {
     Stretch own;

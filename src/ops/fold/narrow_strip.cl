@@ -1,0 +1,62 @@
+// How a work-item goes down a strip of one result.
+typedef total_t StripTotals;
+
+// Returns whether this launch has work on it.
+INLINE bool open_strip(const Operands* op, global Doubts* doubts, uint doubts_end, Strip strip, total_t* total) {
+  total_clear(total);
+  return is_wanted(doubts, doubts_end, strip.result);
+}
+
+// Returns a bit for each term that is present.
+INLINE uint load_rows(const Operands* op, const Place* rows, uint count, term_t* x) {
+  uint present = 0;
+  UNROLLED for (uint row = 0; row < ROWS; ++row) {
+    present |= (uint)term_load(op, rows[row].in, x + row) << row;
+    x[row] = row < count ? x[row] : (term_t)0;
+  }
+  return present & ~0u >> (32 - count);
+}
+
+INLINE void add_band(const Operands* op, const Axes* axes, Strip strip, total_t* total) {
+  for (ulong i = strip.start; i < strip.end;) {
+#if ADDS_RUNS
+    const ulong run = axes->folded[0].length;
+    const ulong count = FOLDED_RANK == 1 ? strip.end - i : min(strip.end - i, run - i % run);
+    const ulong first = place_of_term(axes, strip.place, i).in;
+    total_add_run(op, total, first, first + count, i);
+#else
+    Place rows[ROWS];
+    const uint count = find_rows(axes, strip, i, rows);
+    term_t x[ROWS];
+    const uint present = load_rows(op, rows, count, x);
+    total_add_items(total, x, present, i, 1);
+#endif
+    i += count;
+  }
+}
+
+INLINE void close_strip(const Operands* op, const Axes* axes, global Doubts* doubts, Strip strip,
+                        const total_t* total, global total_t* band) {
+  close_result(op, doubts, total, strip.result, strip.place.out, band);
+}
+
+#if IS_SCAN
+// `earlier` is the totals through the band before, if there is one.
+INLINE void scan_band(const Operands* op, const Axes* axes, global Doubts* doubts, Strip strip, total_t* total,
+                      const global total_t* earlier, bool writes) {
+  start_band(op, earlier, strip.result, total);
+  for (ulong i = strip.start; i < strip.end; i += ROWS) {
+    Place rows[ROWS];
+    const uint count = find_rows(axes, strip, i, rows);
+    term_t x[ROWS];
+    const uint present = load_rows(op, rows, count, x);
+    bool is_sure = true;
+    UNROLLED for (uint row = 0; row < ROWS; ++row) {
+      result_t y;
+      is_sure &= take_term(total, x[row], has_bit(present, row), &y) | (row >= count);
+      if (row < count && writes) result_store(op, rows[row].out, y);
+    }
+    if (UNLIKELY(!is_sure)) note_doubt(doubts, strip.result);
+  }
+}
+#endif
