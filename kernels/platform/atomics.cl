@@ -24,7 +24,11 @@ INLINE void add_to_global(global long* target, long value) {
 #if NVIDIA
   __asm__ volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(target), "l"(value) : "memory");
 #elif INT64_ATOMICS
-  atom_add(target, value);
+  if (GROUP == 1 && group_count() == 1) {
+    *target = (ulong)*target + value;
+  } else {
+    atom_add(target, value);
+  }
 #else
   ADD_BY_HALVES(global, target, value);
 #endif

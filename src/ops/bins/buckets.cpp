@@ -95,7 +95,7 @@ std::optional<BucketLayout> bucket_layout(const Call& call, const ScatterAdd& jo
                          call.path() == Path::nvidia && n <= tuning.max_one_launch_terms};
   if (buckets <= affordable) return layout;
   // No more than `shared` buckets can have over n / (shared + 1) terms.
-  const std::uint64_t shared = std::min({n / length, groups, affordable / 2});
+  const std::uint64_t shared = std::min({n / length, groups, divide_up(affordable, 4)});
   layout.cuts.max_whole = std::max(length, n / (shared + 1));
   layout.groups = std::min(groups, affordable - shared);
   layout.global_buckets = *layout.groups + shared;

@@ -8,9 +8,23 @@
 #include "ops/bins/sparse.hpp"
 
 namespace cltally::detail {
+namespace {
+
+/// A global bin of doubles is so large that a short input has room for few, and would take them in many
+/// turns.
+bool has_too_many_wide_bins(const Call& call, const ScatterAdd& job) {
+  const BinsTuning& tuning = call.tuning().bins;
+  const std::uint64_t n = job.index->size;
+  if (call.path() == Path::cpu || !job.has_wide_terms() || job.columns != 1 || job.mean) return false;
+  return n >= tuning.min_grouped / 8 && n <= tuning.max_one_launch_terms / 2 &&
+         !is_sparse(job, tuning.min_sparsity) &&
+         8 * global_bin_words(job) * job.range.count > 4 * global_bins_budget(call, job);
+}
+
+}  // namespace
 
 void scatter_add(Call& call, const ScatterAdd& job) {
-  if (suits_grouping(call, job)) {
+  if (suits_grouping(call, job) || has_too_many_wide_bins(call, job)) {
     add_grouped(call, job, group_by_bin(call, job, row_split(call, job)));
     return;
   }
@@ -39,15 +53,11 @@ std::uint64_t global_bin_words(const ScatterAdd& job) {
 }
 
 std::uint64_t global_bins_budget(const Call& call, const ScatterAdd& job, std::uint64_t taken) {
-  const BinsTuning& tuning = call.tuning().bins;
-  const std::uint64_t least = tuning.min_scratch_bytes;
+  const std::uint64_t least = call.tuning().bins.min_scratch_bytes;
   const std::uint64_t bound = std::max(least, job.input_bytes / 2 * 5 + 20 * job.result.size());
   // The pool rounds sizes up by as much as an eighth.
   const std::uint64_t left = (bound - std::min(taken, bound)) / 9 * 8;
-  // Less room costs a GPU little, and a CPU whole passes.
-  const std::uint64_t share = (job.input_bytes + 16 * job.result.size()) / 100 * tuning.global_bins_percent;
-  const std::uint64_t enough = call.path() == Path::cpu ? left : std::max(least, share);
-  return std::min({left, enough, call.facts().max_allocation, call.facts().device.memory_bytes / 4});
+  return std::min({left, call.facts().max_allocation, call.facts().device.memory_bytes / 4});
 }
 
 Buffer shared_status(Call& call) { return call.scratch(64, Contents::zeros); }

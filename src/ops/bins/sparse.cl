@@ -6,7 +6,7 @@
 #include "bins/gpu/add_to_local_bins.cl"
 
 // A CPU asks for what it will need this many positions ahead.
-#define AHEAD 24
+#define AHEAD 32
 
 INLINE Bin bin_ahead(const Operands* op, ulong i, ulong end, uint base) {
   index_t index;
@@ -24,42 +24,56 @@ INLINE bool add_natively(term_t x, result_t existing, result_t* total) {
 #endif
 }
 
-// For a term that is alone in its bin.
-INLINE bool add_at_once(const Operands* op, ulong i, Bin bin) {
-  term_t x;
-  term_load(op, i, &x);
-  result_t total;
-  if (!add_natively(x, *result_at(op, bin), &total)) return false;
-  *result_at(op, bin) = total;
-  return true;
+#if FILTERS
+// Adds the terms that are alone in their bins, lists the others and returns their number.
+INLINE uint add_lone_terms(const Operands* op, ulong n, ulong all_bins, uint base, Claims claims, bool may_write) {
+  const Filters filters = filters_of(claims, n);
+  uint count = 0;
+  for (ulong i = 0; i < n; ++i) {
+    prefetch_line(result_at(op, bin_ahead(op, i, n, base)));
+    index_t index;
+    term_t x;
+    result_t total;
+    const bool is_indexed = index_load(op, i, &index);
+    term_load(op, i, &x);
+    const Bin bin = (Bin)index - base;
+    if (UNLIKELY(!may_write || !is_indexed || bin >= all_bins || !is_alone_in_bin(filters, claims, bin) ||
+                 !add_natively(x, *result_at(op, bin), &total))) {
+      filters.others[count++] = i;
+    } else {
+      *result_at(op, bin) = total;
+    }
+  }
+  clear_filters(filters, claims);
+  return count;
 }
+#endif
 
-// It also clears `clear_chunk` cells of a result that is not added to. `filter` is null unless lone terms may
-// be added at once.
-INLINE void add_chunk(const Operands* op, ulong n, ulong chunk, ulong all_bins, uint base, ulong clear_chunk,
-                      Claims claims, const global uint* filter, global long* words,
-                      global SharedStatus* shared, local BinSpace* space) {
+// Of the kth term that goes by way of the claims.
+INLINE ulong position_of(Claims claims, ulong n, ulong k) { return FILTERS ? filters_of(claims, n).others[k] : k; }
+
+// For a result that is not added to.
+INLINE void clear_cells(const Operands* op, ulong clear_chunk, ulong all_bins) {
   const ulong end_cell = chunk_end(group_id(), clear_chunk, all_bins);
   for (ulong cell = group_id() * clear_chunk + local_id(); cell < end_cell; cell += GROUP)
     *result_at(op, cell) = 0;
+}
 
+INLINE void add_chunk(const Operands* op, ulong n, ulong chunk, ulong all_bins, uint base, Claims claims,
+                      global long* words, global SharedStatus* shared, local BinSpace* space) {
   GlobalBins sums = open_global_bins(words, n);
   const ulong begin = min(group_id() * chunk, n);
   const ulong end = chunk_end(group_id(), chunk, n);
   term_t x;
-  term_load_tile(op, begin, end, &x);
+  term_load_tile(op, begin, n, &x);
   const LocalBins bins = open_bins(space, 0, n, &x);
-  for (ulong start = begin; start < end; start += TILE) {
-    if (GROUP == 1) {
-      const Bin later = bin_ahead(op, start, end, base);
-      if (filter != 0) prefetch_line(result_at(op, min((ulong)later, all_bins - 1)));
-      if (filter == 0) prefetch_line(claims.words + first_entry(claims, later));
-    }
+  for (ulong k = begin; k < end; k += TILE) {
+    if (GROUP == 1 && !FILTERS) prefetch_line(claims.words + first_entry(claims, bin_ahead(op, k, end, base)));
+    const ulong start = position_of(claims, n, k);
     Bin bin;
-    load_bins(op, start, end, all_bins, base, &bin, &sums.bad_block);
+    load_bins(op, start, FILTERS ? n : end, all_bins, base, &bin, &sums.bad_block);
     if (bin == NO_BIN) continue;
     const uint i = start + local_id();
-    if (filter != 0 && is_alone_in_bin(filter, claims, bin) && add_at_once(op, i, bin)) continue;
     const uint owner = claim_bin(op, claims, bin, base, i);
     if (owner == i) continue;
     term_load(op, i, &x);
@@ -77,9 +91,11 @@ INLINE void finish_chunk(const Operands* op, ulong n, ulong chunk, ulong all_bin
   const Status status = *taken;
   const GlobalBins sums = open_global_bins(words, n);
   const ulong end = chunk_end(readers.number, chunk, n);
-  for (ulong i = readers.number * chunk + local_id(); i < end; i += GROUP) {
+  for (ulong k = readers.number * chunk + local_id(); k < end; k += GROUP) {
     if (GROUP == 1 && !FILTERS)
-      prefetch_line(result_at(op, min((ulong)bin_ahead(op, i, end, base), all_bins - 1)));
+      prefetch_line(result_at(op, min((ulong)bin_ahead(op, k, end, base), all_bins - 1)));
+    const ulong i = position_of(claims, n, k);
+    if (FILTERS) filters_of(claims, n).others[k] = 0;
     const Bin cell = release_claim(op, claims, base, i);
     if (cell == NO_BIN) continue;
     term_t x;
@@ -102,18 +118,14 @@ KERNEL add_sparsely(OPERAND_PARAMETERS, SPARSE_PARAMETERS, ulong clear_chunk,
   const Operands op = OPERANDS;
   local BinSpace space;
   const Claims claims = {claim_words, claim_bits};
-  #if FILTERS
-  global uint* filter = claim_words + (1u << claim_bits) + n;
-  const bool are_good = fill_filter(&op, n, all_bins, base, claims, filter);
-  const bool may_write = (are_good || fault_kind == 0) && !is_fault(earlier);
-  add_chunk(&op, n, chunk, all_bins, base, clear_chunk, claims, may_write ? filter : 0, words, shared,
-            &space);
-  clear_filter(claims, filter);
-#else
   if (!IN_ONE_LAUNCH || is_writer(adders)) {
-    add_chunk(&op, n, chunk, all_bins, base, clear_chunk, claims, 0, words, shared, &space);
-  }
+    clear_cells(&op, clear_chunk, all_bins);
+#if FILTERS
+    const bool are_good = fill_filters(&op, n, all_bins, base, claims);
+    chunk = add_lone_terms(&op, n, all_bins, base, claims, (are_good || fault_kind == 0) && !is_fault(earlier));
 #endif
+    add_chunk(&op, n, chunk, all_bins, base, claims, words, shared, &space);
+  }
 #if IN_ONE_LAUNCH
   const Readers readers = end_first_stage(shared, adders);
   RETURN_IF_IDLE(readers.count == 0);

@@ -9,11 +9,19 @@
 namespace cltally::detail {
 namespace {
 
-/// The table is at most half full.
-std::uint32_t claim_bits(std::uint64_t n) { return std::bit_width(std::max<std::uint64_t>(2 * n, 16) - 1); }
+/// The table is at most half full. A short call on a GPU lasts as long as its longest search, so there it is
+/// emptier.
+std::uint32_t claim_bits(const Call& call, std::uint64_t n) {
+  const std::uint64_t roomy =
+      call.path() == Path::cpu ? 0 : std::min(8 * n, call.tuning().bins.max_one_launch_terms);
+  return std::bit_width(std::max({2 * n, roomy, std::uint64_t{16}}) - 1);
+}
 
-/// With room after them for the filter of cpu/lone_terms.cl.
-std::uint64_t claim_bytes(std::uint64_t n) { return (std::uint64_t{5} << claim_bits(n)) + 4 * n; }
+/// With room after them for the filters and the list of cpu/lone_terms.cl.
+std::uint64_t claim_bytes(const Call& call, std::uint64_t n) {
+  const std::uint64_t entries = std::uint64_t{1} << claim_bits(call, n);
+  return 4 * (entries + n) + (call.path() == Path::cpu ? 2 * entries + 4 * n : 0);
+}
 
 }  // namespace
 
@@ -22,7 +30,7 @@ bool is_sparse(const ScatterAdd& job, std::uint64_t sparsity) {
 }
 
 Claims claims_for(Call& call, std::uint64_t n) {
-  return {call.scratch(claim_bytes(n), Contents::zeros), claim_bits(n)};
+  return {call.scratch(claim_bytes(call, n), Contents::zeros), claim_bits(call, n)};
 }
 
 bool suits_sparse(const Call& call, const ScatterAdd& job) {
@@ -32,7 +40,7 @@ bool suits_sparse(const Call& call, const ScatterAdd& job) {
   // Few bins are as quickly visited, unless a CPU would do so.
   const bool has_few_bins = call.path() != Path::cpu && job.range.count <= usual_room(call, job).slots();
   if (job.mean || has_few_bins || !is_sparse(job, tuning.min_sparsity)) return false;
-  return n * bin_bytes <= global_bins_budget(call, job, claim_bytes(n) / 8 * 9);
+  return n * bin_bytes <= global_bins_budget(call, job, claim_bytes(call, n) / 8 * 9);
 }
 
 void add_sparsely(Call& call, const ScatterAdd& job) {

@@ -88,8 +88,7 @@ const std::map<std::string_view, std::uint64_t BinsTuning::*>& bins_numbers() {
       {"min_piece", &BinsTuning::min_piece},
       {"max_piece", &BinsTuning::max_piece},
       {"team_share", &BinsTuning::team_share},
-      {"min_scratch_bytes", &BinsTuning::min_scratch_bytes},
-      {"global_bins_percent", &BinsTuning::global_bins_percent}};
+      {"min_scratch_bytes", &BinsTuning::min_scratch_bytes}};
   return numbers;
 }
 

@@ -55,8 +55,6 @@ struct BinsTuning {
 
   /// A scatter-add may always take this much scratch memory.
   std::uint64_t min_scratch_bytes = 64U << 20U;
-  /// Beyond that, a GPU's global bins take at most this share of the bytes of the input and 16 for each bin.
-  std::uint64_t global_bins_percent = 100;
   /// Terms between two carries of the global bins. More than 2^29 could overflow a limb.
   std::uint64_t segment = 1U << 29U;
 };

@@ -75,28 +75,37 @@ INLINE bool round_private_bin(Owners owners, uint bin, uint base, result_t exist
 #endif
 
 #if ROUNDS_BLOCKS
-// The same for a block of bins of a new result, in loops without branches. False unless all are that simple.
-INLINE bool round_private_block(Owners owners, uint first, uint base, const GlobalBins* sums, Status status,
-                                global result_t* out) {
-  long unusual = 0;
+// The same for a block of bins, in loops without branches. Returns a bit for each that is left to do: those that
+// are not that simple or, if the result is added to, not empty.
+INLINE uint round_private_block(Owners owners, uint first, uint base, const GlobalBins* sums, Status status,
+                                Output output, global result_t* out) {
+  long unusual[ROUNDED_BLOCK] = {0};
 #if EXACT
-  if (status.nonfinite != 0 || base < UNIT_PLACE - 126 || base > UNIT_PLACE + 127) return false;
+  if (base < UNIT_PLACE - 126 || base > UNIT_PLACE + 127) return UINT_MAX;
+  for (ulong k = 0; k < ROUNDED_BLOCK && status.nonfinite != 0; ++k) unusual[k] = *global_flags(sums, first + k);
   ROLLED for (uint limb = ~status.first_limb; limb < status.end_limb; ++limb) {
-    for (ulong k = 0; k < ROUNDED_BLOCK; ++k) unusual |= global_word(sums, limb, first)[k];
+    for (ulong k = 0; k < ROUNDED_BLOCK; ++k) unusual[k] |= global_word(sums, limb, first)[k];
   }
 #else
-  for (ulong k = 0; k < ROUNDED_BLOCK; ++k) unusual |= sums->words[first + k];
+  for (ulong k = 0; k < ROUNDED_BLOCK; ++k) unusual[k] = sums->words[first + k];
 #endif
   long parts[ROUNDED_BLOCK * PARTS] = {0};
   ROLLED for (uint owner = 0; owner < owners.count; ++owner) {
     const global long* words = owners.bins.words + owner * owners.stride + (ulong)first * PARTS;
-    for (ulong k = 0; k < ROUNDED_BLOCK * PARTS; ++k) {
-      // Numbers below 2^62 add without overflow.
-      parts[k] = (ulong)parts[k] + words[k];
-      if (EXACT) unusual |= ((ulong)parts[k] + (1ul << 62) | (ulong)words[k] + (1ul << 62)) >> 63;
+    for (ulong k = 0; k < ROUNDED_BLOCK; ++k) {
+      UNROLLED for (ulong w = k * PARTS; w < (k + 1) * PARTS; ++w) {
+        // Numbers below 2^62 add without overflow.
+        parts[w] = (ulong)parts[w] + words[w];
+        if (EXACT) unusual[k] |= ((ulong)parts[w] + (1ul << 62) | (ulong)words[w] + (1ul << 62)) >> 63;
+      }
     }
   }
-  if (unusual != 0) return false;
+  uint left = 0;
+  VECTORISED for (uint k = 0; k < ROUNDED_BLOCK; ++k) {
+    const long sum = output.adds ? parts[k * PARTS] | parts[k * PARTS + PARTS - 1] : 0;
+    left |= (uint)((unusual[k] | sum) != 0) << k;
+  }
+  if (output.adds) return left;
   for (ulong k = 0; k < ROUNDED_BLOCK; ++k) {
 #if !RESULT_IS_FLOAT
     out[k] = (result_t)parts[k];
@@ -112,36 +121,40 @@ INLINE bool round_private_block(Owners owners, uint first, uint base, const Glob
     out[k] = as_ulong(sum * as_double((ulong)(base + 1023 - UNIT_PLACE) << 52));
 #endif
   }
-  return true;
+  return left;
 }
 #endif
 
+INLINE void finish_private_bin(const Operands* op, Owners owners, uint bin, ulong cell, const GlobalBins* sums,
+                               Status status, Output output) {
+  const result_t existing = existing_at(op, output, cell);
+  result_t total;
+  const bool is_plain = owners.band_count == 1 && is_clear(sums, bin, status);
+  if (UNLIKELY(!is_plain || !round_private_bin(owners, bin, *lowest_place(&owners.bins), existing, output, &total))) {
+    GlobalBins own = open_global_bins(sums->words, sums->stride);
+    empty_bin(owners, bin, &own);
+#if EXACT
+    status.first_limb = max(status.first_limb, ~own.touched.first);
+    status.end_limb = max(status.end_limb, own.touched.end);
+#endif
+    total = take_bin(&own, bin, status, 0, existing, count_at(op, cell), output);
+  }
+  write_total(op, output, cell, existing, total);
+}
+
 INLINE void finish_private_range(const Operands* op, Owners owners, uint first, uint end, ulong first_cell,
                                  const GlobalBins* sums, Status status, Output output) {
-  const uint base = *lowest_place(&owners.bins);
-  for (uint bin = first; bin < end; ++bin) {
+  for (; first < end; first += ROUNDED_BLOCK) {
+    uint left = end - first < ROUNDED_BLOCK ? (1u << (end - first)) - 1 : UINT_MAX;
 #if ROUNDS_BLOCKS
-    const bool starts_block = bin % ROUNDED_BLOCK == 0 && bin + ROUNDED_BLOCK <= end;
-    if (starts_block && owners.band_count == 1 && !output.adds &&
-        round_private_block(owners, bin, base, sums, status, result_at(op, first_cell + bin))) {
-      bin += ROUNDED_BLOCK - 1;
-      continue;
+    if (left == UINT_MAX && owners.band_count == 1) {
+      left = round_private_block(owners, first, *lowest_place(&owners.bins), sums, status, output, result_at(op, first_cell + first));
     }
 #endif
-    const result_t existing = existing_at(op, output, first_cell + bin);
-    result_t total;
-    const bool is_plain = owners.band_count == 1 && is_clear(sums, bin, status);
-    if (UNLIKELY(!is_plain || !round_private_bin(owners, bin, base, existing, output, &total))) {
-      GlobalBins own = open_global_bins(sums->words, sums->stride);
-      empty_bin(owners, bin, &own);
-      Status wider = status;
-#if EXACT
-      wider.first_limb = max(status.first_limb, ~own.touched.first);
-      wider.end_limb = max(status.end_limb, own.touched.end);
-#endif
-      total = take_bin(&own, bin, wider, 0, existing, count_at(op, first_cell + bin), output);
+    for (; left != 0; left &= left - 1) {
+      const uint bin = first + lowest_bit(left);
+      finish_private_bin(op, owners, bin, first_cell + bin, sums, status, output);
     }
-    write_total(op, output, first_cell + bin, existing, total);
   }
 }
 

@@ -1,40 +1,47 @@
 #pragma once
-// Most terms of a sparse scatter-add are alone in their bins. A lone work-item finds those with a Bloom filter,
-// which is quicker than a hash table, and adds them to the result at once. A bin hashes to two bits of a word's
-// lower half. If an index finds both set already, it sets them in the upper half too. The filter has a quarter
-// as many words as the claims have entries, and is all zeros before and after a call.
+// Most terms of a sparse scatter-add are alone in their bins. A lone work-item finds those with two Bloom filters,
+// which are quicker than a hash table: one of the bins that it has seen, and a small one of those that it may have
+// seen twice. They follow the claims, and are all zeros before and after a call.
 #include "bins/claims.cl"
 
 typedef struct {
-  uint word;
-  uint bits;
-} FilterPlace;
+  global uint* seen;
+  global uint* twice;
+  // The positions of the terms that are not alone.
+  global uint* others;
+} Filters;
 
-INLINE FilterPlace place_in_filter(Claims claims, Bin bin) {
-  const ulong hash = bin * 0x9e3779b97f4a7c15ul;
-  return (FilterPlace){hash >> (66 - claims.bits), 1u << (hash >> 32) % 16 | 1u << (hash >> 36) % 16};
+INLINE Filters filters_of(Claims claims, ulong n) {
+  const uint entries = 1u << claims.bits;
+  global uint* seen = claims.words + entries + n;
+  return (Filters){seen, seen + entries / 4, seen + entries / 2};
 }
 
-INLINE bool is_alone_in_bin(const global uint* filter, Claims claims, Bin bin) {
-  const FilterPlace place = place_in_filter(claims, bin);
-  return (~filter[place.word] >> 16 & place.bits) != 0;
+INLINE ulong hash_of(Bin bin) { return bin * 0x9e3779b97f4a7c15ul; }
+INLINE global uint* twice_word(Filters filters, Claims claims, ulong hash) { return filters.twice + (hash >> 4 >> (64 - claims.bits)); }
+INLINE uint first_bit(ulong hash) { return 1u << (hash >> 27) % 32; }
+
+INLINE bool is_alone_in_bin(Filters filters, Claims claims, Bin bin) {
+  return (*twice_word(filters, claims, hash_of(bin)) & first_bit(hash_of(bin))) == 0;
 }
 
 // Returns whether every index is good.
-INLINE bool fill_filter(const Operands* op, ulong n, ulong all_bins, uint base, Claims claims,
-                        global uint* filter) {
-  bool are_good = true;
+INLINE bool fill_filters(const Operands* op, ulong n, ulong all_bins, uint base, Claims claims) {
+  const Filters filters = filters_of(claims, n);
+  Bin largest = 0;
   for (ulong i = 0; i < n; ++i) {
     index_t index;
     if (!index_load(op, i, &index)) continue;
-    are_good &= (Bin)index - base < all_bins;
-    const FilterPlace place = place_in_filter(claims, (Bin)index - base);
-    const uint word = filter[place.word];
-    filter[place.word] = word | place.bits << ((~word & place.bits) == 0 ? 16 : 0);
+    largest = max(largest, (Bin)index - base);
+    const ulong hash = hash_of((Bin)index - base);
+    global uint* word = filters.seen + (hash >> (66 - claims.bits));
+    const uint bits = first_bit(hash) | 1u << (hash >> 32) % 32;
+    if (UNLIKELY((~*word & bits) == 0)) *twice_word(filters, claims, hash) |= first_bit(hash);
+    *word |= bits;
   }
-  return are_good;
+  return largest < all_bins;
 }
 
-INLINE void clear_filter(Claims claims, global uint* filter) {
-  for (ulong k = 0; k < 1u << (claims.bits - 2); ++k) filter[k] = 0;
+INLINE void clear_filters(Filters filters, Claims claims) {
+  for (ulong k = 0; k < 5u << (claims.bits - 4); ++k) filters.seen[k] = 0;
 }
