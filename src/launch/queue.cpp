@@ -57,7 +57,7 @@ void QueueState::read(const Memory& memory, const Event& event, std::uint64_t fi
     after.push_back(state->signal);
   }
   // Up to here, a second copy costs less than a second round trip to the device.
-  constexpr std::uint64_t most_staged_bytes = 1U << 16U;
+  constexpr std::uint64_t most_staged_bytes = 1U << 14U;
   attempt([&] {
     if (has_interrupt_check() && bytes <= most_staged_bytes) {
       const auto staged = std::make_shared<std::vector<std::byte>>(bytes);

@@ -2,18 +2,21 @@
 #include <cstring>
 
 #include "backend/opencl/opencl.hpp"
+#include "backend/opencl/staged_read.hpp"
 
 namespace cltally::detail::opencl {
 namespace {
 
 class OpenclSignal final : public Signal {
  public:
-  explicit OpenclSignal(EventHandle handle) : handle_(std::move(handle)) {}
+  explicit OpenclSignal(EventHandle handle, std::unique_ptr<StagedRead> read = nullptr)
+      : handle_(std::move(handle)), read_(std::move(read)) {}
 
   [[nodiscard]] cl_event handle() const noexcept { return handle_.get(); }
 
   [[nodiscard]] State state() const override {
     const auto status = info<cl_int>(clGetEventInfo, handle(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+    if (status == CL_COMPLETE && read_) read_->arrive();
     if (status == CL_COMPLETE) return State::done;
     return status > CL_COMPLETE ? State::running : State::failed;
   }
@@ -25,6 +28,7 @@ class OpenclSignal final : public Signal {
   void wait() const override {
     cl_event event = handle();
     check(clWaitForEvents(1, &event), "clWaitForEvents");
+    if (read_) read_->arrive();
   }
 
   void flush() const override {
@@ -36,11 +40,13 @@ class OpenclSignal final : public Signal {
 
  private:
   EventHandle handle_;
+  std::unique_ptr<StagedRead> read_;
 };
 
 /// `run` takes the last three arguments of a clEnqueue function.
 template <class Run>
-SignalPtr enqueue(const char* function, Order order, const Run& run) {
+SignalPtr enqueue(const char* function, Order order, const Run& run,
+                  std::unique_ptr<StagedRead> read = nullptr) {
   std::vector<cl_event> waits;
   waits.reserve(order.after.size());
   for (const SignalPtr& signal : order.after)
@@ -49,7 +55,7 @@ SignalPtr enqueue(const char* function, Order order, const Run& run) {
   check(run(static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
             order.wants_signal ? &event : nullptr),
         function);
-  return order.wants_signal ? std::make_shared<OpenclSignal>(EventHandle(event)) : nullptr;
+  return order.wants_signal ? std::make_shared<OpenclSignal>(EventHandle(event), std::move(read)) : nullptr;
 }
 
 class OpenclStream final : public Stream {
@@ -80,9 +86,12 @@ class OpenclStream final : public Stream {
   SignalPtr read(const Allocation& buffer, std::uint64_t first, std::uint64_t bytes, void* to,
                  Order order) override {
     const cl_bool blocks = order.wants_signal ? CL_FALSE : CL_TRUE;
-    return enqueue("clEnqueueReadBuffer", order, [&](auto... events) {
+    auto staged = order.wants_signal && bytes <= Stages::bytes ? stage(to, bytes) : nullptr;
+    if (staged) to = staged->stage();
+    const auto run = [&](auto... events) {
       return clEnqueueReadBuffer(handle(), native(buffer), blocks, first, bytes, to, events...);
-    });
+    };
+    return enqueue("clEnqueueReadBuffer", order, run, std::move(staged));
   }
 
   SignalPtr write(const Allocation& buffer, std::uint64_t bytes, const void* from) override {
@@ -122,6 +131,23 @@ class OpenclStream final : public Stream {
   }
 
  private:
+  /// Null where that gains nothing.
+  std::unique_ptr<StagedRead> stage(void* to, std::uint64_t bytes) {
+    constexpr cl_uint nvidia = 0x10de;
+    const std::scoped_lock lock(stages_mutex_);
+    if (!stages_) {
+      auto made = std::make_shared<Stages>();
+      auto* device = info<cl_device_id>(clGetCommandQueueInfo, handle(), CL_QUEUE_DEVICE);
+      if (in_order_ && info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == nvidia) {
+        // Pinning waits for its queue, so it gets one of its own.
+        auto* context = info<cl_context>(clGetCommandQueueInfo, handle(), CL_QUEUE_CONTEXT);
+        made->memory = open_stream(context, device)->pin(Stages::count * Stages::bytes);
+      }
+      stages_ = std::move(made);
+    }
+    return stages_->memory ? StagedRead::start(stages_, to, bytes) : nullptr;
+  }
+
   /// Drivers load a value, and a buffer's handle above all, as if it were aligned.
   static void set_argument(cl_kernel kernel, cl_uint position, const std::byte* value, std::size_t size) {
     cl_double16 one;
@@ -134,6 +160,8 @@ class OpenclStream final : public Stream {
 
   QueueHandle handle_;
   bool in_order_;
+  std::mutex stages_mutex_;
+  std::shared_ptr<Stages> stages_;
 };
 
 }  // namespace
