@@ -76,15 +76,15 @@ def measure(row: Row, arguments: argparse.Namespace, peers: list[str], on_gpu: b
         for tuning in arguments.tuning or [""]
     ]
     text = f"{row.name:62}" + "".join("    WRONG" if time is None else f"{time:9.1f}" for time in ours)
-    theirs = [
-        (time_peer(trial, peer, arguments.seconds), peer)
-        for peer in trial.peers
-        if peer.split(".")[0] in (*peers, "cltally")
-    ]
+    present = [peer for peer in trial.peers if peer.split(".")[0] in (*peers, "cltally")]
+    theirs = {peer: time_peer(trial, peer, arguments.seconds) for peer in present}
     if not theirs or ours[0] is None:
         return Line(text, None, None in ours)
-    time, peer = min(theirs)
-    return Line(f"{text}  {peer:15}{time:9.1f} {ours[0] / time:6.2f}", ours[0] / time, None in ours)
+    best = min(theirs, key=theirs.__getitem__)
+    # PyTorch's deterministic mode is the one peer that promises the same bits each time.
+    for peer in dict.fromkeys([best, "deterministic"] if "deterministic" in theirs else [best]):
+        text += f"  {peer:15}{theirs[peer]:9.1f} {ours[0] / theirs[peer]:6.2f}"
+    return Line(text, ours[0] / theirs[best], None in ours)
 
 
 def main() -> int:

@@ -139,11 +139,6 @@ INLINE void total_add_items(total_t* total, const term_t* x, uint present, ulong
 #define TOTAL_ADDS_RUNS
 #define RUN_BITS 8
 
-INLINE double sum_of_lanes(double8 lanes) {
-  const double4 four = lanes.lo + lanes.hi;
-  return four.x + four.z + (four.y + four.w);
-}
-
 INLINE void total_add_run(const Operands* op, total_t* total, ulong i, ulong end, ulong position) {
   if (end - i <= 4) {
     term_t x[4] = {0};

@@ -42,7 +42,7 @@ typedef struct {
 } BlockSum;
 
 // With more than one level, the terms must lie below place `top`.
-INLINE BlockSum sum_block(const Operands* op, const Block* block, uint levels, int top, double scale) {
+INLINE BlockSum sum_block(const Operands* op, const Block* block, uint levels, int top) {
   double8 sums[LEVELS] = {0};
   Sizes8 sizes = no_sizes8();
 #pragma unroll 2
@@ -50,7 +50,7 @@ INLINE BlockSum sum_block(const Operands* op, const Block* block, uint levels, i
     prefetch_block(op, block->start + i, 8);
     const Terms8 bits = vload8(0, BLOCK_TERMS(block) + i);
     include_sizes(&sizes, bits);
-    double8 rest = eight_doubles(bits) * scale;
+    double8 rest = eight_doubles(bits);
     UNROLLED for (uint level = 0; level + 1 < levels; ++level) {
       const double splitter = large_double(top - (level + 1) * LEVEL_PLACES);
       const double8 part = rest + splitter - splitter;
@@ -64,10 +64,7 @@ INLINE BlockSum sum_block(const Operands* op, const Block* block, uint levels, i
   }
   if (levels == 1) sums[0] += sums[1];
   BlockSum found = {{0}, all_sizes(sizes)};
-  UNROLLED for (uint level = 0; level < levels; ++level) {
-    const double4 four = sums[level].lo + sums[level].hi;
-    found.levels[level] = four.x + four.z + (four.y + four.w);
-  }
+  UNROLLED for (uint level = 0; level < levels; ++level) found.levels[level] = sum_of_lanes(sums[level]);
   return found;
 }
 
@@ -82,15 +79,17 @@ typedef struct {
 
 INLINE Sizes ${name}_add_block(const Operands* op, ${name}_t* sum, const Block* block, Guess* guess) {
   const bool was_wide = TERM_SIZE == 8 && guess->is_wide;
-  BlockSum found = was_wide ? sum_block(op, block, LEVELS, guess->top, 1)
-                            : sum_block(op, block, TERM_SIZE == 8 ? 2 : 1, guess->top, 1);
+  BlockSum found = was_wide ? sum_block(op, block, LEVELS, guess->top)
+                            : sum_block(op, block, TERM_SIZE == 8 ? 2 : 1, guess->top);
   const int top = top_of(found.sizes), lowest = place_of_size(found.sizes.smallest);
   const bool is_finite = top <= TERM_HIGHEST + TERM_DIGITS;
   if (TERM_SIZE < 8 && (TERM_IS_HALF || !IS_TIGHT || !is_finite || top - lowest <= LEVEL_PLACES)) {
     ${name}_add_rounded(sum, found.levels[0], found.sizes, BLOCK_BITS);
   } else if (!is_finite) {
     // Scaled down, the finite terms cannot overflow and pass for an infinity.
-    ${name}_add_real(sum, sum_block(op, block, 1, 0, 0x1p-16).levels[0]);
+    double8 scaled = 0;
+    for (uint row = 0; row < block->count / 8; ++row) scaled += eight_doubles(vload8(row, BLOCK_TERMS(block))) * 0x1p-16;
+    ${name}_add_real(sum, sum_of_lanes(scaled));
   } else if (top > HIGHEST_TOP) {
     for (uint k = 0; k < block->count; ++k) ${name}_add(sum, BLOCK_TERMS(block)[k], true, 0);
   } else {
@@ -100,7 +99,7 @@ INLINE Sizes ${name}_add_block(const Operands* op, ${name}_t* sum, const Block* 
     const bool again = TERM_SIZE < 8 || top > guess->top || !(is_covered || is_near);
     if (again) {
       guess->top = max(top + 2, LOWEST_TOP);
-      found = sum_block(op, block, LEVELS, guess->top, 1);
+      found = sum_block(op, block, LEVELS, guess->top);
     }
     if (again || was_wide) {
       const int last = guess->top - LEVELS * LEVEL_PLACES;

@@ -5,7 +5,6 @@
 // The limbs that terms reach, and one for carries. A stored row ends with a word of nonfinite flags.
 #define FIRST_LIMB (TERM_LOWEST / 32)
 #define LIMBS ((TERM_HIGHEST + TERM_DIGITS - 1) / 32 - FIRST_LIMB + 2)
-#define ROW_WORDS (LIMBS + 1)
 
 // A number cut into what it adds to three limbs.
 typedef struct {

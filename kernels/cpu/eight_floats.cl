@@ -1,6 +1,14 @@
 #pragma once
 // Eight float terms as one vector of their bits, for loops that a compiler would not vectorise well.
 #include "blocks/sizes.cl"
+
+#ifdef cl_khr_fp64
+INLINE double sum_of_lanes(double8 lanes) {
+  const double4 four = lanes.lo + lanes.hi;
+  return four.x + four.z + (four.y + four.w);
+}
+#endif
+
 #if TERM_IS_FLOAT && defined(cl_khr_fp64)
 
 #if TERM_SIZE == 8

@@ -95,6 +95,19 @@ TEST(Extreme, TheFirstNanWinsWhateverItsBits) {
   }
 }
 
+TEST(Extreme, ASearchThatEndsEarlyFindsTheFirstAndLeavesNothingBehind) {
+  // A CPU's threads share so long an input, and stop at an element that nothing can beat.
+  constexpr std::uint64_t size = 1U << 21U;
+  for (const Scalar type : {f32, i16}) {
+    for (const std::uint64_t first : {std::uint64_t{3}, size / 2 - 1, size - 9}) {
+      HostArray values = filled(type, size, 1);
+      for (const std::uint64_t i : {first, first + 5, size - 1})
+        values.set(i, type == f32 ? not_a_number : lowest(type));
+      EXPECT_EQ(argmin(queue(), upload(values)).get().value().position, first);
+    }
+  }
+}
+
 TEST(Extreme, NanWins) {
   HostArray one_then_nan = filled(f32, 10, not_a_number);
   one_then_nan.set(0, 1);

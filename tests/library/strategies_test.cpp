@@ -42,6 +42,18 @@ TEST(Strategies, AllAddOrLeaveTheOutputAloneAfterAnError) {
   });
 }
 
+TEST(Strategies, DoublesInAsManyBinsAsTerms) {
+  const Queue& q = tests_usual_tuning() ? queue() : tiny_queue();
+  const std::uint64_t size = tests_usual_tuning() ? 600'011 : 3001;
+  for (const Skew skew : {Skew::uniform, Skew::zipf}) {
+    const HostArray index = sample_indices(i32, size, size, skew);
+    const HostArray weights = sample(f64, size, Spread::full);
+    const HostArray before = sample(f64, size, Spread::narrow, 5);
+    EXPECT_TRUE(same(bincount_into(q, upload(index, q), upload(weights, q), upload(before, q), {.add = true}),
+                     exact_bincount(index, weights, before)));
+  }
+}
+
 TEST(Strategies, OneElementOutOfOrderIsNoticed) {
   constexpr std::uint64_t size = 20'011;
   constexpr std::uint64_t bins = 9001;

@@ -48,9 +48,10 @@ KERNEL raise_words(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong all_bins, uin
       }
       if (!competes) continue;
       const uint slot = bins[k] % SLOTS;
-      if (claim(&owners[slot], NO_OWNER, bins[k] / SLOTS)) {
+      // A CPU cannot foresee which bins own a slot, but it can that a word seldom rises.
+      if ((GROUP > 1 || stride <= SLOTS) && claim(&owners[slot], NO_OWNER, bins[k] / SLOTS)) {
         raise_local(&greatest[slot], word_of(x[k], i, pass));
-      } else {
+      } else if (GROUP > 1 || peek(&own_words[bins[k]]) < word_of(x[k], i, pass)) {
         atomic_max(&own_words[bins[k]], word_of(x[k], i, pass));
       }
     }

@@ -67,7 +67,8 @@ Shape tile_shape(const Pass& pass, const KernelTuning& tuning, std::uint64_t tai
   const std::uint64_t packet = slot * shape_for(pass.call, tuning, widest).packet;
   LocalNeed need = stretch_scan_need(pass, tail_words);
   need.per_work_item += fold.counts_tails() ? 8 : (fold.cuts == Cuts::offsets ? 3 : 0);
-  need.per_packet = packet + divide_up(packet * packet, 128) + (fold.cuts == Cuts::keys ? 3 : 0) + (fold.counts_terms() ? 2 : 0);
+  need.per_packet = packet + divide_up(packet * packet, 128) + (fold.cuts == Cuts::keys ? 3 : 0) +
+                    (fold.counts_terms() ? 2 : 0);
   need.per_item = fold.cuts == Cuts::offsets ? 1 : 0;
   return shape_for(pass.call, tuning, widest, need);
 }

@@ -51,17 +51,19 @@ INLINE void plan_bucket(const Operands* op, Readers buckets, uint tiles, uint ta
 
   // Even an empty bucket gets a task, since its bins must be written.
   const uint parts = count > max_whole ? (count - 1) / task_length + 1 : 1;
+  // A group looks at so few tiles all at once, so it is not worth finding those that matter.
+  const bool takes_all_tiles = parts == 1 && tiles <= GROUP;
   if (local_id() == 0) {
     space->first_extra = parts > 1 ? atomic_add(&tasks->extra_count, parts - 1) : 0;
     space->shared = parts > 1 ? atomic_inc(&tasks->shared_count) + 1 : 0;
     if (parts > 1) tasks->shared_buckets[space->shared - 1] = bucket;
-    if (count == 0) *task_of_part(tasks, buckets, 0, 0) = (Task){bucket, 0, 0, 0};
+    if (count == 0 || takes_all_tiles) *task_of_part(tasks, buckets, 0, 0) = (Task){bucket, 0, count == 0 ? 0 : tiles, 0};
   }
   local_barrier();
 
   // A task starts with the tile that holds the first element of its part.
   const uint length = max(count / parts, 1u);
-  const uint own_end = before + own;
+  const uint own_end = takes_all_tiles ? 0 : before + own;
   uint part = (before + length - 1) / length;
   for (uint tile = first; before < own_end && (part * length < own_end || own_end == count); ++tile) {
     before += run_length(table, bucket, tile, tiles);
