@@ -2,8 +2,10 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
+#include <iostream>
 #include <numeric>
 #include <thread>
+#include <utility>
 
 #include "backend/cuda/driver.hpp"
 #include "cltally/cltally.h"

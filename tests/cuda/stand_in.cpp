@@ -3,6 +3,8 @@
 // contexts and captures, fails on request, and counts what is alive.
 #include <CL/cl_icd.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -11,6 +13,7 @@
 #include <mutex>
 #include <regex>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {

@@ -1,6 +1,9 @@
 // OpenCL C to PTX, by the compiler in NVIDIA's driver, whose binaries are PTX. So both backends have one
 // language and one compiler. Its library is called directly, because containers commonly have it without the
 // file that tells OpenCL's loader of it.
+#include "backend/cuda/cuda.hpp"
+
+#ifdef __linux__
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 
@@ -8,7 +11,6 @@
 #include <map>
 #include <mutex>
 
-#include "backend/cuda/cuda.hpp"
 #include "backend/opencl/handle.hpp"
 
 namespace cltally::detail::cuda {
@@ -105,3 +107,8 @@ std::string compile_to_ptx(unsigned compute_capability, const std::string& sourc
 }
 
 }  // namespace cltally::detail::cuda
+#else
+std::string cltally::detail::cuda::compile_to_ptx(unsigned, const std::string&, const std::string&) {
+  throw DeviceError("cltally compiles kernels for CUDA only on Linux");
+}
+#endif
