@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import cltally
-from everyday import bins, folds, moments
+from everyday import bins, folds, moments, order
 from everyday.trial import Row, time_on_tensors, time_ours, time_peer
 
 #: Each has `everyday(on_gpu)`, which lists rows, and `sweep(on_gpu, random)`, which draws one.
-FAMILIES = {"folds": folds, "bins": bins, "moments": moments}
+FAMILIES = {"folds": folds, "bins": bins, "moments": moments, "order": order}
 
 
 class Line(NamedTuple):
@@ -33,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=1, help="of the sweep (1)")
     add("--hard", action="store_true", help="reductions and scans of data that is hard for an exact sum")
     add("--plans", action="store_true", help="plans of CSR matrices")
-    add("--peers", help="none, or some of numpy,scipy,torch,cupy,deterministic (those that suit the device)")
+    add("--peers", help="none, or some of numpy,scipy,pandas,torch,cupy,deterministic (those that suit)")
     add("--tensors", action="store_true", help="cltally on CUDA tensors, with its OpenCL path as the peer")
     add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
     add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
@@ -91,7 +91,8 @@ def main() -> int:
     arguments = parse_arguments()
     device = cltally.current_queue().device
     on_gpu = device.kind == "gpu"
-    suitable = list(filter(importlib.util.find_spec, ("torch", "cupy") if on_gpu else ("numpy", "scipy")))
+    usual = ("torch", "cupy") if on_gpu else ("numpy", "scipy", "pandas")
+    suitable = list(filter(importlib.util.find_spec, usual))
     peers = suitable if arguments.peers is None else arguments.peers.split(",")
     print(f"{device.name}: our microseconds, the best peer's, and ours over theirs")
     is_wrong = False

@@ -42,7 +42,7 @@ ScatterOp scatter_op_of(cltally_reduction op) {
   if (op == CLTALLY_SUM) refuse("op", "for sums use cltally_bincount");
   return one_of(op, "op",
                 {ScatterOp::min, ScatterOp::max, ScatterOp::argmin, ScatterOp::argmax, ScatterOp::mean,
-                 ScatterOp::count, ScatterOp::variance, ScatterOp::deviation},
+                 ScatterOp::count, ScatterOp::variance, ScatterOp::deviation, ScatterOp::median},
                 CLTALLY_MIN);
 }
 

@@ -10,6 +10,7 @@
 #include "cltally/c/input.h"
 #include "cltally/c/kernels.h"
 #include "cltally/c/moments.h"
+#include "cltally/c/order.h"
 #include "cltally/c/queue.h"
 #include "cltally/c/rearrange.h"
 #include "cltally/c/reduce.h"

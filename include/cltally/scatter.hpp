@@ -24,6 +24,8 @@ enum class ScatterOp : std::uint8_t {
   /// As variance() and deviation(). An empty bin holds NaN.
   variance,
   deviation,
+  /// As median(), of scalars. An empty bin holds NaN.
+  median,
 };
 
 /// Fields that BincountOptions has mean the same here.

@@ -67,6 +67,16 @@ INLINE uint peek(volatile global uint* word) {
 #endif
 }
 
+#if INT64_ATOMICS
+INLINE ulong peek_long(volatile global ulong* word) {
+#if VOLATILE_IS_ATOMIC || defined(__x86_64__) || defined(__aarch64__)
+  return *word;
+#else
+  return atom_add(word, 0ul);
+#endif
+}
+#endif
+
 // Between two peeks, leaves a core to the other thread that shares it.
 INLINE void relax(void) {
 #ifdef __x86_64__

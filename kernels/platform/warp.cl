@@ -63,6 +63,15 @@ INLINE long warp_sum(long value) {
   return value;
 }
 
+INLINE uint warp_count(uint value) {
+#if NVIDIA >= 80
+  __asm__ volatile("redux.sync.add.u32 %0, %0, -1;" : "+r"(value));
+#else
+  UNROLLED for (uint mask = WARP / 2; mask > 0; mask /= 2) value += shuffle_xor(value, mask);
+#endif
+  return value;
+}
+
 INLINE uint warp_max(uint value) {
 #if NVIDIA >= 80
   __asm__ volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(value));

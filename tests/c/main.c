@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   failures += run_bin_tests();
   failures += run_rearrange_tests();
   failures += run_segment_tests();
+  failures += run_order_tests();
   failures += run_kernel_tests();
   failures += run_accumulator_tests();
   cltally_queue_release(queue);

@@ -55,6 +55,7 @@ int run_accumulator_tests(void);
 int run_bin_tests(void);
 int run_boundary_tests(void);
 int run_kernel_tests(void);
+int run_order_tests(void);
 int run_queue_tests(void);
 int run_rearrange_tests(void);
 int run_reduce_tests(void);

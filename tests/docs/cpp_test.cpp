@@ -278,6 +278,29 @@ TEST_F(Manual, Sort) {
   EXPECT_EQ(keys.to_vector(), cells.to_vector());
 }
 
+TEST_F(Manual, MediansAndQuantiles) {
+  const auto rain = of_floats({0, 12, 3, 5, 7, 1});
+#include "order/medians_and_quantiles.cpp.inc"
+  EXPECT_THAT(read<float>(middle), ElementsAre(4));
+  EXPECT_THAT(read<float>(spread), ElementsAre(1.5F, 3, 7.5F, 6));
+}
+
+TEST_F(Manual, TopK) {
+  const auto scores = of_ints({3, 9, 4, 9, 8, 1, 2, 5});
+#include "order/the_top_k.cpp.inc"
+  EXPECT_THAT(read<int>(best), ElementsAre(9, 9, 8, 5));
+  EXPECT_THAT(read<std::int64_t>(places), ElementsAre(1, 3, 0, 3));
+}
+
+TEST_F(Manual, Groups) {
+  const auto shops = of_ints({7001, -4, 7001, -4, 7001});
+  const auto sales = of_floats({1.5F, 2, 2.5F, 6, 11});
+#include "order/groups.cpp.inc"
+  EXPECT_THAT(read<int>(keys), ElementsAre(-4, 7001));
+  EXPECT_THAT(read<float>(results[0]), ElementsAre(8, 15));
+  EXPECT_THAT(read<float>(results[1]), ElementsAre(6, 11));
+}
+
 TEST_F(Manual, HostMemory) {
 #include "streaming/host_data.cpp.inc"
   EXPECT_EQ(total, 100'000);

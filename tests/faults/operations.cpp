@@ -5,6 +5,7 @@
 
 #include "support/binning_oracle.hpp"
 #include "support/moment_oracle.hpp"
+#include "support/order_oracle.hpp"
 
 namespace cltally::test {
 namespace {
@@ -175,6 +176,27 @@ std::vector<Operation> binnings() {
   };
 }
 
+std::vector<Operation> orderings() {
+  const Members whole = rows_of(1, size);
+  std::vector<std::uint64_t> top = order_of(floats, whole.front(), true);
+  top.resize(3);
+  const HostGroups groups = groups_of(narrow_index);
+  return {
+      {"median",
+       [](const Queue& q) -> Results { return {download(median(q, upload(floats, q)))}; },
+       {exact_quantiles(floats, whole, {0.5})}},
+      {"top_k",
+       [](const Queue& q) -> Results { return {download(top_k(q, upload(floats, q), 3).values)}; },
+       {floats.take(top)}},
+      {"group_by",
+       [](const Queue& q) -> Results {
+         const Groups found = group_by(q, upload(narrow_index, q), upload(floats, q));
+         return {download(found.keys), download(found.results.front())};
+       },
+       {groups.keys, totals_by(groups.index, groups.keys.size())}},
+  };
+}
+
 std::vector<Operation> on_host_data() {
   const HostInput values(f32, floats.data(), size);
   return {
@@ -204,7 +226,7 @@ const std::vector<Operation>& operations() {
   static const std::vector<Operation> all = [] {
     std::vector<Operation> joined;
     for (const auto& group :
-         {reductions(), scans_and_segments(), rearrangements(), binnings(), on_host_data()}) {
+         {reductions(), scans_and_segments(), rearrangements(), binnings(), orderings(), on_host_data()}) {
       joined.insert(joined.end(), group.begin(), group.end());
     }
     return joined;

@@ -17,6 +17,7 @@ add_library(cltally_test_support STATIC
   support/host_array.cpp
   support/moment_oracle.cpp
   support/oracle.cpp
+  support/order_oracle.cpp
   support/samples.cpp
   support/workloads.cpp)
 target_include_directories(cltally_test_support PUBLIC .)
@@ -44,7 +45,9 @@ endfunction()
 
 # These take PoCL longest to compile, and vary the host's side or the data more than the kernels.
 string(JOIN : left_to_other_paths Absent.* Accumulators.* BinOverflow.* FromHost.*
-  Carries.Accumulators Carries.EveryStrategyForBins Carries.SegmentsAndKeys)
+  Carries.Accumulators Carries.EveryStrategyForBins Carries.SegmentsAndKeys
+  Quantile.Is* Quantile.Follows* Quantile.Integers* Quantile.Between* Quantile.Leaves* Quantile.Writes* Quantile.Reports*
+  Ranking.Lowest* Ranking.Absent* GroupBy.Keeps* GroupBy.Gives*)
 cltally_library_test(portable cpu portable cltally_tests "--gtest_filter=-${left_to_other_paths}")
 cltally_library_test(cpu cpu cpu cltally_tests)
 # Without a history ctest cannot know that these are the longest and should start first.

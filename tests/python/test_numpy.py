@@ -126,7 +126,7 @@ def read_only():
         (lambda: cltally.histogram(INTS, [2, 1]), ValueError, "edges: "),
         (lambda: cltally.select(INTS, "x <"), cltally.CompileError, '"x <"'),
         (lambda: cltally.select(INTS, INTS), TypeError, "where: "),
-        (lambda: cltally.sort(np.zeros((2, 2))), ValueError, "x: "),
+        (lambda: cltally.sort_by_key(np.zeros((2, 2)), np.zeros((2, 2))), ValueError, "keys: "),
         (lambda: cltally.Queue("no such device"), cltally.Error, "no such device"),
     ],
 )

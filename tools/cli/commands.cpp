@@ -42,19 +42,21 @@ CLI::Option* add_count(CLI::App& command, const std::string& flag, const std::st
   });
 }
 
+template <class T>
+T chosen(const std::string& flag, const Choices<T>& choices, const std::string& text) {
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (name == text) return value;
+    names += " " + name;
+  }
+  throw CLI::ValidationError(flag, in_quotes(text) + " is not one of" + names);
+}
+
 template <class T, class Target>
 CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& placeholder,
                         const std::string& help, const Choices<T>& choices, Target& target) {
   return add_text(command, flag, placeholder, help, [flag, choices, &target](const std::string& text) {
-    std::string names;
-    for (const auto& [name, value] : choices) {
-      if (name == text) {
-        target = value;
-        return;
-      }
-      names += " " + name;
-    }
-    throw CLI::ValidationError(flag, in_quotes(text) + " is not one of" + names);
+    target = chosen(flag, choices, text);
   });
 }
 
@@ -263,6 +265,42 @@ void add_select(CLI::App& app, Request& request) {
   add_count(select, "--capacity", "N", "Write at most N values, and exit 1 if more match", request.capacity);
 }
 
+void add_order(CLI::App& app, Request& request) {
+  add_operation(app, request,
+                {"median", "The middle value, or the mean of the middle two",
+                 "  cltally median weather.csv:rain", run_median});
+
+  CLI::App& group =
+      add_operation(app, request,
+                    {"group", "A line of CSV for each key: the key, then a statistic of its values",
+                     "  cltally group weather.csv:sky --values weather.csv:rain\n"
+                     "  cltally group labels.npy --values heights.npy --op count,mean,std -o heights.csv",
+                     run_group, "KEYS"});
+  group.get_option("--output")->description("Write FILE.csv or FILE.tsv instead of printing");
+  add_text(group, "--values", "VALUES", "One value for each key", [&request](const std::string& values) {
+    request.grouped = values;
+  })->required();
+  const Choices<GroupOp> ops = {{"sum", GroupOp::sum},       {"min", GroupOp::min},
+                                {"max", GroupOp::max},       {"count", GroupOp::count},
+                                {"mean", GroupOp::mean},     {"var", GroupOp::variance},
+                                {"std", GroupOp::deviation}, {"median", GroupOp::median}};
+  const auto store_ops = [ops, &request](const std::vector<std::string>& names) {
+    request.group_ops.clear();
+    for (const std::string& name : names) request.group_ops.push_back(chosen("--op", ops, name));
+  };
+  group
+      .add_option_function<std::vector<std::string>>(
+          "--op", store_ops,
+          "sum (the default), min, max, count, mean, var, std or median; or several, with commas")
+      ->type_name("OP")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_count(group, "--ddof", "N", "var and std divide by the count less N; 0 by default", request.ddof);
+  add_choice<bool>(group, "--keys", "numbers|text", "Whether 1.1 and 1.10 are one key",
+                   {{"numbers", true}, {"text", false}}, request.text.keys_are_numbers)
+      ->group("Reading text");
+}
+
 void add_selftest(CLI::App& app, int& exit_status) {
   const auto options = std::make_shared<selftest::Options>();
   CLI::App& command = *app.add_subcommand("selftest", "Verify every operation on a device");
@@ -300,6 +338,7 @@ void add_commands(CLI::App& app, Request& request, int& exit_status) {
   add_histogram(app, request);
   add_extremes(app, request);
   add_select(app, request);
+  add_order(app, request);
   app.add_subcommand("devices", "List the OpenCL devices, best first")
       ->footer("Example:\n  cltally devices\n  cltally sum samples.npy --device 0")
       ->callback(run_devices);

@@ -17,6 +17,8 @@ void run_max(const Request& request);
 void run_argmin(const Request& request);
 void run_argmax(const Request& request);
 void run_select(const Request& request);
+void run_median(const Request& request);
+void run_group(const Request& request);
 void run_devices();
 
 }  // namespace cltally::cli

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "cltally/group_by.hpp"
 #include "cltally/histogram.hpp"
 #include "cltally/input.hpp"
 #include "cltally/queue.hpp"
@@ -19,6 +21,8 @@ struct Request {
   std::optional<std::string> through;
   std::optional<std::string> weights;
   std::optional<std::string> edges;
+  /// The values of a group, whose keys are then `array`.
+  std::optional<std::string> grouped;
 
   int base = 0;
   OutOfRange out_of_range = OutOfRange::error;
@@ -31,6 +35,7 @@ struct Request {
   std::optional<SampleRange> range;
   std::string where;
   std::optional<std::uint64_t> capacity;
+  std::vector<GroupOp> group_ops{GroupOp::sum};
 
   std::string output = "-";
   TextOptions text;

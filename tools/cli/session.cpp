@@ -30,11 +30,13 @@ void remove_empty_rows(HostArray& array) { array.remove_rows(std::vector(array.e
 
 Session::Session(const Request& request, bool array_is_index) : request_(request), writer_(request.output) {
   for (const auto& argument :
-       {std::optional(request.array), request.through, request.weights, request.edges}) {
+       {std::optional(request.array), request.through, request.weights, request.edges, request.grouped}) {
     refuse_overwriting(argument, request.output);
   }
   ArrayLoader loader(request.text);
-  if (request.weights) {
+  if (request.grouped) {
+    std::tie(keys_, values_) = loader.keyed(request.array, *request.grouped);
+  } else if (request.weights) {
     HostArray& weighed = array_is_index ? indices_.emplace() : values_;
     std::tie(weighed, weights_) = loader.weighted(request.array, array_is_index, *request.weights);
   } else if (array_is_index) {

@@ -5,6 +5,7 @@
 
 #include "cltally/input.hpp"
 #include "io/host_array.hpp"
+#include "io/key_column.hpp"
 #include "io/result_writer.hpp"
 #include "request.hpp"
 
@@ -32,6 +33,9 @@ class Session {
   [[nodiscard]] AnyInput values_in_their_rows();
   [[nodiscard]] HostInput index() const { return positioned().input(); }
   [[nodiscard]] HostInput weights() const { return weights_.input(); }
+  /// A group's keys. If they are text, these are places in key_names().
+  [[nodiscard]] AnyArray keys() { return on_device(keys_.numbers); }
+  [[nodiscard]] const std::optional<std::vector<std::string>>& key_names() const { return keys_.names; }
   [[nodiscard]] const HostArray& edges() const { return edges_; }
 
   /// The array whose positions the library reports: the indices or ids, or else the values.
@@ -47,6 +51,7 @@ class Session {
   HostArray values_;
   HostArray weights_;
   HostArray edges_;
+  Keys keys_;
   std::optional<HostArray> indices_;
   std::optional<Queue> queue_;
 };

@@ -40,7 +40,7 @@ void print_cell(std::string_view text, bool is_last) {
 std::vector<Check> chosen_checks(const std::string& part) {
   std::vector<Check> checks;
   for (const auto& family : {total_checks(), bin_checks(), selection_checks(), segment_checks(),
-                             accumulator_checks(), own_kernel_checks()}) {
+                             order_checks(), accumulator_checks(), own_kernel_checks()}) {
     for (const Check& check : family) {
       if (check.name.find(part) != std::string_view::npos) checks.push_back(check);
     }

@@ -73,6 +73,7 @@ std::vector<Check> total_checks();
 std::vector<Check> bin_checks();
 std::vector<Check> selection_checks();
 std::vector<Check> segment_checks();
+std::vector<Check> order_checks();
 std::vector<Check> accumulator_checks();
 std::vector<Check> own_kernel_checks();
 

@@ -20,12 +20,14 @@ from ._creation import asarray, empty, zeros
 from ._dtypes import struct, vector
 from ._errors import BadIndexError, CapacityError, CompileError, DeviceError, Error, UsageError
 from ._errors import OverflowError as OverflowError
+from ._groups import group_by
 from ._histograms import histogram, histogramdd
 from ._inputs import Expression, Input, filter, gather, generate, take, transform, zip
 from ._kernels import AppendList, ExactBins, kernel_header, with_kernel_header
 from ._moments import count, mean, moments, std, var
 from ._operators import Operator
 from ._plans import Plan
+from ._quantiles import median, quantile, quantile_segments, scatter_quantile
 from ._queue import Device, Queue, Usage, current_queue, devices, finish
 from ._rearranging import (
     argmax_and_select,
@@ -42,7 +44,7 @@ from ._saved import load_accumulator
 from ._scans import scan
 from ._segments import reduce_by_key, reduce_segments, scan_by_key, scan_segments
 from ._selection import Selection
-from ._sorting import argsort, sort, sort_by_key
+from ._sorting import argsort, sort, sort_by_key, topk
 from ._statistics_accumulator import StatisticsAccumulator
 from ._views import View
 
@@ -60,6 +62,7 @@ __all__ = [
     "sort", "sort_by_key", "struct", "sum", "summarize", "take", "transform", "unique", "vector",
     "with_kernel_header", "zeros", "zip",
     "Moments", "StatisticsAccumulator", "count", "load_accumulator", "mean", "moments", "std", "var",
+    "group_by", "median", "quantile", "quantile_segments", "scatter_quantile", "topk",
 ]  # fmt: skip
 
 # Tracebacks, help() and pickles then have the public names, and the private modules are free to move.

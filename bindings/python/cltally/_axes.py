@@ -24,12 +24,8 @@ class Axes:
 
     def __init__(self, shape: Shape, axis: Axis) -> None:
         given = range(len(shape)) if axis is None else axis if isinstance(axis, tuple) else (axis,)
-        numbers = [operator.index(each) for each in given]
-        for number in numbers:
-            if not -len(shape) <= number < len(shape):
-                raise AxisError(number, len(shape))
         self.shape = shape
-        self.along = [number % len(shape) for number in numbers]
+        self.along = [axis_number(each, len(shape)) for each in given]
         self.length = math.prod([shape[each] for each in self.along])
         self.segments = _core.Segments.along(shape, self.along)
 
@@ -37,6 +33,14 @@ class Axes:
         if keepdims:
             return tuple([1 if each in self.along else length for each, length in enumerate(self.shape)])
         return tuple([length for each, length in enumerate(self.shape) if each not in self.along])
+
+
+def axis_number(axis: SupportsIndex, dimensions: int) -> int:
+    """From 0."""
+    number = operator.index(axis)
+    if not -dimensions <= number < dimensions:
+        raise AxisError(number, dimensions)
+    return number % dimensions
 
 
 def require_one_axis(axis: Axis) -> None:

@@ -155,7 +155,9 @@ def bincount(
 def scatter(
     index: Data,
     values: Data,
-    op: Literal["sum", "min", "max", "argmin", "argmax", "count", "mean", "var", "std", "moments"] = "sum",
+    op: Literal[
+        "sum", "min", "max", "argmin", "argmax", "count", "mean", "var", "std", "median", "moments"
+    ] = "sum",
     bins: SupportsIndex | None = None,
     *,
     dtype: DTypeLike | None = None,
@@ -173,9 +175,9 @@ def scatter(
     """Combines the values that go to each bin. The arguments that `bincount` has mean the same.
 
     An empty bin holds `empty`. By default that is the identity for "min" and "max" (an infinity, or an
-    integer type's limit), -1 for "argmin" and "argmax", and NaN for "mean", "var" and "std", and for the
-    "min" and "max" of floats that may be missing. With `add`, what `out` holds takes part in a "min" or
-    "max". "moments" gives a `Moments`.
+    integer type's limit), -1 for "argmin" and "argmax", and NaN for "mean", "var", "std" and "median", and
+    for the "min" and "max" of floats that may be missing. With `add`, what `out` holds takes part in a "min"
+    or "max". "moments" gives a `Moments`.
     """
     combine = choice(_SCATTER_OPS, op, "op")
     index, values = present(index_data(index), argument="index"), present(values, where, skipna, "values")

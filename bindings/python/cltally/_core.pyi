@@ -309,6 +309,8 @@ class ScatterOp(enum.Enum):
 
     std = 7
 
+    median = 8
+
 def scatter(arg0: Queue, arg1: Input, arg2: Input, arg3: ScatterOp, arg4: Array | None, arg5: int | None, arg6: int, arg7: Array | None, arg8: int, arg9: OutOfRange, arg10: bool, arg11: Value | None, arg12: Type | None, arg13: tuple[Sequence[int], int] | None, arg14: int, arg15: list[object], /) -> Array: ...
 
 def scatter_moments(arg0: Queue, arg1: Input, arg2: Input, arg3: int | None, arg4: int, arg5: Array | None, arg6: int, arg7: OutOfRange, arg8: Value | None, arg9: Type | None, arg10: tuple[Sequence[int], int] | None, arg11: int, arg12: list[object], /) -> Moments: ...
@@ -384,6 +386,35 @@ def run_length_encode(arg0: Queue, arg1: Input, arg2: Array | None, arg3: Array 
 def sort(arg0: Queue, arg1: Input, arg2: Array | None, arg3: bool, arg4: list[object], /) -> Array: ...
 
 def sort_by_key(arg0: Queue, arg1: Input, arg2: Input, arg3: Array | None, arg4: Array | None, arg5: bool, arg6: list[object], /) -> tuple[Array, Array]: ...
+
+def quantile(arg0: Queue, arg1: Input, arg2: Sequence[float], arg3: Segments | None, arg4: Array | None, arg5: Type | None, arg6: list[object], /) -> Array: ...
+
+def scatter_quantile(arg0: Queue, arg1: Input, arg2: Input, arg3: Sequence[float], arg4: int | None, arg5: int, arg6: int, arg7: OutOfRange, arg8: Type | None, arg9: list[object], /) -> Array: ...
+
+def top_k(arg0: Queue, arg1: Input, arg2: int, arg3: Sequence[int], arg4: int, arg5: bool, arg6: list[object], /) -> tuple[Array, Array]: ...
+
+def sort_along(arg0: Queue, arg1: Input, arg2: Sequence[int], arg3: int, arg4: Array | None, arg5: bool, arg6: list[object], /) -> Array: ...
+
+def argsort_along(arg0: Queue, arg1: Input, arg2: Sequence[int], arg3: int, arg4: bool, arg5: list[object], /) -> Array: ...
+
+class GroupOp(enum.Enum):
+    sum = 0
+
+    min = 1
+
+    max = 2
+
+    count = 3
+
+    mean = 4
+
+    var = 5
+
+    std = 6
+
+    median = 7
+
+def group_by(arg0: Queue, arg1: Input, arg2: Input, arg3: Sequence[GroupOp], arg4: int, arg5: int, arg6: list[object], /) -> tuple[Array, list[Array]]: ...
 
 class Ranks:
     @staticmethod

@@ -14,6 +14,7 @@ from ._errors import UsageError
 from ._missing import Where, present
 from ._operators import Combiner, combined_type, combiner_of
 from ._options import Precision, count_of, optional_count, precision_of
+from ._quantiles import quantile_segments
 from ._results import moments_of
 from ._selection import outputs_of, selected, targets_of
 
@@ -21,7 +22,7 @@ from ._selection import outputs_of, selected, targets_of
 def reduce_segments(
     values: Data,
     offsets: Data,
-    op: Combiner | Literal["moments"] = "sum",
+    op: Combiner | Literal["median", "moments"] = "sum",
     *,
     dtype: DTypeLike | None = None,
     out: Data = None,
@@ -36,6 +37,8 @@ def reduce_segments(
     does not raises `BadIndexError`. Sums are exact, with the dtype that `sum` gives. "moments" gives a
     `Moments`.
     """
+    if op == "median":
+        return quantile_segments(values, offsets, 0.5, dtype=dtype, out=out, where=where, skipna=skipna)
     values, less = present(values, where, skipna, "values"), count_of(ddof, "ddof")
     with Call(values, offsets, out, names={}) as call:
         terms, _, element = call.input(values, "values")

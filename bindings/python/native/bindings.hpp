@@ -56,6 +56,7 @@ void bind_arrays(nb::module_& module);
 void bind_totals(nb::module_& module);
 void bind_bins(nb::module_& module);
 void bind_rearranging(nb::module_& module);
+void bind_order(nb::module_& module);
 void bind_streams(nb::module_& module);
 void bind_kernel_header(nb::module_& module);
 void bind_cuda(nb::module_& module);

@@ -45,7 +45,8 @@ void bind_indexed(nb::module_& module) {
       .value("mean", ScatterOp::mean)
       .value("count", ScatterOp::count)
       .value("var", ScatterOp::variance)
-      .value("std", ScatterOp::deviation);
+      .value("std", ScatterOp::deviation)
+      .value("median", ScatterOp::median);
   module.def(
       "scatter",
       [](const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,

@@ -106,6 +106,7 @@ NB_MODULE(_core, module) {
   bind_totals(module);
   bind_bins(module);
   bind_rearranging(module);
+  bind_order(module);
   bind_streams(module);
   bind_kernel_header(module);
   bind_cuda(module);

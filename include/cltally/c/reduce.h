@@ -54,7 +54,9 @@ enum {
   CLTALLY_MEAN = 5,
   CLTALLY_COUNT = 6,
   CLTALLY_VARIANCE = 7,
-  CLTALLY_DEVIATION = 8
+  CLTALLY_DEVIATION = 8,
+  /// For cltally_scatter and cltally_group_by.
+  CLTALLY_MEDIAN = 9
 };
 
 typedef struct cltally_sum_options {

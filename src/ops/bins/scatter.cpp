@@ -7,6 +7,7 @@
 #include "ops/bins/grouping.hpp"
 #include "ops/bins/moment_bins.hpp"
 #include "ops/fold/moments.hpp"
+#include "ops/order/quantile.hpp"
 
 namespace cltally {
 namespace detail {
@@ -83,6 +84,7 @@ ScatterAdd scatter_job(const Binning& binning, std::uint64_t bins, const AnyArra
 
 AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
                      const AnyArray* out, ScatterOptions options) {
+  if (op == ScatterOp::median) return run_scatter_quantile(queue, index, values, {0.5}, out, options);
   const Binning binning = checked_binning(index, values, op, options);
   if (out != nullptr) settle_type(options.type, out->type());
   const Type type = scatter_type(values.type(), op, options.type);

@@ -1,6 +1,7 @@
 #include "cltally/sort.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "core/support.hpp"
 #include "core/types.hpp"
 #include "ops/fold/extreme.hpp"
+#include "ops/sort/sort.hpp"
 #include "ops/sort/tuning.hpp"
 #include "ops/work.hpp"
 
@@ -158,6 +160,23 @@ std::vector<AnyArray> run_sort(const Queue& queue, const std::vector<Sortable>& 
 }
 
 }  // namespace
+
+Sorted sort_in_scratch(Call& call, const Node& keys, const Node& values, bool descending,
+                       std::optional<std::uint64_t> greatest) {
+  const auto passes =
+      static_cast<unsigned>(greatest ? divide_up(std::bit_width(*greatest | 1U), 8) : keys->type.size());
+  Sorted sorted = {call.scratch_array(keys->type, keys->size), std::nullopt,
+                   call.scratch_array(Scalar::u64, 1)};
+  std::optional<Route> value_route;
+  if (values) {
+    sorted.values = call.scratch_array(values->type, values->size);
+    value_route.emplace(call, values, &*sorted.values, passes);
+  }
+  run_passes(call, Route(call, keys, &sorted.keys, passes), value_route, passes, descending,
+             Access::memory(sorted.present));
+  return sorted;
+}
+
 }  // namespace detail
 
 AnyArray sort(const Queue& queue, const AnyInput& keys, const SortOptions& options) {

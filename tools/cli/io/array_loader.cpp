@@ -1,5 +1,7 @@
 #include "io/array_loader.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <iterator>
@@ -29,6 +31,14 @@ bool same_file(const std::string& a, const std::string& b) {
   return a == b || std::filesystem::equivalent(a, b, ignored);
 }
 
+void remove_empty_rows(HostArray& first, HostArray& second) {
+  std::vector<std::uint64_t> rows;
+  std::set_union(first.empty_rows.begin(), first.empty_rows.end(), second.empty_rows.begin(),
+                 second.empty_rows.end(), std::back_inserter(rows));
+  first.remove_rows(rows);
+  second.remove_rows(rows);
+}
+
 }  // namespace
 
 ArrayArgument split_argument(const std::string& argument) {
@@ -43,15 +53,19 @@ ArrayArgument split_argument(const std::string& argument) {
   return {argument, std::nullopt};
 }
 
-HostArray ArrayLoader::load(const std::string& argument, ColumnRequest request, const TextOptions& options) {
-  auto [path, column] = split_argument(argument);
+const FileContent& ArrayLoader::content(std::string path) {
   if (path == "/dev/stdin") path = "-";
   auto found = files_.find(path);
   if (found == files_.end()) {
     const FileContent file = load_file(path);
-    found = files_.emplace(path, is_npy(path, file) ? file : as_text(file, options.encoding)).first;
+    found = files_.emplace(path, is_npy(path, file) ? file : as_text(file, options_.encoding)).first;
   }
-  const FileContent& file = found->second;
+  return found->second;
+}
+
+HostArray ArrayLoader::load(const std::string& argument, ColumnRequest request, const TextOptions& options) {
+  auto [path, column] = split_argument(argument);
+  const FileContent& file = content(path);
   if (is_npy(path, file)) {
     if (column) throw RunError(file.name + " is a .npy file, which has no columns to choose from");
     return read_npy(file);
@@ -83,14 +97,31 @@ std::pair<HostArray, HostArray> ArrayLoader::weighted(const std::string& argumen
   HostArray first =
       load(argument, {.integers_only = is_index, .blank_rows_are_empty_cells = two_files}, options_);
   HostArray second = load(weights, {.blank_rows_are_empty_cells = two_files}, options_);
-  if (first.size == second.size) {  // Otherwise the library refuses them.
-    std::vector<std::uint64_t> rows;
-    std::set_union(first.empty_rows.begin(), first.empty_rows.end(), second.empty_rows.begin(),
-                   second.empty_rows.end(), std::back_inserter(rows));
-    first.remove_rows(rows);
-    second.remove_rows(rows);
-  }
+  if (first.size == second.size) remove_empty_rows(first, second);  // Otherwise the library refuses them.
   return {std::move(first), std::move(second)};
+}
+
+std::pair<Keys, HostArray> ArrayLoader::keyed(const std::string& keys, const std::string& values) {
+  const auto [key_path, key_column] = split_argument(keys);
+  const auto [value_path, value_column] = split_argument(values);
+  const FileContent& file = content(key_path);
+  const bool is_text = !is_npy(key_path, file);
+  std::pair<Keys, HostArray> both;
+  if (is_text && same_file(key_path, value_path)) {
+    both = read_keyed_column(file, key_column, {.column = value_column}, options_, notes_);
+  } else {
+    const ColumnRequest paired = {.column = key_column, .blank_rows_are_empty_cells = true};
+    both.first = is_text ? read_text_keys(file, paired, options_, notes_) : Keys{load(keys, {}, options_)};
+    both.second = load(values, paired, options_);
+  }
+  if (both.first.numbers.size != both.second.size) {
+    throw RunError(fmt::format(
+        "{} has {} keys, but {} has {} values{}", printable(keys), both.first.numbers.size, printable(values),
+        both.second.size,
+        is_text ? "; if the keys have a heading, give it as FILE:NAME, and if not, use --header 0" : ""));
+  }
+  remove_empty_rows(both.first.numbers, both.second);
+  return both;
 }
 
 }  // namespace cltally::cli

@@ -31,11 +31,14 @@ class ArrayLoader {
   /// Indices or values and their weights, without the rows in which either is empty.
   [[nodiscard]] std::pair<HostArray, HostArray> weighted(const std::string& argument, bool is_index,
                                                          const std::string& weights);
+  /// The same for keys, which may be text, and their values. Throws RunError unless they are equally many.
+  [[nodiscard]] std::pair<Keys, HostArray> keyed(const std::string& keys, const std::string& values);
 
   /// What the user should know about how the files were read.
   [[nodiscard]] std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
  private:
+  const FileContent& content(std::string path);
   HostArray load(const std::string& argument, ColumnRequest request, const TextOptions& options);
 
   TextOptions options_;

@@ -35,6 +35,11 @@ std::string line_place(std::string_view file, std::uint64_t line) {
   return fmt::format("{}, line {}", file, line);
 }
 
+std::string empty_cell_message(std::string_view place, std::string_view text) {
+  return fmt::format("{}: {}; --skip-empty leaves such rows out", place,
+                     text.empty() ? "the cell is empty" : in_quotes(text) + " marks an empty cell");
+}
+
 void fail_with_errno(std::string_view action, std::string_view file) {
   const std::string reason = std::generic_category().message(errno);
   throw RunError(fmt::format("cannot {} {}: {}", action, file, reason));

@@ -31,6 +31,9 @@ class RunError : public std::runtime_error {
 /// "FILE, line N".
 [[nodiscard]] std::string line_place(std::string_view file, std::uint64_t line);
 
+/// For a cell that is empty, or whose text says so.
+[[nodiscard]] std::string empty_cell_message(std::string_view place, std::string_view text);
+
 /// Throws RunError: "cannot ACTION FILE: " and the reason that errno holds.
 [[noreturn]] void fail_with_errno(std::string_view action, std::string_view file);
 

@@ -10,15 +10,6 @@
 namespace cltally::cli {
 namespace {
 
-std::string name_in(const Cell& cell) {
-  std::string name;
-  for (std::size_t i = 0; i < cell.text.size(); ++i) {
-    name += cell.text[i];
-    if (cell.quoted && cell.text[i] == '"') ++i;
-  }
-  return name;
-}
-
 bool is_word(const Cell& cell) { return !is_missing(cell.text) && !is_number(cell.text); }
 
 /// True for "12", but also for "12abc", "$12", "#DIV/0!" and "NA": skipping those would lose a row.
@@ -90,7 +81,7 @@ std::vector<std::size_t> columns_named(const Record& header, std::string_view na
   std::vector<std::size_t> exact;
   std::vector<std::size_t> loose;
   for (std::size_t column = 0; column < header.cells.size(); ++column) {
-    const std::string found = name_in(header.cells[column]);
+    const std::string found = header.cells[column].unquoted();
     if (found == name) exact.push_back(column);
     // numpy.savetxt writes its header as a comment.
     const std::size_t prefix = column == 0 && found.starts_with("# ") ? 2 : 0;

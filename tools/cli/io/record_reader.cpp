@@ -14,6 +14,15 @@ constexpr std::size_t max_cells = std::size_t{1} << 16;
 
 }  // namespace
 
+std::string Cell::unquoted() const {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    plain += text[i];
+    if (quoted && text[i] == '"') ++i;
+  }
+  return plain;
+}
+
 std::size_t Record::filled_cells() const {
   return std::count_if(cells.begin(), cells.end(), [](const Cell& cell) { return !cell.text.empty(); });
 }

@@ -17,6 +17,9 @@ struct Cell {
   /// Without the quotes and spaces around it. Quotes inside are still doubled.
   std::string_view text;
   bool quoted = false;
+
+  /// With each doubled quote as one.
+  [[nodiscard]] std::string unquoted() const;
 };
 
 /// A place in a text file, at the start of a line.

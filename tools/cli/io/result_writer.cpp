@@ -95,4 +95,22 @@ void ResultWriter::write_stream(Scalar scalar, std::uint64_t size,
   file.commit();
 }
 
+void ResultWriter::require_text() const {
+  if (npy_)
+    throw RunError(
+        fmt::format("-o {}: for a table, the name must end in .csv, .tsv or .txt", printable(path_)));
+}
+
+void ResultWriter::write_table(const std::vector<std::vector<std::string>>& columns) const {
+  require_text();
+  const char separator =
+      equal_ignoring_case(std::filesystem::path(path_).extension().string(), ".tsv") ? '\t' : ',';
+  std::string text;
+  for (std::size_t row = 0; row < columns.front().size(); ++row) {
+    for (const auto& column : columns) text.append(column[row]).push_back(separator);
+    text.back() = '\n';
+  }
+  write_whole(text);
+}
+
 }  // namespace cltally::cli

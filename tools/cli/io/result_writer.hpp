@@ -33,6 +33,10 @@ class ResultWriter {
   /// The same where `produce` hands the elements, in order, to the writer that it is given.
   void write_stream(Scalar scalar, std::uint64_t size,
                     const std::function<void(const HostOutput::Writer&)>& produce) const;
+  /// A line for each row of these columns of finished cells.
+  void write_table(const std::vector<std::vector<std::string>>& columns) const;
+  /// Throws RunError if the file could not hold such a table.
+  void require_text() const;
 
  private:
   void append(std::string& bytes, Scalar scalar, const void* elements, std::size_t count) const;

@@ -215,4 +215,24 @@ TableLayout find_layout(const FileContent& file, const std::optional<std::string
   return column ? finder.chosen_column(*column) : finder.only_column();
 }
 
+TableLayout layout_beside(const FileContent& file, const TableLayout& numbers,
+                          const std::optional<std::string>& column, const TextOptions& options) {
+  std::size_t position = 0;
+  if (column && all_digits(*column))
+    std::from_chars(column->data(), column->data() + column->size(), position);
+  if (!options.header_line && position >= 1 && position <= numbers.width) {
+    TableLayout layout = numbers;
+    layout.column = position - 1;
+    layout.column_label = std::to_string(position);
+    return layout;
+  }
+  TableLayout layout = find_layout(file, column, options);
+  if (layout.data_start.offset == numbers.data_start.offset && layout.separator == numbers.separator)
+    return layout;
+  throw DataError(fmt::format(
+      "{}: the rows of column {} would start on line {}, and those of column {} on line {}; "
+      "use --header LINE",
+      file.name, layout.column_label, layout.data_start.line, numbers.column_label, numbers.data_start.line));
+}
+
 }  // namespace cltally::cli

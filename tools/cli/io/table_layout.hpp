@@ -32,4 +32,8 @@ struct TableLayout {
 [[nodiscard]] TableLayout find_layout(const FileContent& file, const std::optional<std::string>& column,
                                       const TextOptions& options);
 
+/// Another column of the rows that `numbers` describes. Text cannot show where those start, but numbers can.
+[[nodiscard]] TableLayout layout_beside(const FileContent& file, const TableLayout& numbers,
+                                        const std::optional<std::string>& column, const TextOptions& options);
+
 }  // namespace cltally::cli

@@ -18,6 +18,8 @@ struct TextOptions {
   std::optional<bool> skips_comments{};
   /// Whether a header that is one name short lacks the first.
   std::optional<bool> has_row_names{};
+  /// Whether keys that are equal as numbers are one key.
+  std::optional<bool> keys_are_numbers{};
   std::string encoding = "UTF-8";
 };
 

@@ -37,6 +37,13 @@ class ColumnReading {
         judge_(options.decimal_mark, layout.separator != ';', request.integers_only, places_),
         builder_(places_, request.integers_only) {}
 
+  /// Also collects the keys in a column of the same rows. If that is this one, it reads no numbers.
+  void take_keys(const TableLayout& keys, bool alone) {
+    keys_.emplace(RowPlaces(file_.name, keys.column_label));
+    key_column_ = keys.column;
+    reads_numbers_ = !alone;
+  }
+
   void read_rows() {
     Progress progress(file_.name, file_.bytes.size());
     RecordReader reader(file_, layout_.separator, layout_.data_start);
@@ -52,17 +59,18 @@ class ColumnReading {
       if (blank_rows > 0) pass_blank_rows(record.start.line, std::exchange(blank_rows, 0));
       add_row(record);
       last_row = record.start;
-      if (builder_.size() % rows_per_progress_update == 0) progress.update(record.start.offset);
+      if (++rows_ % rows_per_progress_update == 0) progress.update(record.start.offset);
       if (builder_.size() == rows_per_progress_update) reserve_for_rest(record.start.offset);
     }
     if (marked_row_ && has_plain_row_) fail_comment_or_data(*marked_row_);
-    if (builder_.size() > 1) refuse_totals_row(last_row);
+    if (rows_ > 1) refuse_totals_row(last_row);
   }
 
   [[nodiscard]] std::optional<char> mark_for_second_reading() const {
     return judge_.mark_for_second_reading();
   }
   [[nodiscard]] HostArray finish() && { return std::move(builder_).finish(); }
+  [[nodiscard]] Keys finish_keys() { return std::move(keys_).value().finish(options_, layout_.separator); }
 
  private:
   /// A row with a comment's mark is data if all rows have one, as colours and ranks do. Otherwise it is a
@@ -77,8 +85,8 @@ class ColumnReading {
     if (cells == layout_.width || cells == layout_.row_width) {
       const std::string_view text = record.cells[layout_.column].text;
       // A spreadsheet shows "####" for a number that is too wide.
-      const bool is_value =
-          is_number(text) || is_truth(text) || text.find_first_not_of('#') == std::string_view::npos;
+      const bool is_value = !reads_numbers_ || is_number(text) || is_truth(text) ||
+                            text.find_first_not_of('#') == std::string_view::npos;
       if (reads_as_comment(record) && (!is_value || text.empty() || text == "#")) return true;
       if (reads_as_comment(record) || !(is_value || is_missing(text))) fail_comment_or_data(record.start);
       if (!marked_row_) marked_row_ = record.start;
@@ -97,6 +105,8 @@ class ColumnReading {
     const std::uint64_t line = record.start.line;
     if (record.cells.size() != layout_.width || (layout_.sole_column && layout_.width > 1))
       check_width(record);
+    if (keys_) keys_->add(key_column_ < record.cells.size() ? record.cells[key_column_] : Cell{}, line);
+    if (!reads_numbers_) return;
     const Cell& cell = record.cells[layout_.column];
     if (layout_.separator == no_separator && !options_.decimal_mark) check_commas(cell, line);
 
@@ -122,14 +132,14 @@ class ColumnReading {
 
   void add_empty(std::string_view text, std::uint64_t line) {
     if (options_.skip_empty) return builder_.add_empty(line);
-    throw DataError(
-        fmt::format("{}: {}; --skip-empty leaves such rows out", places_.describe_line(line),
-                    text.empty() ? "the cell is empty" : in_quotes(text) + " marks an empty cell"));
+    throw DataError(empty_cell_message(places_.describe_line(line), text));
   }
 
   void pass_blank_rows(std::uint64_t next_line, std::uint64_t count) {
-    if (!request_.blank_rows_are_empty_cells || builder_.size() == 0) return;
-    for (std::uint64_t line = next_line - count; line < next_line; ++line) add_empty("", line);
+    if (!request_.blank_rows_are_empty_cells || rows_ == 0) return;
+    for (std::uint64_t line = next_line - count; line < next_line; ++line) {
+      keys_ ? keys_->add({}, line) : add_empty("", line);
+    }
   }
 
   /// A stray or missing separator shifts cells into the wrong column.
@@ -204,29 +214,61 @@ class ColumnReading {
   RowPlaces places_;
   DecimalMarkJudge judge_;
   ColumnBuilder builder_;
+  std::uint64_t rows_ = 0;
+  std::optional<KeyColumn> keys_;
+  std::size_t key_column_ = 0;
+  bool reads_numbers_ = true;
   std::optional<bool> holds_booleans_;
   /// The first row with a comment's mark that was read as data.
   std::optional<TextPosition> marked_row_;
   bool has_plain_row_ = false;
 };
 
+TableLayout noted_layout(const FileContent& file, const ColumnRequest& request, const TextOptions& options,
+                         std::vector<std::string>& notes) {
+  TableLayout layout = find_layout(file, request.column, options);
+  if (layout.doubt) notes.push_back(*layout.doubt);
+  return layout;
+}
+
+/// Finishes a first reading, or reads again if that has settled the decimal mark too late.
+HostArray numbers_of(ColumnReading&& first, const FileContent& file, const TableLayout& layout,
+                     const ColumnRequest& request, TextOptions options) {
+  options.decimal_mark = first.mark_for_second_reading();
+  if (!options.decimal_mark) return std::move(first).finish();
+  ColumnReading second(file, layout, request, options);
+  second.read_rows();
+  return std::move(second).finish();
+}
+
 }  // namespace
 
 HostArray read_text_column(const FileContent& file, const ColumnRequest& request, const TextOptions& options,
                            std::vector<std::string>& notes) {
-  const TableLayout layout = find_layout(file, request.column, options);
-  if (layout.doubt) notes.push_back(*layout.doubt);
+  const TableLayout layout = noted_layout(file, request, options, notes);
+  ColumnReading reading(file, layout, request, options);
+  reading.read_rows();
+  return numbers_of(std::move(reading), file, layout, request, options);
+}
 
-  TextOptions settled = options;
-  {
-    ColumnReading first(file, layout, request, options);
-    first.read_rows();
-    settled.decimal_mark = first.mark_for_second_reading();
-    if (!settled.decimal_mark) return std::move(first).finish();
-  }
-  ColumnReading second(file, layout, request, settled);
-  second.read_rows();
-  return std::move(second).finish();
+Keys read_text_keys(const FileContent& file, const ColumnRequest& request, const TextOptions& options,
+                    std::vector<std::string>& notes) {
+  const TableLayout layout = noted_layout(file, request, options, notes);
+  ColumnReading reading(file, layout, request, options);
+  reading.take_keys(layout, true);
+  reading.read_rows();
+  return reading.finish_keys();
+}
+
+std::pair<Keys, HostArray> read_keyed_column(const FileContent& file, const std::optional<std::string>& keys,
+                                             const ColumnRequest& request, const TextOptions& options,
+                                             std::vector<std::string>& notes) {
+  const TableLayout layout = noted_layout(file, request, options, notes);
+  ColumnReading reading(file, layout, request, options);
+  reading.take_keys(layout_beside(file, layout, keys, options), false);
+  reading.read_rows();
+  Keys found = reading.finish_keys();
+  return {std::move(found), numbers_of(std::move(reading), file, layout, request, options)};
 }
 
 }  // namespace cltally::cli
