@@ -47,7 +47,7 @@ endfunction()
 string(JOIN : left_to_other_paths Absent.* Accumulators.* BinOverflow.* FromHost.*
   Carries.Accumulators Carries.EveryStrategyForBins Carries.SegmentsAndKeys
   Quantile.Is* Quantile.Follows* Quantile.Integers* Quantile.Between* Quantile.Leaves* Quantile.Writes* Quantile.Reports*
-  Ranking.Lowest* Ranking.Absent* GroupBy.Keeps* GroupBy.Gives*)
+  Ranking.Lowest* Ranking.Absent* GroupBy.Sums* GroupBy.Gives*)
 cltally_library_test(portable cpu portable cltally_tests "--gtest_filter=-${left_to_other_paths}")
 cltally_library_test(cpu cpu cpu cltally_tests)
 # Without a history ctest cannot know that these are the longest and should start first.

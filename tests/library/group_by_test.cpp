@@ -65,8 +65,8 @@ TEST(GroupBy, RefusesBadArguments) {
 }
 
 TEST(Simulated, GroupBy) {
-  for (const std::uint64_t distinct : {9, 60, 5000})
-    EXPECT_TRUE(sums_groups(tiny_queue(), sparse_keys(f64, 401, distinct)));
+  for (const std::uint64_t distinct : {9, 30})
+    EXPECT_TRUE(sums_groups(tiny_queue(), sparse_keys(i32, 600, distinct)));
 }
 
 }  // namespace

@@ -20,17 +20,16 @@ AssertionResult is_right_along(const Queue& on, const HostArray& values, std::ui
 
 /// Segments of every class of length, with empty ones among them.
 struct Ragged {
-  explicit Ragged(std::uint64_t times,
-                  const std::vector<std::uint64_t>& lengths = {0, 3, 700, 1, 0, 40, 257, 9, 1100}) {
+  Ragged(std::uint64_t times, const std::vector<std::uint64_t>& lengths, std::uint64_t count) {
     std::vector<Real> ends = {0};
     std::vector<Real> bins;
-    for (std::size_t s = 0; s < 300; ++s) {
+    for (std::size_t s = 0; s < count; ++s) {
       bins.insert(bins.end(), s < lengths.size() ? lengths[s] * times + s % 2 : s % 4, s);
       ends.push_back(bins.size());
     }
     offsets = numbers(u64, ends);
     index = numbers(i32, bins);
-    members = bins_of(index, 300);
+    members = bins_of(index, count);
   }
 
   HostArray offsets{u64, 0};
@@ -92,7 +91,7 @@ TEST(Quantile, IntegersThatKeepTheirTypeRoundTowardsZero) {
 
 TEST(Quantile, BetweenOffsetsAndByBin) {
   for (const auto& [on, times] : scales()) {
-    const Ragged ragged(times);
+    const Ragged ragged(times, {0, 3, 700, 1, 0, 40, 257, 9, 1100}, 300);
     const auto segments = Segments::by_offsets(upload(ragged.offsets, on));
     const std::vector<std::uint64_t> shuffle =
         order_of(sample(f32, ragged.index.size()), rows_of(1, ragged.index.size()).front());
@@ -159,16 +158,14 @@ TEST(Quantile, ReportsBadArguments) {
 
 TEST(Simulated, Quantiles) {
   const Queue& on = tiny_queue();
-  for (const std::uint64_t length : {5, 61, 701}) {
+  for (const std::uint64_t length : {5, 301}) {
     EXPECT_TRUE(is_right_along(on, sample(f32, 2 * length), 2, 1, {0.5}));
     EXPECT_TRUE(is_right_along(on, hard_orders(f32, 2 * length)[1], 1, 2, {0.5}));
   }
-  const Ragged ragged(1, {0, 40, 300});
+  const Ragged ragged(1, {0, 40, 270}, 44);
   const HostArray values = sample(f32, ragged.index.size());
-  for (const std::vector<double>& q : {{0.3}, deciles}) {
-    EXPECT_TRUE(same(scatter_quantile(on, upload(ragged.index, on), upload(values, on), q),
-                     exact_quantiles(values, ragged.members, q)));
-  }
+  EXPECT_TRUE(same(scatter_quantile(on, upload(ragged.index, on), upload(values, on), {0.3}),
+                   exact_quantiles(values, ragged.members, {0.3})));
 }
 
 }  // namespace

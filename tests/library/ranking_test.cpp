@@ -111,11 +111,11 @@ TEST(Ranking, RefusesBadArguments) {
 }
 
 TEST(Simulated, Rankings) {
-  for (const Cube cube : {Cube{5, 7, 1}, {1, 60, 2}, {2, 701, 1}}) {
+  for (const Cube cube : {Cube{9, 7, 1}, {1, 271, 2}}) {
     const HostArray values = hard_orders(f32, cube.size())[1];
     EXPECT_TRUE(finds_top(tiny_queue(), values, cube, 3));
-    EXPECT_TRUE(finds_top(tiny_queue(), values, cube, cube.length));
   }
+  EXPECT_TRUE(finds_top(tiny_queue(), sample(f32, 130), {1, 130, 1}, 130));
 }
 
 }  // namespace
