@@ -23,10 +23,11 @@ struct Census {
 };
 
 struct Hashed {
-  Census census;
+  AnyArray counts;
   AnyArray slots;
   AnyArray found_keys;
   AnyArray found_slots;
+  Census census{};
 };
 
 /// Sizes of table, as powers of two.
@@ -59,10 +60,9 @@ enum class Attempt : std::uint8_t {
 };
 
 /// A table that is too small is given up as soon as it fills.
-Hashed hash_keys(const Queue& queue, const Node& keys, std::uint32_t bits, Attempt attempt,
-                 const WaitList& after) {
-  std::optional<Call> in_progress(std::in_place, queue, after);
-  Call& call = *in_progress;
+Hashed start_hashing(const Queue& queue, const Node& keys, std::uint32_t bits, Attempt attempt,
+                     const WaitList& after) {
+  Call call(queue, after);
   call.reads(keys, "keys");
   const std::uint64_t n = keys->size;
   const std::uint64_t size = (std::uint64_t{1} << bits) + 1;
@@ -96,10 +96,14 @@ Hashed hash_keys(const Queue& queue, const Node& keys, std::uint32_t bits, Attem
   call.launch(program, "collect_keys", divide_up(size, program.shape().tile()), table, bits, census,
               Access::memory(found_keys), Access::memory(found_slots));
 
-  Hashed hashed = {{}, call.finish(slots), call.finish(found_keys), call.finish(found_slots)};
-  const AnyArray finished = call.finish(counts);
-  in_progress.reset();
-  finished.read(&hashed.census);
+  return {call.finish(counts), call.finish(slots), call.finish(found_keys), call.finish(found_slots)};
+}
+
+/// The table is back in the pool before the wait, since a failure there discards only idle scratch memory.
+Hashed hash_keys(const Queue& queue, const Node& keys, std::uint32_t bits, Attempt attempt,
+                 const WaitList& after) {
+  Hashed hashed = start_hashing(queue, keys, bits, attempt, after);
+  hashed.counts.read(&hashed.census);
   return hashed;
 }
 
