@@ -10,7 +10,7 @@ using namespace cltally::detail::c_api;
 
 struct cltally_accumulator {
   std::variant<SumAccumulator, ExtremeAccumulator, BincountAccumulator, HistogramAccumulator, ScanAccumulator,
-               StatisticsAccumulator>
+               StatisticsAccumulator, TopAccumulator, GroupAccumulator>
       held;
 };
 
@@ -45,17 +45,31 @@ Chunk chunk_of(const cltally_chunk& chunk, const char* argument) {
   return input_of(chunk.array, argument);
 }
 
+template <class Kind, class Handle>
+auto& held_as(Handle* accumulator, const std::string& kind) {
+  auto* held = std::get_if<Kind>(&required(accumulator, "accumulator").held);
+  if (held == nullptr) refuse("accumulator", "it is not " + kind);
+  return *held;
+}
+
 ScanAccumulator& scan_of(cltally_accumulator* accumulator) {
-  auto* scan = std::get_if<ScanAccumulator>(&required(accumulator, "accumulator").held);
-  if (scan == nullptr) refuse("accumulator", "it is not a scan's");
-  return *scan;
+  return held_as<ScanAccumulator>(accumulator, "a scan's");
 }
 
 template <class Handle>
 auto& statistics_of(Handle* accumulator) {
-  auto* statistics = std::get_if<StatisticsAccumulator>(&required(accumulator, "accumulator").held);
-  if (statistics == nullptr) refuse("accumulator", "it is not one of statistics");
-  return *statistics;
+  return held_as<StatisticsAccumulator>(accumulator, "one of statistics");
+}
+
+std::vector<Reduction> statistics_in(const cltally_reduction* wanted, std::size_t count) {
+  std::vector<Reduction> statistics;
+  for (const cltally_reduction each : list_of(wanted, count, "wanted"))
+    statistics.push_back(reduction_of(each, "wanted"));
+  return statistics;
+}
+
+std::vector<std::uint64_t> shape_of(const std::uint64_t* shape, std::size_t rank) {
+  return layout_from({rank, shape, nullptr, 0}).shape;
 }
 
 const Chunk& only(const std::vector<Chunk>& values) {
@@ -66,6 +80,11 @@ const Chunk& only(const std::vector<Chunk>& values) {
 struct Adder {
   void operator()(HistogramAccumulator& histogram) const { histogram.add(values, weights); }
   void operator()(BincountAccumulator& bincount) const { bincount.add(only(values), weights); }
+  void operator()(GroupAccumulator& groups) const {
+    if (values.size() != 2 || weights)
+      refuse("values", "groups take two chunks, of keys and of values, and no weights");
+    groups.add(values[0], values[1]);
+  }
   void operator()(ScanAccumulator&) const {
     refuse("accumulator", "a scan's takes cltally_accumulator_scan");
   }
@@ -145,13 +164,46 @@ cltally_status cltally_statistics_accumulator(const cltally_queue* queue, cltall
                                               const cltally_reduction* wanted, size_t wanted_count,
                                               cltally_accumulator** accumulator) {
   return give(accumulator, "accumulator", [&] {
-    std::vector<Reduction> statistics;
-    for (const cltally_reduction each : list_of(wanted, wanted_count, "wanted"))
-      statistics.push_back(reduction_of(each, "wanted"));
-    const auto lengths = list_of(shape, rank, "shape");
-    return StatisticsAccumulator(queue_of(queue), type_from(terms, "terms"), {lengths.begin(), lengths.end()},
-                                 statistics);
+    return StatisticsAccumulator(queue_of(queue), type_from(terms, "terms"), shape_of(shape, rank),
+                                 statistics_in(wanted, wanted_count));
   });
+}
+
+cltally_status cltally_group_accumulator(const cltally_queue* queue, cltally_type keys, cltally_type terms,
+                                         const cltally_reduction* wanted, size_t wanted_count,
+                                         cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&] {
+    return GroupAccumulator(queue_of(queue), type_from(keys, "keys"), type_from(terms, "terms"),
+                            statistics_in(wanted, wanted_count));
+  });
+}
+
+cltally_status cltally_top_accumulator(const cltally_queue* queue, cltally_type values, uint64_t k,
+                                       const uint64_t* shape, size_t rank, int lowest,
+                                       cltally_accumulator** accumulator) {
+  return give(accumulator, "accumulator", [&] {
+    return TopAccumulator(queue_of(queue), type_from(values, "values"), k, shape_of(shape, rank),
+                          lowest != 0);
+  });
+}
+
+cltally_status cltally_accumulator_add_along(cltally_accumulator* accumulator, const cltally_array* values,
+                                             const uint64_t* shape, size_t rank, int axis) {
+  return guarded([&] {
+    held_as<TopAccumulator>(accumulator, "one of the top")
+        .add(input_of(values, "values"), shape_of(shape, rank), axis);
+  });
+}
+
+cltally_status cltally_accumulator_keys(const cltally_accumulator* accumulator, cltally_array** result) {
+  return give(result, "result",
+              [&] { return held_as<GroupAccumulator>(accumulator, "one of groups").keys(); });
+}
+
+cltally_status cltally_accumulator_top(const cltally_accumulator* accumulator, cltally_array** top,
+                                       cltally_array** positions) {
+  return give_both(top, "top", positions, "positions",
+                   [&] { return held_as<TopAccumulator>(accumulator, "one of the top").result(); });
 }
 
 cltally_status cltally_accumulator_copy(const cltally_accumulator* accumulator, cltally_accumulator** copy) {
@@ -180,6 +232,8 @@ cltally_status cltally_accumulator_load(const cltally_queue* queue, const void* 
     if (kind == AccumulatorKind::bincount) return BincountAccumulator::load(queue_of(queue), all);
     if (kind == AccumulatorKind::histogram) return HistogramAccumulator::load(queue_of(queue), all);
     if (kind == AccumulatorKind::scan) return ScanAccumulator::load(queue_of(queue), all);
+    if (kind == AccumulatorKind::top) return TopAccumulator::load(queue_of(queue), all);
+    if (kind == AccumulatorKind::groups) return GroupAccumulator::load(queue_of(queue), all);
     return StatisticsAccumulator::load(queue_of(queue), all);
   });
 }
@@ -219,8 +273,10 @@ cltally_status cltally_accumulator_statistic(const cltally_accumulator* accumula
                                              const cltally_moment_options* options, cltally_array** result) {
   return give(result, "result", [&] {
     const auto given = options_of(options);
-    return statistics_of(accumulator)
-        .result(reduction_of(statistic, "statistic"), {given.ddof, optional_type(given.type)});
+    const MomentOptions ours = {given.ddof, optional_type(given.type)};
+    const Reduction wanted = reduction_of(statistic, "statistic");
+    const auto* groups = std::get_if<GroupAccumulator>(&required(accumulator, "accumulator").held);
+    return groups != nullptr ? groups->result(wanted, ours) : statistics_of(accumulator).result(wanted, ours);
   });
 }
 

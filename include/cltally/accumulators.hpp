@@ -20,6 +20,7 @@
 #include "cltally/histogram.hpp"
 #include "cltally/host_data.hpp"
 #include "cltally/moments.hpp"
+#include "cltally/ranking.hpp"
 
 namespace cltally {
 
@@ -28,9 +29,11 @@ class Ranks;
 namespace detail {
 struct BinsState;
 struct ExtremeState;
+struct GroupState;
 struct ScanState;
 struct SumState;
 struct StatisticsState;
+struct TopState;
 
 /// A value of a type that only the library knows.
 template <class State>
@@ -55,16 +58,25 @@ class Owned {
 };
 }  // namespace detail
 
-enum class AccumulatorKind : std::uint8_t { sum, extreme, bincount, histogram, scan, statistics };
+enum class AccumulatorKind : std::uint8_t {
+  sum,
+  extreme,
+  bincount,
+  histogram,
+  scan,
+  statistics,
+  top,
+  groups
+};
 
 /// What a saved accumulator is.
 struct SavedAccumulator {
   AccumulatorKind kind;
   /// Those of its values or weights; nothing if it counts.
   std::optional<Type> terms{};
-  /// That of its results, unless each call chooses one.
+  /// That of its results, unless each call chooses one; for groups, that of the keys.
   std::optional<Type> type{};
-  /// That of its results. Bins end in their number of columns.
+  /// That of its results. Bins end in their number of columns, and the top in `k`.
   std::vector<std::uint64_t> shape{};
   std::vector<Edges> edges{};
 };
@@ -226,6 +238,52 @@ class StatisticsAccumulator {
 
  private:
   detail::Owned<detail::StatisticsState> state_;
+};
+
+/// The same for each distinct key, as in group_by().
+class GroupAccumulator {
+ public:
+  GroupAccumulator(const Queue& queue, Type keys, Type terms,
+                   const std::vector<Reduction>& wanted = {Reduction::variance});
+
+  void add(const Chunk& keys, const Chunk& values);
+  void merge(const GroupAccumulator& other);
+  void all_reduce(Ranks& ranks);
+  [[nodiscard]] std::uint64_t size() const noexcept;
+  /// Those met so far, in ascending order, in a new array.
+  [[nodiscard]] AnyArray keys() const;
+  [[nodiscard]] AnyArray result(Reduction statistic, const MomentOptions& options = {}) const;
+
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static GroupAccumulator load(const Queue& queue, std::span<const std::byte> saved);
+
+ private:
+  detail::Owned<detail::GroupState> state_;
+};
+
+/// The `k` greatest scalars, or the `lowest`, along an axis that each chunk makes longer.
+class TopAccumulator {
+ public:
+  /// `shape` is that of the other axes.
+  TopAccumulator(const Queue& queue, Type values, std::uint64_t k, std::vector<std::uint64_t> shape = {},
+                 bool lowest = false);
+
+  /// For an accumulator with no other axes.
+  void add(const Chunk& values);
+  /// The chunk's other axes than `axis` are the accumulator's.
+  void add(const AnyInput& values, const std::vector<std::uint64_t>& shape, int axis);
+  void merge(const TopAccumulator& other);
+  void all_reduce(Ranks& ranks);
+  /// The length of the axis so far.
+  [[nodiscard]] std::uint64_t size() const noexcept;
+  /// As top_k(), with `k` along the last axis. The positions count from the first chunk.
+  [[nodiscard]] Top result() const;
+
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static TopAccumulator load(const Queue& queue, std::span<const std::byte> saved);
+
+ private:
+  detail::Owned<detail::TopState> state_;
 };
 
 }  // namespace cltally

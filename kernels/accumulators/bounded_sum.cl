@@ -106,7 +106,9 @@ INLINE bool ${name}_result(const ${name}_t* sum, result_t* y) {
                      last_sum_of_three(first, second, upper(sum->rest)), y);
 }
 
-#if TERM_SIZE < 8 && RESULT_SIZE < 8 && REAL_SIZE == 8
+#if COUNTS_TERMS
+// A mean has no use for an estimate of its sum.
+#elif TERM_SIZE < 8 && RESULT_SIZE < 8 && REAL_SIZE == 8
 // For a few narrow terms, the interval alone nearly always suffices. See fold/estimate.cl.
 #define ${NAME}_HAS_ESTIMATE
 typedef Interval Estimate;

@@ -7,7 +7,7 @@
 // value or from the limbs of earlier calls, _add_result and _add_limb.
 // It may replace each function below, by defining the macro that is tested for.
 
-#ifndef ${NAME}_DELIVERS
+#if !defined(${NAME}_DELIVERS) && !UNROUNDED
 // Writes a reduction's result, and returns what _result does.
 INLINE bool ${name}_deliver(const Operands* op, const ${name}_t* total, ulong slot) {
   result_t y;

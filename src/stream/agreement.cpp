@@ -106,6 +106,31 @@ std::uint64_t sum_over_lower(Ranks& ranks, std::uint64_t own) {
   return ranks.rank() == 0 ? 0 : own;
 }
 
+std::vector<std::vector<std::byte>> gathered(Ranks& ranks, const std::vector<std::byte>& own) {
+  // The other ranks add zeros to each rank's length and words.
+  const std::uint64_t length = 1 + own.size() / sizeof(std::uint64_t);
+  const std::uint64_t first = sum_over_lower(ranks, length);
+  const std::uint64_t total = sum_over_all(ranks, length);
+  std::vector<std::uint64_t> words;
+  together(ranks, [&] { words.resize(total); });
+  words[first] = length;
+  std::ranges::copy(own, std::as_writable_bytes(std::span(words).subspan(first + 1)).begin());
+  in_blocks(std::span(words), [&](auto block) { ranks.sum(block); });
+  std::vector<std::vector<std::byte>> all;
+  for (std::uint64_t start = 0; start < total; start += words[start]) {
+    const auto bytes = std::as_bytes(std::span(words).subspan(start + 1, words[start] - 1));
+    all.emplace_back(bytes.begin(), bytes.end());
+  }
+  return all;
+}
+
+std::string shape_in_words(const std::vector<std::uint64_t>& shape) {
+  std::string words;
+  for (const std::uint64_t length : shape)
+    words += (words.empty() ? " in the shape (" : ", ") + std::to_string(length);
+  return words.empty() ? words : words + ")";
+}
+
 IndexError shifted(const IndexError& error, std::uint64_t offset) {
   const auto place = [](std::uint64_t position) { return " at position " + std::to_string(position) + " "; };
   const std::uint64_t position = error.position() + offset;

@@ -16,6 +16,9 @@ namespace cltally::detail {
 void require_same_job(const std::string& own, const std::string& other);
 void require_same_job(Ranks& ranks, const std::string& own);
 
+/// For a job: " in the shape (2, 3)", or nothing if there are no axes.
+std::string shape_in_words(const std::vector<std::uint64_t>& shape);
+
 /// Throws UsageError, naming the argument, unless a chunk has the type that its accumulator was made for.
 void require_chunk_type(Type given, Type expected, const char* argument);
 
@@ -30,6 +33,25 @@ void in_blocks(std::span<Word> words, const Collective& collective) {
   for (std::size_t first = 0; first < words.size(); first += most) {
     collective(words.subspan(first, std::min(most, words.size() - first)));
   }
+}
+
+/// Collective: every rank's bytes, in rank order. Each has a multiple of 8.
+std::vector<std::vector<std::byte>> gathered(Ranks& ranks, const std::vector<std::byte>& own);
+
+/// Collective, for accumulators whose totals do not line up across ranks.
+template <class Accumulator>
+void merge_saved(Ranks& ranks, const Queue& queue, Accumulator& own) {
+  std::vector<std::byte> saved;
+  together(ranks, [&] { saved = own.save(); });
+  const auto all = gathered(ranks, saved);
+  std::optional<Accumulator> whole;
+  together(ranks, [&] {
+    for (const std::vector<std::byte>& part : all) {
+      const Accumulator later = Accumulator::load(queue, part);
+      whole ? whole->merge(later) : void(whole.emplace(later));
+    }
+  });
+  own = whole.value_or(own);
 }
 
 /// The same error for an input that starts `offset` elements earlier.

@@ -1,6 +1,5 @@
 // The device finds each chunk's extreme, and the host keeps the best so far.
 #include <array>
-#include <cmath>
 
 #include "core/types.hpp"
 #include "ops/fold/extreme.hpp"
@@ -48,19 +47,6 @@ void keep_better(Best& best, const Best& later, std::uint64_t first, Ranking ran
 }
 
 }  // namespace
-
-std::int64_t badness(const Value& value, bool seeks_lowest, bool zeros_tie) {
-  const Type type = value.type();
-  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size() - 1);
-  const std::uint64_t bits = bits_of(value);
-  auto key = static_cast<std::int64_t>(type.is_signed() ? widened(type, &bits) : bits - sign);
-  if (type.is_float()) {
-    const auto size = static_cast<std::int64_t>(bits & ~sign);
-    if (size > static_cast<std::int64_t>(bits_of(Value(HUGE_VAL).to(type)))) return INT64_MIN;
-    key = bits < sign ? size : -size - (zeros_tie ? 0 : 1);
-  }
-  return seeks_lowest ? key : ~key;
-}
 
 ExtremeState::ExtremeState(Queue on, Type values, Extreme extreme)
     : queue(std::move(on)), type(values), sought(extreme) {

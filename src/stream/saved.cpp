@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/layout.hpp"
 #include "core/support.hpp"
 #include "core/types.hpp"
 #include "stream/states.hpp"
@@ -17,8 +18,8 @@ using List = std::vector<std::uint64_t>;
 constexpr std::uint64_t magic = 0x01796c6c61746c63;
 constexpr std::uint64_t version = 1;
 constexpr std::size_t word_bytes = sizeof(std::uint64_t);
-constexpr std::array kind_names = {"a sum's",       "an extreme's", "a bincount's",
-                                   "a histogram's", "a scan's",     "one of statistics"};
+constexpr std::array kind_names = {"a sum's",  "an extreme's",      "a bincount's",   "a histogram's",
+                                   "a scan's", "one of statistics", "one of the top", "one of groups"};
 
 [[noreturn]] void refuse(const std::string& reason) { throw UsageError("saved: " + reason); }
 
@@ -208,6 +209,33 @@ BincountAccumulatorOptions read_bin_options(Reader& from) {
   return options;
 }
 
+void write_statistics(Writer& to, const StatisticsState& state) {
+  to.add({state.has_squares ? 1U : 0U, state.extremes[0] ? 1U : 0U, state.extremes[1] ? 1U : 0U, state.size});
+  to.add_planes(state.sums);
+  to.add_planes(state.squares);
+  for (const auto& best : state.extremes) to.add_list(best.value_or(List{}));
+}
+
+StatisticsState read_statistics(Reader& from, const Queue& queue, const List& shape) {
+  std::vector<Reduction> wanted;
+  for (const Reduction statistic : {Reduction::variance, Reduction::min, Reduction::max}) {
+    if (from.next_flag()) wanted.push_back(statistic);
+  }
+  StatisticsState state(queue, required(from.what.terms), shape, wanted);
+  state.size = from.below(std::uint64_t{1} << 48U);
+  from.fill(state.sums, all_limbs(state.terms));
+  state.squares.limbs = state.has_squares ? state.sums.limbs.of_squares() : LimbSpan{};
+  from.fill(state.squares, state.squares.limbs);
+  require_intact(state.sums.words.has_value() == state.squares.words.has_value());
+  for (auto& best : state.extremes) {
+    List bits = from.next_list();
+    require_intact(bits.size() == (best && state.sums.words ? state.sums.cells : 0));
+    if (best) best = std::move(bits);
+  }
+  from.finish();
+  return state;
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -293,35 +321,57 @@ HistogramAccumulator HistogramAccumulator::load(const Queue& queue, std::span<co
 }
 
 std::vector<std::byte> StatisticsAccumulator::save() const {
-  const StatisticsState& state = *state_;
-  Writer to({AccumulatorKind::statistics, state.terms, std::nullopt, state.shape});
-  to.add({state.has_squares ? 1U : 0U, state.extremes[0] ? 1U : 0U, state.extremes[1] ? 1U : 0U, state.size});
-  to.add_planes(state.sums);
-  to.add_planes(state.squares);
-  for (const auto& best : state.extremes) to.add_list(best.value_or(List{}));
+  Writer to({AccumulatorKind::statistics, state_->terms, std::nullopt, state_->shape});
+  write_statistics(to, *state_);
   return to.finish();
 }
 
 StatisticsAccumulator StatisticsAccumulator::load(const Queue& queue, std::span<const std::byte> saved) {
   Reader from(saved, AccumulatorKind::statistics);
-  std::vector<Reduction> wanted;
-  for (const Reduction statistic : {Reduction::variance, Reduction::min, Reduction::max}) {
-    if (from.next_flag()) wanted.push_back(statistic);
-  }
-  StatisticsAccumulator statistics(queue, required(from.what.terms), from.what.shape, wanted);
-  StatisticsState& state = *statistics.state_;
-  state.size = from.below(std::uint64_t{1} << 48U);
-  from.fill(state.sums, all_limbs(state.terms));
-  state.squares.limbs = state.has_squares ? state.sums.limbs.of_squares() : LimbSpan{};
-  from.fill(state.squares, state.squares.limbs);
-  require_intact(state.sums.words.has_value() == state.squares.words.has_value());
-  for (auto& best : state.extremes) {
-    List bits = from.next_list();
-    require_intact(bits.size() == (best && state.sums.words ? state.sums.cells : 0));
-    if (best) best = std::move(bits);
-  }
-  from.finish();
+  StatisticsAccumulator statistics(queue, Scalar::u8);
+  *statistics.state_ = read_statistics(from, queue, from.what.shape);
   return statistics;
+}
+
+std::vector<std::byte> GroupAccumulator::save() const {
+  Writer to({AccumulatorKind::groups, state_->statistics.terms, state_->key_type});
+  to.add_list(state_->keys);
+  write_statistics(to, state_->statistics);
+  return to.finish();
+}
+
+GroupAccumulator GroupAccumulator::load(const Queue& queue, std::span<const std::byte> saved) {
+  Reader from(saved, AccumulatorKind::groups);
+  GroupAccumulator groups(queue, required(from.what.type), required(from.what.terms));
+  groups.state_->keys = from.next_list();
+  groups.state_->statistics = read_statistics(from, queue, {groups.state_->keys.size()});
+  return groups;
+}
+
+std::vector<std::byte> TopAccumulator::save() const {
+  SavedAccumulator what = {AccumulatorKind::top, state_->type, state_->type, state_->shape};
+  what.shape.push_back(state_->k);
+  Writer to(what);
+  to.add({state_->lowest ? 1U : 0U, state_->size});
+  to.add_list(state_->values);
+  to.add_list(state_->positions);
+  return to.finish();
+}
+
+TopAccumulator TopAccumulator::load(const Queue& queue, std::span<const std::byte> saved) {
+  Reader from(saved, AccumulatorKind::top);
+  const List& shape = from.what.shape;
+  require_intact(!shape.empty());
+  TopAccumulator top(queue, required(from.what.terms), shape.back(), {shape.begin(), shape.end() - 1},
+                     from.next_flag());
+  TopState& state = *top.state_;
+  state.size = from.next();
+  state.values = from.next_list();
+  state.positions = from.next_list();
+  require_intact(state.positions.size() == state.values.size() &&
+                 (state.values.empty() || state.values.size() == element_count(shape, "saved")));
+  from.finish();
+  return top;
 }
 
 }  // namespace cltally

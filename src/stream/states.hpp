@@ -8,6 +8,7 @@
 
 #include "cltally/accumulators.hpp"
 #include "cltally/bincount.hpp"
+#include "stream/host_scalars.hpp"
 #include "stream/planes.hpp"
 
 namespace cltally::detail {
@@ -71,9 +72,6 @@ struct ExtremeState {
   std::uint64_t size = 0;
 };
 
-/// Lower for better values, in the order of kernels/blocks/rank.cl.
-std::int64_t badness(const Value& value, bool seeks_lowest, bool zeros_tie);
-
 inline std::optional<Value> value_of(const std::optional<Extremum<Value>>& found) {
   return found ? std::optional(found->value) : std::nullopt;
 }
@@ -107,6 +105,9 @@ struct StatisticsState {
   void scatter(const Chunk& index, const Chunk& values, const GatherOptions& options);
   void merge(const StatisticsState& other);
   void reduce(Ranks& ranks);
+  [[nodiscard]] std::vector<Reduction> wanted() const;
+  /// With one axis, whose cell k is this one's cell `origins[k]`, or empty if there is no such cell.
+  [[nodiscard]] StatisticsState rearranged(const Bits& origins) const;
   [[nodiscard]] AnyArray result(Reduction statistic, const MomentOptions& options) const;
 
   Type terms;
@@ -114,10 +115,29 @@ struct StatisticsState {
   bool has_squares;
   /// For the least and the greatest term of each cell, if they are wanted: their bits, or none before the
   /// first chunk. Those of a cell with no terms mean nothing.
-  std::array<std::optional<std::vector<std::uint64_t>>, 2> extremes;
+  std::array<std::optional<Bits>, 2> extremes;
   Planes sums;
   /// Plane 0 has the counts.
   Planes squares;
+  std::uint64_t size = 0;
+};
+
+struct GroupState {
+  Type key_type;
+  /// In ascending order, with a cell of the statistics for each.
+  Bits keys;
+  StatisticsState statistics;
+};
+
+struct TopState {
+  Queue queue;
+  Type type;
+  std::uint64_t k;
+  std::vector<std::uint64_t> shape;
+  bool lowest;
+  /// `k` for each index of the shape, or none before the first chunk. Those that are absent come last.
+  Bits values{};
+  Bits positions{};
   std::uint64_t size = 0;
 };
 

@@ -1,7 +1,5 @@
 // The device gives each chunk's unrounded moments and its extremes. The host keeps the best of those so far.
 #include <algorithm>
-#include <cstring>
-#include <limits>
 
 #include "core/layout.hpp"
 #include "core/types.hpp"
@@ -17,7 +15,6 @@ namespace cltally {
 namespace detail {
 namespace {
 
-using Bits = std::vector<std::uint64_t>;
 constexpr std::array ends = {Reduction::min, Reduction::max};
 
 bool has(const std::vector<Reduction>& wanted, Reduction statistic) {
@@ -25,12 +22,9 @@ bool has(const std::vector<Reduction>& wanted, Reduction statistic) {
 }
 
 std::string job_of(const StatisticsState& state) {
-  std::string job = std::string("the ") + (state.has_squares ? "variance" : "mean") +
-                    (state.extremes[0] ? ", min" : "") + (state.extremes[1] ? ", max" : "") + " of " +
-                    state.terms.name() + " in the shape (";
-  for (std::size_t d = 0; d < state.shape.size(); ++d)
-    job += (d != 0 ? ", " : "") + std::to_string(state.shape[d]);
-  return job + ")";
+  return std::string("the ") + (state.has_squares ? "variance" : "mean") +
+         (state.extremes[0] ? ", min" : "") + (state.extremes[1] ? ", max" : "") + " of " +
+         state.terms.name() + shape_in_words(state.shape);
 }
 
 Bits counts_of(const StatisticsState& state) {
@@ -39,33 +33,22 @@ Bits counts_of(const StatisticsState& state) {
   return counts;
 }
 
-Bits bits_in(const AnyArray& values) {
-  const std::size_t size = values.type().size();
-  std::vector<std::byte> bytes(values.size() * size);
-  values.read(bytes.data());
-  Bits bits(values.size());
-  for (std::size_t k = 0; k < bits.size(); ++k) std::memcpy(&bits[k], &bytes[k * size], size);
-  return bits;
-}
-
 std::int64_t badness_of(const StatisticsState& state, std::size_t end, std::uint64_t bits) {
   return badness(Value(state.terms, &bits), ends.at(end) == Reduction::min, false);
 }
 
-AnyArray extremes_of(const StatisticsState& state, const Bits& best) {
+AnyArray extremes_of(const StatisticsState& state, Bits best) {
   const Bits counts = counts_of(state);
-  const std::size_t size = state.terms.size();
-  std::vector<std::byte> bytes(counts.size() * size);
+  best.resize(counts.size());
   for (std::size_t k = 0; k < counts.size(); ++k) {
-    if (counts[k] == 0 && !state.terms.is_float()) {
+    if (counts[k] != 0) continue;
+    if (!state.terms.is_float()) {
       throw UsageError("statistic: result " + std::to_string(k) + " has no elements, and " +
                        state.terms.name() + " has no NaN for its extreme");
     }
-    const std::uint64_t bits =
-        counts[k] != 0 ? best[k] : bits_of(Value(std::numeric_limits<double>::quiet_NaN()).to(state.terms));
-    std::memcpy(&bytes[k * size], &bits, size);
+    best[k] = nan_bits(state.terms);
   }
-  return AnyArray::copy(state.sums.queue, state.terms, bytes.data(), counts.size());
+  return array_of(state.sums.queue, state.terms, best);
 }
 
 /// The state of one chunk. `launch(call, fold, outputs)` declares its inputs, calls `outputs()` and delivers
@@ -236,6 +219,37 @@ void StatisticsState::reduce(Ranks& ranks) {
     best->assign(bits.begin(), bits.end());
   }
   *this = next;
+}
+
+std::vector<Reduction> StatisticsState::wanted() const {
+  std::vector<Reduction> all = {has_squares ? Reduction::variance : Reduction::mean};
+  for (std::size_t end = 0; end < ends.size(); ++end) {
+    if (extremes.at(end)) all.push_back(ends.at(end));
+  }
+  return all;
+}
+
+StatisticsState StatisticsState::rearranged(const Bits& origins) const {
+  const auto picked = [&](const Bits& planes) {
+    const std::size_t count = sums.cells != 0 ? planes.size() / sums.cells : 0;
+    Bits words(count * origins.size());
+    for (std::size_t k = 0; k < words.size(); ++k) {
+      const std::uint64_t origin = origins[k % origins.size()];
+      if (origin < sums.cells) words[k] = planes[k / origins.size() * sums.cells + origin];
+    }
+    return words;
+  };
+  StatisticsState next = *this;
+  next.shape = {origins.size()};
+  for (Planes* planes : {&next.sums, &next.squares}) {
+    const Bits words = planes->words ? picked(to_host(*planes)) : Bits{};
+    *planes = {planes->queue, origins.size(), planes->is_exact, words.empty() ? LimbSpan{} : planes->limbs};
+    if (!words.empty()) *planes = from_host(planes->queue, *planes, words);
+  }
+  for (std::optional<Bits>& best : next.extremes) {
+    if (best) best = picked(*best);
+  }
+  return next;
 }
 
 AnyArray StatisticsState::result(Reduction statistic, const MomentOptions& options) const {

@@ -33,7 +33,7 @@ struct Tuning {
   /// What redoes the results in doubt.
   KernelTuning limb_sum{};
   KernelTuning limb_scan{};
-  /// A variance along axes, and any moments by offsets or keys.
+  /// A variance along axes, or a mean there of terms that may be absent; and any moments by offsets or keys.
   KernelTuning variance{};
   KernelTuning moments_in_order{};
 

@@ -58,6 +58,28 @@ static void statistics_go_on_from_their_saved_bytes(void** state) {
   cltally_accumulator_release(copy);
 }
 
+static void groups_and_the_top_go_on_from_chunk_to_chunk(void** state) {
+  const uint64_t shape = 2;
+  const cltally_chunk pair[] = {{.array = INTS(70, -5, 70)}, {.array = FLOATS(1, 7, 3)}};
+  cltally_accumulator* groups = NULL;
+  cltally_accumulator* top = NULL;
+  cltally_array* positions = NULL;
+  OK(cltally_group_accumulator(queue, CLTALLY_INT32, CLTALLY_FLOAT, NULL, 0, &groups));
+  OK(cltally_accumulator_add(groups, pair, 2, NULL));
+  OK(cltally_accumulator_keys(groups, new_array()));
+  HOLDS_INTS(array(), -5, 70);
+  OK(cltally_accumulator_statistic(groups, CLTALLY_SUM, NULL, new_array()));
+  HOLDS_FLOATS(array(), 7, 4);
+  OK(cltally_top_accumulator(queue, CLTALLY_FLOAT, 2, NULL, 0, 0, &top));
+  OK(cltally_accumulator_add(top, pair + 1, 1, NULL));
+  OK(cltally_accumulator_add_along(top, FLOATS(0, 5), &shape, 1, 0));
+  OK(cltally_accumulator_top(top, new_array(), &positions));
+  HOLDS_LONGS(positions, 1, 4);
+  cltally_array_release(positions);
+  cltally_accumulator_release(groups);
+  cltally_accumulator_release(top);
+}
+
 static void moments_leave_out_what_is_missing(void** state) {
   cltally_moment_arrays found;
   OK(cltally_skip_nan(FLOATS(1, NAN, 5, 100), new_array()));
@@ -212,6 +234,7 @@ int run_accumulator_tests(void) {
   const struct CMUnitTest tests[] = {
       TEST(sums_merge_without_rounding),
       TEST(statistics_go_on_from_their_saved_bytes),
+      TEST(groups_and_the_top_go_on_from_chunk_to_chunk),
       TEST(moments_leave_out_what_is_missing),
       TEST(an_extremes_position_counts_from_the_first_chunk),
       TEST(a_bad_chunk_leaves_the_bins_unchanged),

@@ -43,6 +43,14 @@ TEST(Saved, StatisticsOfColumnsHaveTheBitsOfOneCall) {
   }
 }
 
+TEST(Saved, StatisticsOfSegments) {
+  const HostArray values = sample(f32, 3001, Spread::full);
+  StatisticsAccumulator parts(queue(), f32, {3}, {Reduction::mean});
+  parts.add(upload(values), Segments::by_offsets(upload(numbers(i32, {0, 2, 2, 3001}))));
+  EXPECT_TRUE(same(parts.result(Reduction::mean),
+                   true_moments(values, 3, [](std::uint64_t i) { return i < 2 ? 0 : 2; }).mean));
+}
+
 TEST(Saved, HostDataStreamsThroughStatistics) {
   for (const Spread spread : {Spread::narrow, Spread::full, Spread::cancelling}) {
     const HostArray values = sample(f64, 3001, spread);

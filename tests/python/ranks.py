@@ -35,6 +35,14 @@ cltally.mpi.all_reduce(columns)
 same(columns.result("max"), terms.reshape(-1, 2).max(0))
 same(columns.result("mean"), [exact.mean(terms[::2]), exact.mean(terms[1::2])])
 
+top, groups = cltally.TopAccumulator(np.float32, 5), cltally.GroupAccumulator(np.int32, np.float32, "sum")
+top.add(terms[mine])
+groups.add(index[mine], terms[mine])
+for each in (top, groups):
+    cltally.mpi.all_reduce(each)
+same(top.result()[1], np.argsort(-terms)[:5])
+same(groups.result("sum")[1], exact.bins(index, terms, 5))
+
 index[250] = 5
 with pytest.raises(IndexError) as raised:
     cltally.mpi.bincount(index[mine], terms[mine], bins=5)

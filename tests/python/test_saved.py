@@ -40,6 +40,16 @@ KINDS = {
         lambda a, x: a.add(x),
         np.float32([4.5, 4.75, 8.75]),
     ),
+    "top": (
+        lambda: cltally.TopAccumulator("f4", 3),
+        lambda a, x: a.add(x) or a.result()[1],
+        np.int64([0, 5, 2]),
+    ),
+    "groups": (
+        lambda: cltally.GroupAccumulator("i4", "f4"),
+        lambda a, x: a.add(INDEX * -9, x) or a.result("sum")[1],
+        np.float32([7.75, 0]),
+    ),
     "statistics": (
         lambda: cltally.StatisticsAccumulator("f4", 3, ["var", "min"]),
         lambda a, x: a.add(x[None], 0) or [a.result("mean"), a.result("std"), a.result("min")],
@@ -74,6 +84,32 @@ def test_a_damaged_or_later_one_is_refused():
     ):
         with pytest.raises(ValueError, match=reason):
             cltally.load_accumulator(changed)
+
+
+@pytest.mark.parametrize("spread", [3, 10**6])
+def test_groups_line_up_across_chunks(spread):
+    random = np.random.default_rng(spread)
+    keys, x = random.choice([*random.normal(size=spread % 997), np.nan, -0.0, 0.0], 90), exact.wide(90)
+    groups = cltally.GroupAccumulator("f8", "f4", ["var", "max"])
+    for part in np.split(np.arange(90), [2, 2, 40]):
+        own = cltally.GroupAccumulator("f8", "f4", ["var", "max"])
+        own.add(keys[part], x[part])
+        groups.merge(pickle.loads(pickle.dumps(own)))
+    distinct, number = np.unique(keys + 0.0, return_inverse=True)
+    same(groups.result("max"), (distinct, np.float32([x[number == k].max() for k in range(distinct.size)])))
+    same(groups.result("var")[1], [exact.variance(x[number == k]) for k in range(distinct.size)])
+
+
+@pytest.mark.parametrize("largest", [True, False])
+def test_the_top_along_an_axis_keeps_the_first_of_equals(largest):
+    x = np.random.default_rng(1).choice(np.float32([np.nan, -0.0, 0, 1, 2]), (2, 11, 3))
+    top = cltally.TopAccumulator("f4", 4, (2, 3), largest=largest)
+    for part in np.split(x, [1, 1, 8], axis=1):
+        top.add(part, 1)
+    rows = np.moveaxis(x, 1, -1)
+    order = np.argsort(np.nan_to_num(rows, nan=9) * (-1 if largest else 1), kind="stable")[..., :4]
+    same(top.result()[0], np.take_along_axis(rows, order, -1))
+    same(top.result()[1], order)
 
 
 @pytest.fixture(scope="module")

@@ -45,7 +45,7 @@ from ._scans import scan
 from ._segments import reduce_by_key, reduce_segments, scan_by_key, scan_segments
 from ._selection import Selection
 from ._sorting import argsort, sort, sort_by_key, topk
-from ._statistics_accumulator import StatisticsAccumulator
+from ._statistics_accumulator import GroupAccumulator, StatisticsAccumulator, TopAccumulator
 from ._views import View
 
 __version__: str = _core.version
@@ -61,7 +61,8 @@ __all__ = [
     "run_length_encode", "scan", "scan_by_key", "scan_segments", "scatter", "select", "select_positions",
     "sort", "sort_by_key", "struct", "sum", "summarize", "take", "transform", "unique", "vector",
     "with_kernel_header", "zeros", "zip",
-    "Moments", "StatisticsAccumulator", "count", "load_accumulator", "mean", "moments", "std", "var",
+    "GroupAccumulator", "Moments", "StatisticsAccumulator", "TopAccumulator",
+    "count", "load_accumulator", "mean", "moments", "std", "var",
     "group_by", "median", "quantile", "quantile_segments", "scatter_quantile", "topk",
 ]  # fmt: skip
 

@@ -15,7 +15,7 @@ from ._accumulators import (
 )
 from ._dtypes import INT64, dtype_of
 from ._queue import QueueLike
-from ._statistics_accumulator import StatisticsAccumulator
+from ._statistics_accumulator import GroupAccumulator, StatisticsAccumulator, TopAccumulator
 
 # In the order of cltally::AccumulatorKind.
 _KINDS = (
@@ -25,6 +25,8 @@ _KINDS = (
     HistogramAccumulator,
     ScanAccumulator,
     StatisticsAccumulator,
+    TopAccumulator,
+    GroupAccumulator,
 )
 
 

@@ -194,6 +194,31 @@ void bind_statistics(nb::module_& module) {
             return self.result(statistic, {ddof, type});
           },
           WithoutGil());
+  bind_kept<GroupAccumulator>(module, "GroupAccumulator")
+      .def(nb::init<const Queue&, Type, Type, std::vector<Reduction>>(), WithoutGil())
+      .def("add", &GroupAccumulator::add, WithoutGil())
+      .def("all_reduce", &GroupAccumulator::all_reduce, WithoutGil())
+      .def("keys", &GroupAccumulator::keys, WithoutGil())
+      .def(
+          "result",
+          [](const GroupAccumulator& self, Reduction statistic, std::uint64_t ddof, const MaybeType& type) {
+            return self.result(statistic, {ddof, type});
+          },
+          WithoutGil());
+  using Lengths = std::vector<std::uint64_t>;
+  bind_kept<TopAccumulator>(module, "TopAccumulator")
+      .def(nb::init<const Queue&, Type, std::uint64_t, Lengths, bool>(), WithoutGil())
+      .def("add", nb::overload_cast<const Chunk&>(&TopAccumulator::add), WithoutGil())
+      .def("add_along", nb::overload_cast<const AnyInput&, const Lengths&, int>(&TopAccumulator::add),
+           WithoutGil())
+      .def("all_reduce", &TopAccumulator::all_reduce, WithoutGil())
+      .def(
+          "result",
+          [](const TopAccumulator& self) {
+            const Top top = self.result();
+            return std::tuple(top.values, top.positions);
+          },
+          WithoutGil());
   module.def("describe_saved", [](const nb::bytes& saved) {
     const SavedAccumulator what = describe_saved(bytes_in(saved));
     return std::tuple(static_cast<int>(what.kind), what.terms, what.type, what.shape, what.edges);

@@ -75,6 +75,16 @@ cltally_status cltally_statistics_accumulator(const cltally_queue* queue, cltall
                                               const cltally_reduction* wanted, size_t wanted_count,
                                               cltally_accumulator** accumulator);
 
+/// The same for each distinct key. To add, give the keys and then the values as two chunks.
+cltally_status cltally_group_accumulator(const cltally_queue* queue, cltally_type keys, cltally_type terms,
+                                         const cltally_reduction* wanted, size_t wanted_count,
+                                         cltally_accumulator** accumulator);
+/// The `k` greatest scalars, or the `lowest`, along an axis that each chunk makes longer. `shape` has the
+/// others.
+cltally_status cltally_top_accumulator(const cltally_queue* queue, cltally_type values, uint64_t k,
+                                       const uint64_t* shape, size_t rank, int lowest,
+                                       cltally_accumulator** accumulator);
+
 /// One that goes its own way from here on.
 cltally_status cltally_accumulator_copy(const cltally_accumulator* accumulator, cltally_accumulator** copy);
 /// Gives the accumulator as bytes, which load on any device and in every later release. `needed` gets their
@@ -99,6 +109,9 @@ cltally_status cltally_accumulator_add_segments(cltally_accumulator* accumulator
 cltally_status cltally_accumulator_scatter(cltally_accumulator* accumulator, const cltally_chunk* index,
                                            const cltally_chunk* values,
                                            const cltally_gather_options* options);
+/// For a top with other axes: adds a chunk of this shape along `axis`.
+cltally_status cltally_accumulator_add_along(cltally_accumulator* accumulator, const cltally_array* values,
+                                             const uint64_t* shape, size_t rank, int axis);
 /// A scan's way to add: gives the chunk's prefixes, in `into` or, if that is null, in a new array.
 cltally_status cltally_accumulator_scan(cltally_accumulator* accumulator, const cltally_array* values,
                                         const cltally_array* into, cltally_array** result);
@@ -119,6 +132,11 @@ cltally_status cltally_accumulator_bins(const cltally_accumulator* accumulator, 
 cltally_status cltally_accumulator_statistic(const cltally_accumulator* accumulator,
                                              cltally_reduction statistic,
                                              const cltally_moment_options* options, cltally_array** result);
+/// The keys of the groups so far, in a new array.
+cltally_status cltally_accumulator_keys(const cltally_accumulator* accumulator, cltally_array** result);
+/// The top so far, with `k` along the last axis.
+cltally_status cltally_accumulator_top(const cltally_accumulator* accumulator, cltally_array** top,
+                                       cltally_array** positions);
 
 /// The collectives of a group of processes. Each works in place, on 1 to 2^24 words, and returns 0 if it did.
 typedef struct cltally_ranks {

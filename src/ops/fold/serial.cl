@@ -1,6 +1,7 @@
 #pragma once
 // How a CPU's work-item goes through one segment, or its part of one. The cuts' walk_chunk() calls these.
 
+#if IS_SCAN
 INLINE void scan_elements(const Operands* op, const Job* job, total_t* total, ulong i, ulong end) {
   ROLLED for (; i < end; ++i) {
     result_t y;
@@ -10,6 +11,7 @@ INLINE void scan_elements(const Operands* op, const Job* job, total_t* total, ul
     if (job->writes) result_store(op, i, y);
   }
 }
+#endif
 
 // Appends the elements from i up to `end`, and in a scan writes their prefixes.
 INLINE void take_run(const Operands* op, const Job* job, total_t* total, ulong i, ulong end) {
