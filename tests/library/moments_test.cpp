@@ -58,7 +58,7 @@ void for_each_sample(const std::vector<Scalar>& usual, std::uint64_t size,
 }
 
 TEST(Moments, OfAWholeInput) {
-  for_each_sample({f32, f64, i64}, full_run() ? many : 20'011, [](const HostArray& values) {
+  for_each_sample({f32, f64, i16}, full_run() ? many : 20'011, [](const HostArray& values) {
     EXPECT_TRUE(same(moments(queue(), upload(values)), true_moments(values, 1, all_in_one)));
   });
 }
@@ -119,11 +119,13 @@ TEST(Moments, BetweenOffsetsWithoutNaN) {
   });
 }
 
-TEST(Moments, InRunsOfKeysIntoAWiderType) {
+TEST(Moments, InRunsOfKeys) {
   HostArray keys(i32, 6007);
-  const auto key_of = [](std::uint64_t i) { return i < 3000 ? i / 3 : 1000 + (i - 3000) / 1500; };
+  const auto key_of = [](std::uint64_t i) {
+    return i < 500 ? i : (i < 2000 ? 500 + (i - 500) / 3 : 1000 + (i - 2000) / 1500);
+  };
   for (std::uint64_t i = 0; i < keys.size(); ++i) keys.set_bits(i, key_of(i));
-  for_each_sample({i16}, keys.size(), [&](const HostArray& values) {
+  for_each_sample({f64}, keys.size(), [&](const HostArray& values) {
     const Selection runs =
         reduce_by_key(queue(), upload(keys), upload(values), {.op = Reduction::deviation, .type = f64});
     EXPECT_TRUE(same(runs.kept(1), true_moments(values, 1003, key_of, 0, f64).deviation));

@@ -82,7 +82,7 @@ INLINE bool close_each(const Operands* op, const Job* job, ulong i, ulong slot) 
   result_t results[KEY_BLOCK];
   for (uint k = 0; k < KEY_BLOCK; ++k) {
     cut_load(op, i + k, keys + k);
-#if MAY_DOUBT && TERM_SIZE == RESULT_SIZE
+#if IS_SUM && MAY_DOUBT && TERM_SIZE == RESULT_SIZE
     term_t x;
     term_load(op, i + k, &x);
     results[k] = term_unsigned(x) == 0 ? 0 : (term_unsigned(x) > TERM_INFINITY ? TERM_NAN : x);
