@@ -214,6 +214,17 @@ def test_opencl_needs_no_registered_driver(tmp_path):
     assert ended.stdout == "9.0 7.0\n", ended.stderr
 
 
+def test_scans_stay_right_when_their_stamps_repeat():
+    # Only a longer scan writes the last words of the scratch memory, which stay there for a whole cycle.
+    long = [integers(N + 12_000, dtype=torch.int32) for _ in range(3)]
+    short, out = long[0][:N], torch.empty(N, dtype=torch.int64, device="cuda")
+    for x in long:
+        assert torch.equal(cltally.scan(x), x.cumsum(0))
+        for _ in range(16_383):
+            cltally.scan(short, out=out)
+        assert torch.equal(out, short.cumsum(0))
+
+
 def test_threads_share_a_stream():
     x, index = integers(N), integers(N, dtype=torch.int64)
     expected, wrong = index.bincount(x.double()).float(), []

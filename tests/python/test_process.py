@@ -23,6 +23,8 @@ def run(source):
 
 def test_a_child_forked_after_use_is_told_to_spawn():
     done = run("""
+        import warnings
+        warnings.simplefilter("ignore", DeprecationWarning)  # Python 3.12's, about fork and threads
         if os.fork() == 0:
             sys.exit(print(cltally.sum([2.0]), flush=True))
         os.wait()
