@@ -96,6 +96,12 @@ CAPTURED = {
     "argmax": (lambda x, i: cltally.argmax(x), lambda x, i: x.argmax()),
     "max of an expression": (lambda x, i: cltally.max(cltally.transform(x, "-x")), lambda x, i: -x.min()),
     "mean": (lambda x, i: cltally.mean(x, skipna=True), lambda x, i: x.double().mean().float()),
+    "median": (lambda x, i: cltally.median(x + i / 8), lambda x, i: (x + i / 8).median()),
+    "top k": (lambda x, i: cltally.topk(x * i, 9)[0], lambda x, i: (x * i).topk(9).values),
+    "variance by bin": (
+        lambda x, i: cltally.scatter(i, x, "var", 100),
+        lambda x, i: cltally.scatter(i, x, "var"),
+    ),
     "min": (lambda x, i: cltally.min(x), lambda x, i: x.min()),
     "scan": (lambda x, i: cltally.scan(x), lambda x, i: x.double().cumsum(0).float()),
     "integer scan": (lambda x, i: cltally.scan(i), lambda x, i: i.cumsum(0)),

@@ -78,6 +78,15 @@ def test_statistics(library):
     library.check(cltally.max(table, where=table < 5), TABLE[TABLE < 5].max())
 
 
+def test_order_statistics_and_groups(library):
+    x, table = library.put(VALUES), library.put(TABLE)
+    library.check(cltally.median(x), np.median(VALUES))
+    library.check(cltally.topk(table, 3)[0], np.sort(TABLE)[:, :-4:-1])
+    keys, sums = cltally.group_by(library.put(INDEX), x)
+    library.check(keys, np.arange(50))
+    library.check(sums, np.bincount(INDEX, VALUES).astype(np.float32))
+
+
 def test_several_results(library):
     x = library.put(VALUES)
     for found, expected in zip(
