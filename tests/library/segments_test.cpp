@@ -216,7 +216,7 @@ TEST(Segments, ExtremesOfRows) {
       const Real limit = end == End::low ? largest(type) : lowest(type);
       EXPECT_TRUE(
           same(reduce_segments(tiny_queue(), AnyArray(tiny_queue(), type, 0), Segments::rows(5, 0), options),
-               filled(type, 5, values.type().is_float() ? limit * infinity : limit)));
+               filled(type, 5, values.type().is_float() ? not_a_number : limit)));
     }
   }
 }
