@@ -31,6 +31,10 @@ def test_each_word_gets_a_line_in_order():
     assert grouped(text, keys=1, values=2) == grouped(text)
 
 
+def test_an_accent_is_the_same_however_it_is_composed():
+    assert grouped("key,x\ncaf\u00e9,1.5\nCafe,2\ncafe\u0301,4\n") == ["Cafe,2", "caf\u00e9,5.5"]
+
+
 def test_numbers_keep_their_spelling_and_come_in_their_order():
     assert grouped("key,x\n10,1.5\n00501,2\n-3,3\n9,4\n") == ["-3,3", "9,4", "10,1.5", "00501,2"]
     assert grouped("key;x\n10,5;1,5\n9,5;2\n") == ['"9,5",2', '"10,5",1.5']

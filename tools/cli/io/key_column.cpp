@@ -8,6 +8,7 @@
 
 #include "io/errors.hpp"
 #include "io/number_parser.hpp"
+#include "io/text_encoding.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -30,7 +31,7 @@ bool is_below(long double a, long double b) { return !std::isnan(a) && (std::isn
 void KeyColumn::add(const Cell& cell, std::uint64_t line) {
   places_.add(rows_.size(), line);
   const auto [found, is_new] = known_.try_emplace(cell.unquoted(), spellings_.size());
-  if (is_new) spellings_.push_back({found->first, rows_.size()});
+  if (is_new) spellings_.push_back({found->first, composed(found->first), rows_.size()});
   rows_.push_back(found->second);
 }
 
@@ -74,7 +75,7 @@ Keys KeyColumn::finish(const TextOptions& options, char separator) && {
     }
   }
   const auto precedes = [&](const Spelling* a, const Spelling* b) {
-    return are_numbers ? is_below(a->number, b->number) : a->text < b->text;
+    return are_numbers ? is_below(a->number, b->number) : a->normal < b->normal;
   };
   std::ranges::stable_sort(order, precedes);
 
@@ -82,7 +83,7 @@ Keys KeyColumn::finish(const TextOptions& options, char separator) && {
   for (std::size_t k = 0; k < order.size(); ++k) {
     if (k == 0 || precedes(order[k - 1], order[k])) {
       names.push_back(order[k]->text);
-    } else {
+    } else if (are_numbers) {
       require_one_spelling(*order[k - 1], *order[k], options);
     }
     order[k]->rank = names.size() - 1;

@@ -35,6 +35,8 @@ class KeyColumn {
  private:
   struct Spelling {
     std::string text;
+    /// What is compared.
+    std::string normal;
     std::uint64_t first_row;
     /// Nothing if the cell is empty.
     std::optional<std::uint64_t> rank{};

@@ -1,6 +1,8 @@
 #include "io/text_encoding.hpp"
 
 #include <fmt/format.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>
 
 #include <algorithm>
@@ -47,6 +49,16 @@ FileContent as_text(FileContent file, const std::string& encoding) {
                     "UTF-16 without a byte-order mark");
   }
   return file;
+}
+
+std::string composed(const std::string& text) {
+  UErrorCode status = U_ZERO_ERROR;
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  const icu::Normalizer2* form = icu::Normalizer2::getNFCInstance(status);
+  if (form != nullptr) form->normalizeUTF8(0, text, sink, nullptr, status);
+  if (status > U_ZERO_ERROR) throw RunError(fmt::format("cannot normalise text: {}", u_errorName(status)));
+  return result;
 }
 
 }  // namespace cltally::cli

@@ -10,4 +10,7 @@ namespace cltally::cli {
 /// is not text, and RunError for an unknown encoding.
 [[nodiscard]] FileContent as_text(FileContent file, const std::string& encoding);
 
+/// In Unicode's form NFC, in which an accented letter has one spelling. Invalid bytes stay as they are.
+[[nodiscard]] std::string composed(const std::string& text);
+
 }  // namespace cltally::cli
