@@ -46,7 +46,7 @@ endfunction()
 # These take PoCL longest to compile, and vary the host's side or the data more than the kernels.
 string(JOIN : left_to_other_paths Absent.* Accumulators.* BinOverflow.* FromHost.*
   Carries.Accumulators Carries.EveryStrategyForBins Carries.SegmentsAndKeys
-  Quantile.Is* Quantile.Follows* Quantile.Integers* Quantile.Between* Quantile.Leaves* Quantile.Writes* Quantile.Reports*
+  Quantile.Is* Quantile.Follows* Quantile.Integers* Quantile.B* Quantile.Leaves* Quantile.Writes* Quantile.Reports*
   Ranking.Lowest* Ranking.Absent* GroupBy.Sums* GroupBy.Gives*)
 cltally_library_test(portable cpu portable cltally_tests "--gtest_filter=-${left_to_other_paths}")
 cltally_library_test(cpu cpu cpu cltally_tests)

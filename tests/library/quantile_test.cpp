@@ -109,6 +109,18 @@ TEST(Quantile, BetweenOffsetsAndByBin) {
   }
 }
 
+TEST(Quantile, BinNumbersOfOneToThreeBytes) {
+  const HostArray values = sample(f32, 3000);
+  for (const std::uint64_t bins : {256, 257, 65'536, 65'537}) {
+    HostArray index = gathered(sample_indices(i32, 50, bins), sample_indices(i32, values.size(), 50));
+    index.set(0, bins - 1);
+    EXPECT_TRUE(same(scatter(tiny_queue(), upload(index, tiny_queue()), upload(values, tiny_queue()),
+                             ScatterOp::median, {.bins = bins}),
+                     exact_quantiles(values, bins_of(index, bins), {0.5})))
+        << bins;
+  }
+}
+
 TEST(Quantile, LeavesOutAbsentElements) {
   for (const std::uint64_t length : {6, 2000}) {
     HostArray values = sample(f32, 3 * length);

@@ -159,7 +159,9 @@ typedef union {
 INLINE Bucket peek_bucket(global Key* first) {
   Bucket bucket;
 #if VOLATILE_IS_ATOMIC
-  UNROLLED for (uint v = 0; v < 2; ++v) bucket.vectors[v] = ((volatile global KeyVector*)first)[v];
+  // These may come from the L1 cache, which halves the time for a table that fits in L2. A slot changes only
+  // once, so all that can be stale is a 0, and the exchange in insert() then finds the truth.
+  UNROLLED for (uint v = 0; v < 2; ++v) bucket.vectors[v] = ((const global KeyVector*)first)[v];
 #else
   UNROLLED for (uint k = 0; k < BUCKET; ++k) bucket.keys[k] = peek_key(first + k);
 #endif

@@ -35,7 +35,8 @@ class Route {
     const auto new_stop = [&] { return call.scratch_array(input_->type, input_->size); };
     const AnyArray spare = passes > 1 ? new_stop() : result_;
     const AnyArray other = passes > 2 && !Access::memory(result_)->kernels_may_read() ? new_stop() : result_;
-    for (unsigned pass = 0; pass + 1 < passes; ++pass) stops_[pass] = pass % 2 == 0 ? spare : other;
+    for (unsigned pass = 0; pass + 1 < passes; ++pass)
+      stops_[pass] = (passes - pass) % 2 == 0 ? spare : other;
   }
 
   [[nodiscard]] Node from(unsigned pass) const { return pass == 0 ? input_ : node_of(stops_[pass - 1]); }
