@@ -42,6 +42,20 @@ def test_out():
     check(counts, np.bincount(VALUES) + 1)
 
 
+def test_an_array_of_our_own_as_out_stays_itself():
+    memory = cupy.asarray(np.zeros(9, np.int64))
+    out = cltally.asarray(memory[2:])
+    assert cltally.bincount(cupy.asarray(VALUES), out=out) is out
+    check(memory, np.bincount(VALUES + 2))
+
+
+def test_an_accumulator_follows_the_stream():
+    running, x = cltally.ScanAccumulator(np.int32), cupy.asarray(VALUES)
+    running.add(x[:500])
+    with cupy.Stream():
+        check(running.add(x[500:]), VALUES.cumsum()[500:])
+
+
 def test_a_result_is_freed_with_its_last_reference():
     x = cupy.asarray(VALUES)
     cltally.select(x, "x > 5")

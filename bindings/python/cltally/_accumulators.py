@@ -88,11 +88,10 @@ class Accumulator:
             self._core.merge(other._core)
 
     def _call(self, *operands: Data, names: Names = VALUES_ARE_X) -> Call:
-        """Unless it was given a queue, it moves to a CUDA tensor's device. It waits for other streams."""
+        """Unless it was given a queue, it moves to a CUDA tensor's stream. Otherwise it waits for that."""
         theirs = tensors_queue.get()
         if theirs is not None and theirs is not self._queue:
-            is_apart = _core.cuda_device(theirs._core) != _core.cuda_device(self._queue._core)
-            if self._may_move and (is_apart or self.size == 0):
+            if self._may_move:
                 self._core = self._core.load(theirs._core, self._core.save())
                 self._queue = theirs
             else:

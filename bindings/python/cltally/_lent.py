@@ -34,7 +34,8 @@ class Lent(Array):
 
     def _lasting(self) -> Array:
         element = type_of(self.dtype)
-        core = _core.owning_cuda_array(self.queue._core, element, self.address, self.size, self._owner)
+        # A bare tensor as the owner would pass for one of the allocator's.
+        core = _core.owning_cuda_array(self.queue._core, element, self.address, self.size, self)
         return Array(self.queue, core, self.shape, self.dtype)
 
     def _was_written(self, event: object, result: object) -> None:

@@ -29,6 +29,7 @@ T = TypeVar("T")
 # Longer or deeper lists hold data, not operands.
 _MOST_OPERANDS, _DEEPEST_NEST = 256, 2
 _CONTAINERS = (tuple, list, dict)
+_RESULTS = (Array, Small)
 # The types of arguments that neither are tensors nor hold any.
 _plain: set[type] = set()
 _frameworks: dict[type, Framework] = {}
@@ -67,21 +68,22 @@ def open_doors(package: dict[str, Any]) -> None:
 class Exchange:
     """The tensors of one call."""
 
-    # Whose tensors the results are, and for CUDA tensors their device and their stream's queue.
-    _framework: Framework | None = None
-    _device: int | None = None
-    _queue: Queue | None = None
+    __slots__ = ("_device", "_framework", "_given", "_queue")
 
     def __init__(self) -> None:
+        # Whose tensors the results are, and for CUDA tensors their device and their stream's queue.
+        self._framework: Framework | None = None
+        self._device: int | None = None
+        self._queue: Queue | None = None
         # The stand-ins, each with its tensor.
         self._given: list[tuple[Any, Any]] = []
 
     def run(self, function: Callable[..., Any], args: Any, kwargs: Any, gives_tensors: bool) -> Any:
-        take = self._take
-        args = [each if type(each) in _plain else take(each) for each in args]
-        for name, each in kwargs.items():
-            if type(each) not in _plain:
-                kwargs[name] = take(each)
+        args = [each if type(each) in _plain else self._take(each) for each in args]
+        if kwargs:
+            for name, each in kwargs.items():
+                if type(each) not in _plain:
+                    kwargs[name] = self._take(each)
         queue = self._queue
         if queue is None:
             result = function(*args, **kwargs)
@@ -96,6 +98,9 @@ class Exchange:
                 tensors_queue.reset(outer)
                 unfinished_queues.add(queue)
             _core.request_errors(queue._core)
+            # The usual case is kept short, because every small call pays for it.
+            if gives_tensors and type(result) in _RESULTS:
+                return self._tensor_of(result)
         # A new Expression is among the arguments.
         if result is None and args and isinstance(args[0], Composite):
             self.give(args[0])
@@ -156,7 +161,7 @@ class Exchange:
                 _frameworks[type(tensor)].note_write(tensor)
                 return tensor
         if isinstance(result, Array):
-            return self._tensor_of(result, framework)
+            return self._tensor_of(result)
         if isinstance(result, np.ndarray | np.generic):
             return framework.from_host(result) if self._device is None else result
         if isinstance(result, tuple | list) and not isinstance(result, Extremum | Summary):
@@ -168,8 +173,9 @@ class Exchange:
             result._give = self.give
         return result
 
-    def _tensor_of(self, array: Array, framework: Framework) -> Any:
-        if self._queue is None or framework.tensor_type is None:
+    def _tensor_of(self, array: Array) -> Any:
+        framework = self._framework
+        if framework is None or self._queue is None or framework.tensor_type is None:
             return array
         if type(array) is Small and array._is_stored:
             owner, first = _core.owner_of(array._source.record)
@@ -185,4 +191,7 @@ class Exchange:
                 theirs.note_write(tensor)
                 skipped = (first - stand_in.address) // array.dtype.itemsize
                 return theirs.part_of_out(tensor, skipped, array.size)
-        return self._tensor_of(copy_of(self._queue, array._core, array.shape, array.dtype), framework)
+        # The caller's own Array as `out`.
+        if array._unwritten is not None:
+            return array
+        return self._tensor_of(copy_of(self._queue, array._core, array.shape, array.dtype))
