@@ -20,7 +20,7 @@ def pyopencl_takes_our_device(monkeypatch, cl_queue):
     monkeypatch.setattr("pyopencl.create_some_context", lambda **options: cl_queue.context)
 
 
-@pytest.mark.parametrize(("page", "least"), [("python.md", 30), ("statistics.md", 15)])
+@pytest.mark.parametrize(("page", "least"), [("python.md", 30), ("statistics.md", 15), ("../README.md", 1)])
 def test_the_manuals_snippets_print_what_it_says(page, least):
     text = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S))
     test = doctest.DocTestParser().get_doctest(text, {}, page, None, 0)
