@@ -71,7 +71,8 @@ AnyArray run_quantile(const Queue& queue, const AnyInput& values, const std::vec
 }  // namespace
 
 AnyArray run_scatter_quantile(const Queue& queue, const AnyInput& index, const AnyInput& values,
-                              const std::vector<double>& q, const AnyArray* out, ScatterOptions options) {
+                              const std::vector<double>& q, const AnyArray* out,
+                              const ScatterOptions& options) {
   require_fractions(q);
   require_indices(index.type(), options.base, "index");
   if (options.add) throw UsageError("add: only min and max can take in an output");

@@ -7,6 +7,7 @@ namespace cltally::detail {
 
 /// `out` may be null, and must be unless there is one q.
 AnyArray run_scatter_quantile(const Queue& queue, const AnyInput& index, const AnyInput& values,
-                              const std::vector<double>& q, const AnyArray* out, ScatterOptions options);
+                              const std::vector<double>& q, const AnyArray* out,
+                              const ScatterOptions& options);
 
 }  // namespace cltally::detail
