@@ -17,7 +17,7 @@ def split_nulls(data: Any, argument: str) -> Split:
     if hasattr(data, "__dask_graph__"):
         data = data.compute()
     library = type(data).__module__.partition(".")[0]
-    if library not in ("pandas", "polars", "pyarrow"):
+    if library not in ("pandas", "polars", "pyarrow") or not hasattr(data, "__array__"):
         return _split_masked(data, argument)
     if library == "pandas" and data.ndim == 2:
         return _split_table(data, [column for _, column in data.items()], argument)
@@ -27,7 +27,7 @@ def split_nulls(data: Any, argument: str) -> Split:
         return _split_column(data.dropna(), ~np.asarray(data.isna()), argument)
     if library == "polars" and data.null_count():
         return _split_column(data.drop_nulls(), data.is_not_null(), argument)
-    if library == "pyarrow" and getattr(data, "null_count", 0):
+    if library == "pyarrow" and data.null_count:
         return _split_column(data.drop_null(), data.is_valid(), argument)
     return host_array(data, argument), None
 

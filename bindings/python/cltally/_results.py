@@ -46,7 +46,7 @@ class Summary(NamedTuple):
 class Moments(NamedTuple):
     """Each has an element for each result. `count` leaves out what is missing."""
 
-    count: Any  # type: ignore[assignment]
+    count: Any
     mean: Any
     var: Any
     std: Any

@@ -14,7 +14,7 @@ from ._inputs import Input, transform
 from ._missing import NAT, Times, without_nat
 
 #: Reduces ticks with the named operation, along the caller's axes.
-Reduce = Callable[[Data, str], Any]
+Reduce = Callable[[Data, Any], Any]
 
 
 def reduce_times(x: Times, op: str, reduce: Reduce, out: Data) -> Any:
