@@ -302,7 +302,10 @@ kernel void k(global Item *copies, global Item *filled) {
     ),
     "half storage": (
         kernel(
-            """kernel void k(global half *h, global float *out) {
+            """#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+kernel void k(global half *h, global float *out) {
   vstore_half(1.5f, G, h); out[G] = vload_half(G, h);
 }""",
             2,

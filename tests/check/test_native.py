@@ -5,11 +5,13 @@ With CLTALLY_CHECK_ALL=1, all of them do.
 """
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 import test_correct_kernels
 import test_faulty_kernels
-from checking import C_HOST, CPP_HOST, check, python
+from checking import C_HOST, CPP_HOST, PROGRAM, check, python
 from launches import blank, given, kernel, zeros
 
 FAULTY_SAMPLE = [
@@ -42,6 +44,7 @@ CORRECT_SAMPLE = [
     "asynchronous copies",
     "compare-and-swap through helpers",
     "kernel calls kernel",
+    "half storage",
     "one element copied and never read",
     "private pointers returned and kept",
     "undefined lanes unused or replaced",
@@ -190,6 +193,14 @@ def test_access_that_cannot_be_checked_is_named():
 def test_hosts(host, scenario, expected):
     outcome = native([host, scenario], "--timeout", "300")
     assert (outcome.status, outcome.found) == (len(expected), expected), outcome.report
+
+
+def test_is_the_default_without_the_simulator(tmp_path):
+    for part in ("bin/cltally", "lib/cltally/cltally-check-native.so"):
+        (tmp_path / part).parent.mkdir(parents=True)
+        shutil.copy(Path(PROGRAM).parents[1] / part, tmp_path / part)
+    outcome = check([C_HOST, "still-mapped"], program=tmp_path / "bin/cltally")
+    assert (outcome.status, outcome.found) == (1, ["access-flags in"]), outcome.report
 
 
 def test_sweep_is_refused():

@@ -2,7 +2,7 @@
 
 import pyopencl as cl
 import pytest
-from checking import check
+from checking import check, python
 from launches import given, kernel, local, zeros
 
 HALF = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -61,6 +61,21 @@ PTX = {
         [],
         "9 6 7 8",
     ),
+    "last ticket adds up": (
+        kernel(
+            """kernel void k(global int *parts, global uint *ticket) {
+  parts[G] = G + 1; uint n;
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], 9;" : "=r"(n) : "l"(ticket) : "memory");
+  if (n == 2) parts[3] = parts[0] + parts[1] + parts[2];
+}""",
+            3,
+            1,
+            zeros(4),
+            given([0]),
+        ),
+        [],
+        "1 2 3 6",
+    ),
     "race": (with_ptx(STORE % "0"), ["race out"], None),
     "overrun": (with_ptx(LOAD % "G * 9999 + 4"), ["out-of-bounds out"], None),
 }
@@ -80,6 +95,21 @@ def test_feature(extension, name, device):
     outcome = check(command, "--native")
     assert (outcome.status, outcome.found) == (len(expected), expected), outcome.report
     assert output is None or outcome.output.strip() == output
+
+
+def test_bounds_are_checked_where_a_shadow_does_not_fit(monkeypatch, device):
+    if "Portable" not in device.platform.name:
+        pytest.skip("only PoCL's memory can be limited")
+    monkeypatch.setenv("POCL_MEMORY_LIMIT", "1")
+    script = """
+import pyopencl as cl
+queue = cl.CommandQueue(context := cl.create_some_context())
+large = cl.Buffer(context, cl.mem_flags.READ_WRITE, queue.device.max_mem_alloc_size * 3 // 4)
+cl.Program(context, "kernel void k(global int *a) { a[-1] = 1; }").build().k(queue, (1,), None, large)
+"""
+    outcome = check(python(script), "--native")
+    assert (outcome.status, outcome.found) == (1, ["out-of-bounds a"]), outcome.report
+    assert "races on a: the device has no room for" in outcome.report
 
 
 def test_local_memory_that_leaves_no_room_for_its_shadow(device):

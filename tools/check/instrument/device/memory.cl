@@ -62,15 +62,16 @@ static void _ck_list_private(private _ck_state* _ck, uint number, _ck_object obj
 #endif
 }
 
-#define _CK_MARK_FUNCTIONS(name, space)                                         \
+// The second look is volatile, since a GPU's cache may hold marks from before another work-group's write.
+#define _CK_MARK_FUNCTIONS(name, space, again)                                  \
   static bool _ck_any_##name(const space uchar* marks, uint size) {             \
     if (marks[0] != 0) return true;                                             \
-    for (uint byte = 1; byte < size; ++byte)                                    \
-      if (marks[byte] != 0) return true;                                        \
+    for (uint byte = 0; byte < size; ++byte)                                    \
+      if (((again space uchar*)marks)[byte] != 0) return true;                  \
     return false;                                                               \
   }
-_CK_MARK_FUNCTIONS(global_mark, global)
-_CK_MARK_FUNCTIONS(private_mark, )
+_CK_MARK_FUNCTIONS(global_mark, global, volatile)
+_CK_MARK_FUNCTIONS(private_mark, , )
 
 static bool _ck_fail(_CK_PARAMETERS, uint site, uint how) {
   _ck_spoil(_CK, site, how & _ck_reads ? how : 0, _ck_follows_a_fault);

@@ -91,6 +91,12 @@ const Expr* atomic_target(const Expr& call) {
   return atomic != nullptr ? atomic->getPtr() : cast<CallExpr>(call).getArg(0);
 }
 
+bool is_atomic_instruction(StringRef code) {
+  const StringRef verb = code.ltrim().split('.').first;
+  const std::array marks = {".relaxed", ".acquire", ".release", ".volatile"};
+  return verb == "atom" || verb == "red" || llvm::any_of(marks, [&](const char* mark) { return code.contains(mark); });
+}
+
 bool is_barrier(std::string_view function) {
   return function == "barrier" || function == "wait_group_events" || function.starts_with("work_group_") ||
          function.starts_with("async_work_group_");
@@ -254,7 +260,9 @@ void Flow::survey(const Stmt* statement, const FunctionDecl* function) {
     }
     for (const Expr* input : code->inputs()) {
       const Expr* pointer = input->IgnoreParenCasts();
-      if (!only_reads && pointer->getType()->isPointerType()) stores_.push_back(pointer);
+      if (!pointer->getType()->isPointerType()) continue;
+      if (!only_reads) stores_.push_back(pointer);
+      if (code->getNumOutputs() > 0) assembly_pointers_.emplace_back(input, assembly.back());
     }
   } else if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(statement)) {
     indices_.emplace_back(subscript->getIdx(), subscript->getBase());
@@ -473,7 +481,7 @@ Variables Flow::roots(const Expr* pointer) const {
   return found;
 }
 
-bool Flow::releases(const Expr* atomic) const { return intersect(roots(atomic_target(*atomic)), acquired_); }
+bool Flow::is_acquired(const Expr* pointer) const { return intersect(roots(pointer), acquired_); }
 
 /// Tells a lock, a flag or a "last one in" ticket from a counter or a compare-and-swap sum, which order
 /// nothing.
@@ -488,6 +496,11 @@ void Flow::find_hand_overs() {
                            return code.contains("membar") || code.contains("fence");
                          });
 
+  for (const auto& [pointer, code] : assembly_pointers_) {
+    if (!is_atomic_instruction(code) || !(has_fence || StringRef(code).contains(".acq"))) continue;
+    acquirers_.insert(pointer);
+    acquired_.merge(roots(pointer->IgnoreParenCasts()));
+  }
   for (const auto& [atomic, function] : atomics_) {
     const std::string operation = atomic_operation(*atomic);
     const auto* call = dyn_cast<CallExpr>(atomic);

@@ -26,6 +26,8 @@ using Variables = std::set<const clang::VarDecl*>;
 std::string atomic_operation(const clang::Expr& call);
 /// The pointer that an atomic works on.
 const clang::Expr* atomic_target(const clang::Expr& call);
+/// Whether PTX such as ld.relaxed.gpu.global.u32 counts as an atomic.
+bool is_atomic_instruction(llvm::StringRef code);
 bool is_barrier(std::string_view function);
 bool is_fence(std::string_view function);
 /// The type of an lvalue with its address space, which Clang drops from a vector's lanes.
@@ -66,10 +68,11 @@ class Flow {
     return indexed_.lookup(value);
   }
 
-  /// An atomic or a polling read on whose value the work-item waits or decides.
+  /// An atomic, a polling read or a pointer in assembly on whose value the work-item waits or decides.
   bool acquires(const clang::Expr* access) const { return acquirers_.contains(access); }
   /// An atomic on a variable that some site acquires.
-  bool releases(const clang::Expr* atomic) const;
+  bool releases(const clang::Expr* atomic) const { return is_acquired(atomic_target(*atomic)); }
+  bool is_acquired(const clang::Expr* pointer) const;
   /// A plain read that only prepares an atomic, which checks it again, or that polls.
   bool peeks(const clang::Expr* read) const { return peekers_.contains(read); }
   bool hands_over() const { return !acquirers_.empty(); }
@@ -127,6 +130,7 @@ class Flow {
   std::vector<const clang::Expr*> equality_tests_;
   std::vector<const clang::Expr*> order_tests_;
   std::vector<Sited> atomics_;
+  std::vector<std::pair<const clang::Expr*, std::string>> assembly_pointers_;  ///< With the code that gets each.
   std::vector<Sited> shared_reads_;
 };
 

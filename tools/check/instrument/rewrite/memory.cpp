@@ -431,10 +431,9 @@ void Rewriter::assembly(const GCCAsmStmt& code) {
   const bool is_single = StringRef(whole).count(';') <= 1;
   unsigned how = verb == "ld"                      ? _ck_reads
                  : verb == "st"                    ? _ck_writes
-                 : verb == "atom" || verb == "red" ? _ck_reads | _ck_writes | _ck_is_atomic
+                 : verb == "atom" || verb == "red" ? _ck_reads | _ck_writes
                                                    : 0;
-  for (const char* order : {".relaxed", ".acquire", ".release", ".volatile"})
-    how |= instruction.contains(order) ? _ck_is_atomic : 0;
+  if (is_atomic_instruction(instruction)) how |= _ck_is_atomic;
   const unsigned size = number_in(instruction.rsplit('.').second, 8) / 8 *
                         (instruction.contains(".v4")   ? 4
                          : instruction.contains(".v2") ? 2
@@ -453,7 +452,9 @@ void Rewriter::assembly(const GCCAsmStmt& code) {
     const bool is_address = pointer->getType()->isPointerType() && !pointer->isLValue();
     if (is_address && is_single && (how & (_ck_reads | _ck_writes)) != 0 &&
         whole.find('+') == std::string::npos) {
-      check_argument(*pointer, pointer, how, lost, size);
+      const bool releases = (how & _ck_is_atomic) != 0 && verb != "ld" && flow_.is_acquired(pointer);
+      check_argument(*pointer, pointer,
+                     how | (flow_.acquires(input) ? _ck_acquires : 0) | (releases ? _ck_releases : 0), lost, size);
       is_understood = true;
     } else {
       expression(input, lost);
@@ -461,7 +462,7 @@ void Rewriter::assembly(const GCCAsmStmt& code) {
   }
   if (!is_understood) note_gap(code, "the memory that the inline assembly uses");
   if (whole.find("bar.sync") != std::string::npos) note_gap(code, "the barrier in the inline assembly");
-  if (verb == "membar" || verb == "fence" || instruction.contains(".release"))
+  if (verb == "membar" || verb == "fence" || instruction.contains(".release") || instruction.contains(".acq_rel"))
     replace(&code, "{ _ck->unfenced_write = 0; " + text(&code) + "}");
 }
 

@@ -5,6 +5,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Tooling/Tooling.h>
+#include <fmt/core.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
 
@@ -15,6 +16,7 @@ namespace {
 using namespace clang;
 
 constexpr std::string_view folder = "/cltally-check/";
+constexpr const char* system_folder = "/cltally-check/system";
 constexpr const char* main_file = "/cltally-check/parts/program.cl";
 
 /// Notes the pragmas that matter to the device, and the macros of the device that the program asks about.
@@ -151,7 +153,7 @@ class Parse final : public ASTFrontendAction {
     const SourceManager& sources = preprocessor.getSourceManager();
     const SourceLocation place = token.getLocation();
     if (token.isAnnotation() || token.is(tok::eof) ||
-        sources.getFilename(sources.getExpansionLoc(place)).contains("opencl-c-base.h"))
+        sources.getFilename(sources.getExpansionLoc(place)).contains(system_folder))
       return;
     const SourceLocation constant = constant_behind(sources, place);
     if (constant.isInvalid()) {
@@ -200,6 +202,28 @@ Options split_options(const std::string& text) {
   return options;
 }
 
+/// Every device has these, but Clang 14 declares them only while cl_khr_fp16 is defined.
+std::string half_storage_functions() {
+  std::string text;
+  const auto declare = [&](const std::string& function) {
+    text += "__attribute__((overloadable)) " + function + ";\n";
+  };
+  for (const char* lanes : {"", "2", "3", "4", "8", "16"}) {
+    for (const char* aligned : {"", "a"}) {
+      for (const std::string_view space : {"global", "local", "", "constant"}) {
+        declare(fmt::format("float{0} vload{1}_half{0}(size_t, const {2} half*)", lanes, aligned, space));
+        if (space == "constant") continue;
+        for (const char* rounding : {"", "_rte", "_rtz", "_rtp", "_rtn"}) {
+          for (const char* type : {"float", "double"}) {
+            declare(fmt::format("void vstore{1}_half{0}{2}({3}{0}, size_t, {4} half*)", lanes, aligned, rounding, type, space));
+          }
+        }
+      }
+    }
+  }
+  return text;
+}
+
 class Instrumenter {
  public:
   Instrumenter(const std::vector<SourcePart>& parts, const DeviceFacts& device)
@@ -241,15 +265,17 @@ class Instrumenter {
       if (device_.has(name)) text += "#define " + name + " 1\n";
       if (!name.starts_with("cl_")) unknown.insert(name);
     }
+    if (names.contains("cl_khr_fp16") && !device_.has("cl_khr_fp16")) text += half_storage_functions();
     return unknown.empty() ? text : text + device_.definitions(unknown, options.for_device);
   }
 
   void run(const SourcePart& part, const Options& options, const std::string& definitions,
            std::unique_ptr<Parse> action) const {
-    const std::string system = std::string(folder) + "system";
+    const std::string system = system_folder;
+    const std::string pragma = "#pragma GCC system_header\n";
     tooling::FileContentMappings files = {
-        {system + "/opencl-c-base.h", opencl_base_header},
-        {system + "/device.h", "#pragma GCC system_header\n" + definitions}};
+        {system + "/opencl-c-base.h", pragma + opencl_base_header},
+        {system + "/device.h", pragma + definitions}};
     for (const auto& [name, text] : part.headers)
       files.emplace_back(std::string(folder) + "parts/" + name, text);
     std::vector<std::string> arguments = {"-xcl",
@@ -263,21 +289,21 @@ class Instrumenter {
                                           "-cl-ext=+all",
                                           "-Xclang",
                                           "-fdeclare-opencl-builtins",
-                                          "-isystem",
-                                          system,
                                           "-I.",
                                           "-I" + std::string(folder) + "parts",
                                           "-include",
-                                          "opencl-c-base.h",
+system + "/opencl-c-base.h",
                                           "-include",
-                                          "device.h",
+system + "/device.h",
                                           "-Wno-int-conversion",
                                           "-Wno-incompatible-pointer-types"};
-    if (device_.has("cl_nv_compiler_options")) arguments.emplace_back("-Dasm=__asm__");
-    // A CPU's compiler has the host's built-in functions. For others, SPIR stands in, which takes any
-    // assembly.
-    if (!device_.is_cpu)
-      arguments.emplace_back(device_.address_bits == 32 ? "--target=spir" : "--target=spir64");
+    // A CPU's compiler has the host's built-in functions, and NVIDIA's takes PTX. For others, SPIR stands in.
+    const std::string bits = device_.address_bits == 32 ? "" : "64";
+    if (device_.has("cl_nv_compiler_options")) {
+      arguments.insert(arguments.end(), {"--target=nvptx" + bits + "-nvidia-nvcl", "-Dasm=__asm__"});
+    } else if (!device_.is_cpu) {
+      arguments.push_back("--target=spir" + bits);
+    }
     if (definitions.find(std::string("#define ") + generic_pointers) == std::string::npos) {
       arguments.insert(
           arguments.end(),

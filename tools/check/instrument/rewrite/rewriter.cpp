@@ -12,7 +12,7 @@ using Role = CheckVariable::Role;
 
 /// Larger private arrays are not followed byte by byte, since that doubles them.
 constexpr std::uint64_t largest_marked_array = 4096;
-constexpr std::size_t most_inline_sites = 32;
+constexpr std::size_t most_inline_sites = 100;
 
 unsigned space_of(QualType type) {
   switch (type.getAddressSpace()) {
