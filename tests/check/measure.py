@@ -4,11 +4,10 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 
 from launches import blank, given, kernel, scalar, zeros
 
-OCLGRIND = ["oclgrind", "--data-races", "--uniform-writes", "--uninitialized"]
+OCLGRIND = ["oclgrind", "--data-races", "--uniform-writes", "--uninitialized", "--num-threads", "1"]
 FILL = "kernel void k(global int *data) { data[G] = 1; }"
 RACE = "kernel void k(global int *bins) { bins[G * 7 % 64] += 1; }"
 OVERRUN = "kernel void k(global int *out) { for (int i = 0; i < 8; i++) out[G + 64] = i; }"
@@ -42,8 +41,7 @@ WORKLOADS = {
 
 
 def run(command):
-    """The wall time in seconds, and the peak resident MiB of the largest process."""
-    started = time.perf_counter()
+    """The processor time in seconds, children included, and the peak resident MiB of the largest process."""
     child = subprocess.Popen(
         command,
         stdout=subprocess.DEVNULL,
@@ -54,19 +52,16 @@ def run(command):
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode not in (0, 1):
         sys.exit(f"{command[0]} ended with status {child.returncode}")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main(cltally, rounds="5"):
     check = [cltally, "check", "--"]
-    tools = [check, OCLGRIND, [*OCLGRIND, "--num-threads", "1"]]
-    print("| Program | check, s | Oclgrind, s | Ratio | Oclgrind on one thread, s | Ratio |")
-    print("|---|---|---|---|---|---|")
+    print("| Program | check, s | Oclgrind, s | Ratio |\n|---|---|---|---|")
     for name, command in WORKLOADS.items():
-        times = [[run(tool + command)[0] for tool in tools] for _ in range(int(rounds))]
-        ours, *theirs = map(statistics.median, zip(*times, strict=True))
-        columns = "".join(f" {seconds:.2f} | {ours / seconds:.2f} |" for seconds in theirs)
-        print(f"| {name} | {ours:.2f} |{columns}", flush=True)
+        times = [[run(tool + command)[0] for tool in (check, OCLGRIND)] for _ in range(int(rounds))]
+        ours, theirs = map(statistics.median, zip(*times, strict=True))
+        print(f"| {name} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.2f} |", flush=True)
 
     print("\n| Repeats | Race, by work-items | Race, by launches | Overrun, by rounds of a loop |")
     print("|---|---|---|---|")

@@ -96,7 +96,7 @@ bool Timeline::precedes(Tick earlier, const Command& command) const {
 void check_order(Buffer& buffer, const Command& command, Mode mode, Spans bytes) {
   bytes.tidy();
   if (bytes.empty()) return;
-  const CommandUse now{command.name, command.queue, mode};
+  CommandUse now{command.name, command.queue, mode};
   bool is_reported = false;
   std::erase_if(buffer.uses, [&](const Use& earlier) {
     if (timeline().is_complete(earlier.tick)) return true;
@@ -112,7 +112,7 @@ void check_order(Buffer& buffer, const Command& command, Mode mode, Spans bytes)
     return false;
   });
   if (buffer.uses.size() == most_uses) buffer.uses.erase(buffer.uses.begin());
-  buffer.uses.push_back({now, command.tick, std::move(bytes)});
+  buffer.uses.push_back({std::move(now), command.tick, std::move(bytes)});
 }
 
 }  // namespace cltally::check

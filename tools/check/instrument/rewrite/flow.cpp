@@ -94,7 +94,8 @@ const Expr* atomic_target(const Expr& call) {
 bool is_atomic_instruction(StringRef code) {
   const StringRef verb = code.ltrim().split('.').first;
   const std::array marks = {".relaxed", ".acquire", ".release", ".volatile"};
-  return verb == "atom" || verb == "red" || llvm::any_of(marks, [&](const char* mark) { return code.contains(mark); });
+  return verb == "atom" || verb == "red" ||
+         llvm::any_of(marks, [&](const char* mark) { return code.contains(mark); });
 }
 
 bool is_barrier(std::string_view function) {
@@ -262,7 +263,7 @@ void Flow::survey(const Stmt* statement, const FunctionDecl* function) {
       const Expr* pointer = input->IgnoreParenCasts();
       if (!pointer->getType()->isPointerType()) continue;
       if (!only_reads) stores_.push_back(pointer);
-      if (code->getNumOutputs() > 0) assembly_pointers_.emplace_back(input, assembly.back());
+      if (code->getNumOutputs() > 0) assembly_pointers_.emplace_back(input, code);
     }
   } else if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(statement)) {
     indices_.emplace_back(subscript->getIdx(), subscript->getBase());
@@ -496,8 +497,12 @@ void Flow::find_hand_overs() {
                            return code.contains("membar") || code.contains("fence");
                          });
 
-  for (const auto& [pointer, code] : assembly_pointers_) {
-    if (!is_atomic_instruction(code) || !(has_fence || StringRef(code).contains(".acq"))) continue;
+  for (const auto& [pointer, statement] : assembly_pointers_) {
+    const std::string code = statement->generateAsmString(functions.front()->getASTContext());
+    const Slice& tests = has_fence || code.find("ld.") != std::string::npos ? comparisons : equalities;
+    const bool is_tested =
+        tests.contains(static_cast<const Decl*>(variable_under(statement->getOutputExpr(0))));
+    if (!is_atomic_instruction(code) || (!is_tested && code.find(".acq") == std::string::npos)) continue;
     acquirers_.insert(pointer);
     acquired_.merge(roots(pointer->IgnoreParenCasts()));
   }

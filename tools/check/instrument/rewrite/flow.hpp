@@ -130,7 +130,8 @@ class Flow {
   std::vector<const clang::Expr*> equality_tests_;
   std::vector<const clang::Expr*> order_tests_;
   std::vector<Sited> atomics_;
-  std::vector<std::pair<const clang::Expr*, std::string>> assembly_pointers_;  ///< With the code that gets each.
+  std::vector<std::pair<const clang::Expr*, const clang::GCCAsmStmt*>>
+      assembly_pointers_;  ///< With the code that gets each.
   std::vector<Sited> shared_reads_;
 };
 

@@ -454,7 +454,8 @@ void Rewriter::assembly(const GCCAsmStmt& code) {
         whole.find('+') == std::string::npos) {
       const bool releases = (how & _ck_is_atomic) != 0 && verb != "ld" && flow_.is_acquired(pointer);
       check_argument(*pointer, pointer,
-                     how | (flow_.acquires(input) ? _ck_acquires : 0) | (releases ? _ck_releases : 0), lost, size);
+                     how | (flow_.acquires(input) ? _ck_acquires : 0) | (releases ? _ck_releases : 0), lost,
+                     size);
       is_understood = true;
     } else {
       expression(input, lost);
@@ -462,7 +463,8 @@ void Rewriter::assembly(const GCCAsmStmt& code) {
   }
   if (!is_understood) note_gap(code, "the memory that the inline assembly uses");
   if (whole.find("bar.sync") != std::string::npos) note_gap(code, "the barrier in the inline assembly");
-  if (verb == "membar" || verb == "fence" || instruction.contains(".release") || instruction.contains(".acq_rel"))
+  if (verb == "membar" || verb == "fence" || instruction.contains(".release") ||
+      instruction.contains(".acq_rel"))
     replace(&code, "{ _ck->unfenced_write = 0; " + text(&code) + "}");
 }
 

@@ -215,7 +215,8 @@ std::string half_storage_functions() {
         if (space == "constant") continue;
         for (const char* rounding : {"", "_rte", "_rtz", "_rtp", "_rtn"}) {
           for (const char* type : {"float", "double"}) {
-            declare(fmt::format("void vstore{1}_half{0}{2}({3}{0}, size_t, {4} half*)", lanes, aligned, rounding, type, space));
+            declare(fmt::format("void vstore{1}_half{0}{2}({3}{0}, size_t, {4} half*)", lanes, aligned,
+                                rounding, type, space));
           }
         }
       }
@@ -273,9 +274,8 @@ class Instrumenter {
            std::unique_ptr<Parse> action) const {
     const std::string system = system_folder;
     const std::string pragma = "#pragma GCC system_header\n";
-    tooling::FileContentMappings files = {
-        {system + "/opencl-c-base.h", pragma + opencl_base_header},
-        {system + "/device.h", pragma + definitions}};
+    tooling::FileContentMappings files = {{system + "/opencl-c-base.h", pragma + opencl_base_header},
+                                          {system + "/device.h", pragma + definitions}};
     for (const auto& [name, text] : part.headers)
       files.emplace_back(std::string(folder) + "parts/" + name, text);
     std::vector<std::string> arguments = {"-xcl",
@@ -292,9 +292,9 @@ class Instrumenter {
                                           "-I.",
                                           "-I" + std::string(folder) + "parts",
                                           "-include",
-system + "/opencl-c-base.h",
+                                          system + "/opencl-c-base.h",
                                           "-include",
-system + "/device.h",
+                                          system + "/device.h",
                                           "-Wno-int-conversion",
                                           "-Wno-incompatible-pointer-types"};
     // A CPU's compiler has the host's built-in functions, and NVIDIA's takes PTX. For others, SPIR stands in.
