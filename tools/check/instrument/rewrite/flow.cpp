@@ -263,7 +263,7 @@ void Flow::survey(const Stmt* statement, const FunctionDecl* function) {
       const Expr* pointer = input->IgnoreParenCasts();
       if (!pointer->getType()->isPointerType()) continue;
       if (!only_reads) stores_.push_back(pointer);
-      if (code->getNumOutputs() > 0) assembly_pointers_.emplace_back(input, code);
+      assembly_pointers_.emplace_back(input, code);
     }
   } else if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(statement)) {
     indices_.emplace_back(subscript->getIdx(), subscript->getBase());
@@ -499,12 +499,25 @@ void Flow::find_hand_overs() {
 
   for (const auto& [pointer, statement] : assembly_pointers_) {
     const std::string code = statement->generateAsmString(functions.front()->getASTContext());
+    if (!is_atomic_instruction(code)) continue;
+    const Variables targets = roots(pointer->IgnoreParenCasts());
+    const auto acquire = [&](const Expr* access) {
+      acquirers_.insert(access);
+      acquired_.insert(targets.begin(), targets.end());
+    };
     const Slice& tests = has_fence || code.find("ld.") != std::string::npos ? comparisons : equalities;
-    const bool is_tested =
-        tests.contains(static_cast<const Decl*>(variable_under(statement->getOutputExpr(0))));
-    if (!is_atomic_instruction(code) || (!is_tested && code.find(".acq") == std::string::npos)) continue;
-    acquirers_.insert(pointer);
-    acquired_.merge(roots(pointer->IgnoreParenCasts()));
+    if (statement->getNumOutputs() > 0 &&
+        (code.find(".acq") != std::string::npos ||
+         tests.contains(static_cast<const Decl*>(variable_under(statement->getOutputExpr(0))))))
+      acquire(pointer);
+    for (const auto& [read, reader] : shared_reads_) {
+      const Expr* place = cast<CastExpr>(read)->getSubExpr();
+      if (!place->getType().isVolatileQualified() || !comparisons.contains(read) ||
+          !intersect(roots(place), targets))
+        continue;
+      peekers_.insert(read);
+      acquire(read);
+    }
   }
   for (const auto& [atomic, function] : atomics_) {
     const std::string operation = atomic_operation(*atomic);
