@@ -84,9 +84,10 @@ TEST_F(DiskCache, CallsWorkWhereItCannotBeWritten) {
 
 TEST(NoDevice, TheErrorSaysWhatToInstall) {
   const TemporaryFolder no_drivers;
-  const std::string output = Child("-u CLTALLY_DEVICE -u CLTALLY_PATH -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=" +
-                                   shell_quoted(no_drivers.path()))
-                                 .output();
+  const std::string output =
+      Child("-u CLTALLY_DEVICE -u CLTALLY_PATH -u OCL_ICD_FILENAMES CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS=" +
+            shell_quoted(no_drivers.path()))
+          .output();
   EXPECT_PRED_FORMAT2(::testing::IsSubstring, "DeviceError", output);
   EXPECT_PRED_FORMAT2(::testing::IsSubstring, "pocl-opencl-icd", output);
 }
