@@ -66,7 +66,8 @@ TEST(Mask, AKernelBeyondTheLocalMemoryIsRefused) {
     return sum(on, generate<std::int32_t>(4, {"i", {}, greedy})).get();
   };
   EXPECT_EQ(total(queue()), 6);
-  EXPECT_THROW(total(masked_queue("local_bytes=16384")), DeviceError);
+  const Queue masked = masked_queue("local_bytes=16384");
+  EXPECT_THROW(total(masked), DeviceError);
 }
 
 TEST(Mask, GroupsAreLimited) {
