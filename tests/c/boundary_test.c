@@ -161,7 +161,7 @@ static void constants_out_of_range_are_refused(void** state) {
   REFUSED(cltally_sum(queue, a, CLTALLY_OPTIONS(sum, .precision = -1), new_future()), "precision");
   REFUSED(cltally_gather(a, a, CLTALLY_OPTIONS(gather, .out_of_range = 2), new_array()), "out_of_range");
   REFUSED(cltally_scatter(queue, a, a, CLTALLY_SUM, NULL, new_array()), "cltally_bincount");
-  REFUSED(cltally_scatter(queue, a, a, CLTALLY_MEAN + 1, NULL, new_array()), "op");
+  REFUSED(cltally_scatter(queue, a, a, CLTALLY_MEDIAN + 1, NULL, new_array()), "op");
   REFUSED(cltally_scan_by_key(queue, a, a, CLTALLY_OPTIONS(segment_scan, .op = CLTALLY_MEAN), new_array()),
           "op");
   REFUSED(cltally_reduce_segments(queue, a, &(cltally_segments){.division = 4}, NULL, new_array()),
