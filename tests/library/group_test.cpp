@@ -204,8 +204,9 @@ TEST(Group, TheHeaderLeavesOtherNamesToTheUser) {
     EXPECT_THAT((*it)[1].str(), testing::ContainsRegex("^(cltally|CLTALLY)_"));
   }
   EXPECT_GT(count, 50);
-  EXPECT_NO_THROW(UserProgram(queue(), "typedef int Digits; kernel void feed(global Digits* rounded) {}",
-                              "-DINLINE=( -DMEAN=1 -DLIMBS=( -DGROUP=( -DNVIDIA=1"));
+  // This throws if a name clashes.
+  const UserProgram program(queue(), "typedef int Digits; kernel void feed(global Digits* rounded) {}",
+                            "-DINLINE=( -DMEAN=1 -DLIMBS=( -DGROUP=( -DNVIDIA=1");
 }
 
 TEST(Group, TheUsersLinesKeepTheirNumbers) {
