@@ -24,7 +24,8 @@ INLINE uint keys_used(uint length) { return (length + TEAM * BATCH - 1) / (TEAM 
 #define RAKES (WARPS < 16 ? WARPS : 16)
 typedef struct {
   Key warps[WARPS];
-  Key rakes[RAKES];
+  // Without volatile, Intel's CPU compiler gives wrong totals where it can read them all at once.
+  volatile Key rakes[RAKES];
 } TeamSpace;
 
 // The sum of 32-bit counts, or else the greatest key.
