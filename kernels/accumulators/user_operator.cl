@@ -4,7 +4,13 @@ typedef term_t total_t;
 INLINE term_t total_neutral(void) { return term_encode(operator_identity()); }
 INLINE void total_clear(total_t* total) { *total = total_neutral(); }
 
-INLINE void total_merge(total_t* total, const total_t* later) {
+// PoCL 3.1 miscompiles a scan of structs when it vectorises this across work-items.
+#if TERM_IS_STRUCT && GROUP > 1 && defined(__x86_64__)
+__attribute__((noinline))
+#else
+INLINE
+#endif
+void total_merge(total_t* total, const total_t* later) {
 #if TERM_IS_STRUCT
   union {
     total_t bits;
