@@ -70,10 +70,7 @@ def min(
     skipna: bool = False,
 ) -> Result:
     """The least element. NaN wins, and -0 is below +0. Raises ValueError if there is none."""
-    x = present(x, where, skipna)
-    if axis is not None or out is not None or keepdims or type(x) is Times:
-        return reduce_axes(x, "min", axis, None, out, keepdims)
-    return _extreme(x, "min")
+    return _extreme(present(x, where, skipna), "min", axis, out, keepdims)
 
 
 def max(
@@ -86,10 +83,7 @@ def max(
     skipna: bool = False,
 ) -> Result:
     """The greatest element. NaN wins, and -0 is below +0. Raises ValueError if there is none."""
-    x = present(x, where, skipna)
-    if axis is not None or out is not None or keepdims or type(x) is Times:
-        return reduce_axes(x, "max", axis, None, out, keepdims)
-    return _extreme(x, "max")
+    return _extreme(present(x, where, skipna), "max", axis, out, keepdims)
 
 
 def argmin(
@@ -216,7 +210,9 @@ def _seek(call: Call, x: Data, name: str) -> tuple[Callable[[], Any], Any, np.dt
     return future.get, future, dtype
 
 
-def _extreme(x: Data, name: Literal["min", "max"]) -> Result:
+def _extreme(x: Data, name: Literal["min", "max"], axis: Axis, out: Data, keepdims: bool) -> Result:
+    if axis is not None or out is not None or keepdims or type(x) is Times:
+        return reduce_axes(x, name, axis, None, out, keepdims)
     with Call(x) as call:
         read, source, dtype = _seek(call, x, name)
         return call.small(
