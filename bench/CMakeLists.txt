@@ -77,6 +77,7 @@ if(CLTALLY_BUILD_TESTS AND Python3_FOUND)
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --build "${PROJECT_BINARY_DIR}"
             --out "${CMAKE_CURRENT_BINARY_DIR}/smoke" --suite cpu --max-size 5003 --seconds 0 --timeout 300
             --rows "^(${smoke_rows})")
+  add_test(NAME bench_tables COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/publish.py" --check)
   add_test(NAME bench_first_call
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/first_call.py" --build "${PROJECT_BINARY_DIR}"
             --timeout 300 --rows sum.i32 --peers)

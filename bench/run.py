@@ -10,9 +10,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from driver.chart import draw_chart
 from driver.command import CannotRunError, exit_with, make_parser, positive, require_libraries
-from driver.report import Json, errors, judge
+from driver.report import Json, errors, figures, judge
 from driver.roster import PEERS, is_present
 from driver.rows import SUITES
 from driver.schedule import Schedule
@@ -20,11 +19,12 @@ from driver.supervisor import Supervisor
 from driver.table import format_table
 from driver.tasks import Cell, Entrant, Measurement
 from driver.worker import Settings
+from figures.records import add_record_option, record
 
 EXAMPLES = """examples:
   run.py --build build
   run.py --rows '^scan.i32.n28' --peers none --tuning scan.group=256 --tuning scan.group=512
-  run.py --redraw results.json --rows 'n28|^bincount' --out docs
+  run.py --redraw results.json --rows 'n28|^bincount' --record figures.csv
 
 """
 
@@ -39,7 +39,7 @@ def peer_list(text: str) -> list[str]:
 def parse_arguments() -> argparse.Namespace:
     parser = make_parser(__doc__, EXAMPLES)
     add = parser.add_argument
-    add("--out", type=Path, metavar="DIR", help="where the table, JSON and chart go (BUILD/bench/results)")
+    add("--out", type=Path, metavar="DIR", help="where the table and JSON go (BUILD/bench/results)")
     add("--path", default="automatic", help="cltally's code path: nvidia, portable or cpu")
     add("--suite", choices=SUITES, help="the set of rows (that of the device's kind)")
     add("--list", action="store_true", help="print the rows' names and stop")
@@ -48,8 +48,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
     add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
     add("--max-size", type=positive, metavar="N", help="cap every input's length; bars are then not judged")
-    add("--redraw", type=Path, metavar="JSON", help="make the table and chart from stored results")
-    return parser.parse_args()
+    add("--redraw", type=Path, metavar="JSON", help="take the results from this file, and run nothing")
+    add_record_option(parser)
+    arguments = parser.parse_args()
+    if arguments.record and (arguments.max_size or arguments.tuning or arguments.path != "automatic"):
+        parser.error("--record takes only whole rows, with the default path and tuning")
+    return arguments
 
 
 def make_schedule(arguments: argparse.Namespace, suite: str, device: dict[str, str]) -> Schedule:
@@ -110,17 +114,12 @@ def load(file: Path, rows: re.Pattern[str]) -> Json:
         raise CannotRunError(f"{file} does not hold this benchmark's results") from error
 
 
-def publish(report: Json, out: Path, with_json: bool) -> None:
+def write_results(report: Json, out: Path, with_json: bool) -> None:
     table = format_table(report)
     print(table, flush=True)
     (out / "results.txt").write_text(table + "\n", encoding="utf-8")
     if with_json:
         (out / "results.json").write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
-    if chart := draw_chart(report):
-        (out / "chart.svg").write_text(chart, encoding="utf-8")
-    elif with_json:
-        # An earlier run's chart would pass for this one's.
-        (out / "chart.svg").unlink(missing_ok=True)
 
 
 def main() -> int:
@@ -134,7 +133,9 @@ def main() -> int:
     out = arguments.out or arguments.build / "bench" / "results"
     out.mkdir(parents=True, exist_ok=True)
     report = load(arguments.redraw, arguments.rows) if arguments.redraw else run(arguments)
-    publish(report, out, with_json=not arguments.redraw)
+    write_results(report, out, with_json=not arguments.redraw)
+    for figure in figures(report) if arguments.record else ():
+        record(arguments.record, figure)
     return 1 if any(errors(report)) else 0
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import cltally
 from everyday import bins, folds, moments, order
 from everyday.trial import Row, time_on_tensors, time_ours, time_peer
+from figures.records import Figure, add_record_option, record
 
 #: Each has `everyday(on_gpu)`, which lists rows, and `sweep(on_gpu, random)`, which draws one.
 FAMILIES = {"folds": folds, "bins": bins, "moments": moments, "order": order}
@@ -22,6 +23,8 @@ class Line(NamedTuple):
     text: str
     ratio: float | None
     is_wrong: bool
+    #: Our microseconds, and those of the peers that were printed, the fastest first.
+    times: tuple[tuple[str, float], ...] = ()
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -38,7 +41,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
     add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
     add("--unverified", action="store_true", help="skip the comparison with exact results, while tuning")
-    return parser.parse_args()
+    add_record_option(parser)
+    arguments = parser.parse_args()
+    if arguments.record and (arguments.unverified or arguments.tuning):
+        parser.error("--record takes only verified results, with the default tuning")
+    return arguments
 
 
 def rows_of(family: str, arguments: argparse.Namespace, on_gpu: bool) -> Iterable[Row]:
@@ -64,6 +71,7 @@ def measure_on_tensors(row: Row, arguments: argparse.Namespace) -> Line:
         f"{row.name:62}{ours:9.1f}  {'OpenCL':15}{theirs:9.1f} {ours / theirs:6.2f}{remark}",
         ours / theirs,
         False,
+        (("cltally", ours), ("OpenCL", theirs)),
     )
 
 
@@ -82,9 +90,21 @@ def measure(row: Row, arguments: argparse.Namespace, peers: list[str], on_gpu: b
         return Line(text, None, None in ours)
     best = min(theirs, key=theirs.__getitem__)
     # PyTorch's deterministic mode is the one peer that promises the same bits each time.
-    for peer in dict.fromkeys([best, "deterministic"] if "deterministic" in theirs else [best]):
+    shown = {peer: theirs[peer] for peer in (best, "deterministic") if peer in theirs}
+    for peer in shown:
         text += f"  {peer:15}{theirs[peer]:9.1f} {ours[0] / theirs[peer]:6.2f}"
-    return Line(text, ours[0] / theirs[best], None in ours)
+    return Line(text, ours[0] / theirs[best], None in ours, (("cltally", ours[0]), *shown.items()))
+
+
+def record_line(line: Line, row: Row, family: str, arguments: argparse.Namespace) -> None:
+    if not arguments.record or not line.times:
+        return
+    suite = next((mode for mode in ("tensors", "sweep", "hard", "plans") if getattr(arguments, mode)), family)
+    device = cltally.current_queue().device
+    (_, ours), best, *others = line.times
+    record(arguments.record, Figure(suite, device.kind, device.name, row.name, ours, *best))
+    for peer, theirs in others:
+        record(arguments.record, Figure(peer, device.kind, device.name, row.name, ours, peer, theirs))
 
 
 def main() -> int:
@@ -102,6 +122,7 @@ def main() -> int:
             if arguments.rows.search(row.name):
                 lines.append(measure(row, arguments, peers, on_gpu))
                 print(lines[-1].text, flush=True)
+                record_line(lines[-1], row, family, arguments)
         is_wrong |= any(line.is_wrong for line in lines)
         if ratios := sorted((line.ratio, line.text) for line in lines if line.ratio):
             if arguments.sweep:

@@ -15,10 +15,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cltally.torch
 import torch
+from figures.records import Figure, add_record_option, record
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples/python/graph_network.py"))
 ROUNDS = 2
@@ -38,8 +39,16 @@ def peak_memory(step: Any) -> int:
     return int(torch.cuda.max_memory_allocated())
 
 
-def measure(step: Any, modes: dict[str, Any], steps: int, usual_memory: int) -> tuple[list[str], bool]:
-    """A row's cells, and whether the gradients were right."""
+class Outcome(NamedTuple):
+    #: For each mode, the median time of a step and the number of distinct gradients.
+    seconds: dict[str, float]
+    gradients: dict[str, int]
+    #: The peak under exact().
+    memory: int
+    is_right: bool
+
+
+def measure(step: Any, modes: dict[str, Any], steps: int) -> Outcome:
     times, digests, gradients = defaultdict(list), defaultdict(set), {}
     for name, mode in [*modes.items()] * ROUNDS:
         with mode():
@@ -55,10 +64,16 @@ def measure(step: Any, modes: dict[str, Any], steps: int, usual_memory: int) -> 
     with cltally.torch.exact():
         memory = peak_memory(step)
     median = {name: statistics.median(times[name]) for name in modes}
-    cells = [f"{1e3 * median[name]:.1f} ({len(digests[name])})" for name in modes]
-    cells += [f"{median['exact'] / median['default']:.2f}", f"{memory / usual_memory:.2f}"]
+    distinct = {name: len(digests[name]) for name in modes}
     error = (gradients["exact"] - gradients["default"]).norm() / gradients["default"].norm()
-    return cells, len(digests["exact"]) == 1 and bool(error < 1e-3)
+    return Outcome(median, distinct, memory, distinct["exact"] == 1 and bool(error < 1e-3))
+
+
+def record_row(file: Path, row: str, outcome: Outcome, usual_memory: int) -> None:
+    where = ("gpu", torch.cuda.get_device_name(), row)
+    ours, theirs = (1e6 * outcome.seconds[mode] for mode in ("exact", "default"))
+    record(file, Figure("training", *where, ours, "torch", theirs))
+    record(file, Figure("training memory", *where, outcome.memory / 1e3, "torch", usual_memory / 1e3, "kB"))
 
 
 def main() -> None:
@@ -67,6 +82,7 @@ def main() -> None:
     parser.add_argument("--edges", type=int, default=2_400_000)
     parser.add_argument("--steps", type=int, default=5, help="in each of a mode's two turns")
     parser.add_argument("--deterministic", action="store_true", help="time PyTorch's deterministic mode too")
+    add_record_option(parser)
     options = parser.parse_args()
     if not torch.cuda.is_available():
         sys.exit("this benchmark needs a CUDA device")
@@ -87,9 +103,15 @@ def main() -> None:
     usual_memory = {row: peak_memory(make_step()) for row, make_step in rows.items()}
     all_right = True
     for row, make_step in rows.items():
-        cells, is_right = measure(make_step(), modes, options.steps, usual_memory[row])
-        print(f"| {row} |", " | ".join(cells), "|" if is_right else "| WRONG", flush=True)
-        all_right &= is_right
+        outcome = measure(make_step(), modes, options.steps)
+        cells = [f"{1e3 * outcome.seconds[mode]:.1f} ({outcome.gradients[mode]})" for mode in modes]
+        ratios = (outcome.seconds["exact"] / outcome.seconds["default"], outcome.memory / usual_memory[row])
+        cells += [f"{ratio:.2f}" for ratio in ratios]
+        print(f"| {row} |", " | ".join(cells), "|" if outcome.is_right else "| WRONG", flush=True)
+        all_right &= outcome.is_right
+        if options.record and outcome.is_right:
+            name = f"{row}, {options.nodes:,} nodes, {options.edges:,} edges"
+            record_row(options.record, name, outcome, usual_memory[row])
     sys.exit(not all_right)
 
 

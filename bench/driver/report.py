@@ -1,11 +1,14 @@
-"""Judges measurements against the bars. The result is the JSON file, and the source of table and chart."""
+"""Judges measurements against the bars. The result is the JSON file, and the source of the table."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from statistics import geometric_mean
 from typing import Any
 
+from figures.records import Figure
+
 from .bars import Bar, Mean, Row
+from .roster import STAND_INS
 from .rows import SUITES
 from .schedule import Schedule
 from .tasks import Cell, Measurement
@@ -100,6 +103,21 @@ def judge(suite: str, schedule: Schedule, results: Results) -> Json:
         "rows": rows,
         "means": [mean for tuning in schedule.tunings for mean in _judge_means(suite, tuning, rows)],
     }
+
+
+def figures(report: Json) -> Iterator[Figure]:
+    """Each verified row of full size and default tuning, beside the fastest library that does its job."""
+    device = report["device"]
+    for row in report["rows"]:
+        if row["cltally"]["error"] or row["tuning"] or report["max_size"]:
+            continue
+        ours = 1e6 * row["cltally"]["median_seconds"]
+        figure = Figure("native", device["kind"], device["device"], row["name"], ours, date=report["date"])
+        timed = [bar for bar in row["bars"] if bar["time_ratio"] and not bar["reading"]]
+        if rivals := [bar for bar in timed if bar["fastest"] not in STAND_INS]:
+            best = max(rivals, key=lambda bar: bar["time_ratio"])
+            figure = figure._replace(peer=best["fastest"], theirs=ours / best["time_ratio"])
+        yield figure
 
 
 def errors(report: Json) -> Iterator[tuple[Json, str, str]]:
