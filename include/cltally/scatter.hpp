@@ -46,6 +46,8 @@ struct ScatterOptions {
   std::size_t axis = 0;
   /// See MomentOptions.
   std::uint64_t ddof = 0;
+  /// Without this, `add` only keeps what `out` holds in the bins that get no value.
+  bool include_self = true;
   WaitList after{};
 };
 

@@ -39,6 +39,13 @@ def test_a_table_does_not_wrap_unasked():
         cltally.bincount([0], out=np.int64([MOST]), add=True)
 
 
+@pytest.mark.parametrize("worst", [np.int32(-(2**31)), np.float32(-np.inf)])
+def test_an_extreme_can_leave_out_what_out_holds(worst):
+    values, out = np.array([3, worst, 1], worst.dtype), np.full(3, 7, worst.dtype)
+    cltally.scatter(np.int32([0, 2, 0]), values, "max", out=out, add=True, include_self=False)
+    same(out, np.array([3, 7, worst], worst.dtype))
+
+
 @pytest.mark.parametrize("axis", [0, 1, -1])
 def test_an_axis_is_numpys_add_at(axis):
     random = np.random.default_rng(1)

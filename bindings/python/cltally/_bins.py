@@ -163,6 +163,7 @@ def scatter(
     dtype: DTypeLike | None = None,
     out: Data = None,
     add: bool = False,
+    include_self: bool = True,
     empty: Any = None,
     base: int = 0,
     out_of_range: OutOfRange = "error",
@@ -177,13 +178,15 @@ def scatter(
     An empty bin holds `empty`. By default that is the identity for "min" and "max" (an infinity, or an
     integer type's limit), -1 for "argmin" and "argmax", and NaN for "mean", "var", "std" and "median", and
     for the "min" and "max" of floats that may be missing. With `add`, what `out` holds takes part in a "min"
-    or "max". "moments" gives a `Moments`.
+    or "max"; with `include_self=False` it only stays in the empty bins. "moments" gives a `Moments`.
     """
     combine = choice(_SCATTER_OPS, op, "op")
     index, values = present(index_data(index), argument="index"), present(values, where, skipna, "values")
     if combine is None:
         if empty is not None:
             raise UsageError('empty: the empty bins of a "sum" hold 0')
+        if not include_self:
+            raise UsageError('include_self: only "min" and "max" can leave out what out holds')
         return bincount(
             index,
             values,
@@ -222,7 +225,7 @@ def scatter(
             )
         target = call.output(out, add=add)
         results = _core.scatter(
-            call.core, indices, scattered, combine, target, *placing, add, fill, named, *rest
+            call.core, indices, scattered, combine, target, *placing, add, fill, named, *rest, include_self
         )
         return deliver(results, element if keeps_type else dtype_of(results.type))
 

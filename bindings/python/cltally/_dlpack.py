@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,17 +32,14 @@ class Held:
         self._queue._core.wait()
 
 
-def imported(tensor: Any, queue: Queue) -> tuple[Held, int, Shape, DType, list[int] | None]:
-    """A CUDA tensor, ready for use on the queue. Its steps are None if it is contiguous."""
+def imported(tensor: Any, queue: Queue) -> tuple[Held, int, Shape, DType, tuple[int, ...]]:
+    """A CUDA tensor, ready for use on the queue: its owner, address, shape, dtype and steps."""
     taken = _core.Imported(tensor.__dlpack__(stream=_core.cuda_stream(queue._core) or LEGACY_STREAM))
     address, shape, steps, code, bits = taken.describe()
     if code not in _NAMES:
         raise TypeError(f"cltally has no type for DLPack's type {code}")
     dtype = dtype_named("bool" if _NAMES[code] == "bool" else f"{_NAMES[code]}{bits}")
-    is_contiguous = 0 in shape or all(
-        shape[axis] == 1 or steps[axis] == math.prod(shape[axis + 1 :]) for axis in range(len(shape))
-    )
-    return Held(taken, queue), address, tuple(shape), dtype, None if is_contiguous else steps
+    return Held(taken, queue), address, tuple(shape), dtype, tuple(steps)
 
 
 def device_of(array: Array) -> tuple[int, int]:

@@ -19,6 +19,7 @@ from ._dtypes import BOOL, DType, dtype_named, dtype_of
 from ._errors import UsageError
 from ._lent import Lent, LentView
 from ._queue import Queue, borrow_stream, stream_queues
+from ._strided import is_dense, steps_of
 
 Allocate = Callable[[int, int, bool], tuple[Any, int]]
 #: Is told where a tensor is, and for one on CUDA gives the call's queue.
@@ -180,10 +181,7 @@ class CuPy(Framework):
         queue, dtype = place(self, tensor.device.id), tensor.dtype
         if tensor.flags.c_contiguous:
             return Lent(queue, tensor, tensor.data.ptr, tensor.shape, dtype)
-        if any(stride % dtype.itemsize for stride in tensor.strides):
-            raise UsageError("an array's strides are not whole elements")
-        steps = [stride // dtype.itemsize for stride in tensor.strides]
-        return LentView(queue, tensor, tensor.data.ptr, tensor.shape, dtype, steps)
+        return LentView(queue, tensor, tensor.data.ptr, tensor.shape, dtype, steps_of(tensor, "x"))
 
     def queue(self, device: int) -> Queue:
         handle = self._current_stream(device).ptr
@@ -220,7 +218,7 @@ class DLPack(Framework):
             return np.from_dlpack(tensor)
         queue = place(self, device)
         held, address, shape, dtype, steps = imported(tensor, queue)
-        if steps is None:
+        if is_dense(shape, steps):
             return Lent(queue, held, address, shape, dtype)
         return LentView(queue, held, address, shape, dtype, steps)
 

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from . import _core
 from ._array import Array, Shape
 from ._dtypes import DType, type_of
 from ._queue import Queue
+from ._strided import span
 from ._views import View
 
-_BYTE = np.empty(1, np.uint8)
+_places = lru_cache(256)(partial(as_strided, np.empty(1, np.uint8)))
 _EVERYWHERE = _core.Expression.of("1", [], "")
 
 
@@ -48,14 +50,11 @@ class LentView(View):
     __slots__ = ("address",)
 
     def __init__(
-        self, queue: Queue, owner: Any, address: int, shape: Shape, dtype: DType, steps: Sequence[int]
+        self, queue: Queue, owner: Any, address: int, shape: Shape, dtype: DType, steps: tuple[int, ...]
     ) -> None:
-        before, size = 0, 1
-        for step, length in zip(steps, shape, strict=True):
-            size += abs(step) * (length - 1)
-            before += max(-step, 0) * (length - 1)
-        span = Lent(queue, owner, address - before * dtype.itemsize, (size,), dtype)
-        super().__init__(span, np.lib.stride_tricks.as_strided(_BYTE, shape, steps), before)
+        before, size, _ = span(shape, steps)
+        reached = Lent(queue, owner, address - before * dtype.itemsize, (size,), dtype)
+        super().__init__(reached, _places(shape, steps), before)
         self.address = address
 
     def _stored(self, queue: Queue, argument: str) -> Array:

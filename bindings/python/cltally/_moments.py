@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._axes import AXIS_NAMES, Axes, Axis
+from ._axes import AXIS_NAMES, Axis, axes_of
 from ._call import Call, Data, Result
 from ._dtypes import dtype_of, optional_type, scalar_of
 from ._host import host_input
@@ -96,7 +96,7 @@ def moments(
     x = present(x, where, skipna)
     with Call(x, names=AXIS_NAMES) as call:
         values, shape, _ = call.terms(x, "x")
-        axes = Axes(shape, axis)
+        axes = axes_of(shape, axis)
         found = _core.moments(
             call.core, values, axes.segments, count_of(ddof, "ddof"), optional_type(dtype), call.after
         )

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._array import Shape
-from ._axes import AXIS_NAMES, Axes, Axis
+from ._axes import AXIS_NAMES, Axis, axes_of
 from ._bins import row_shape
 from ._call import Call, Data, Result
 from ._dtypes import INT64, dtype_of, optional_type
@@ -59,7 +59,7 @@ def quantile(
         return delivered(np.where(ticks[0] == NAT, NAT, ticks[1:]).reshape(leading + ticks.shape[1:]), x, out)
     with Call(x, out, names=AXIS_NAMES) as call:
         values, shape, _ = call.terms(x, "x") if axis is None else call.input(x, "x")
-        axes = Axes(shape, axis)
+        axes = axes_of(shape, axis)
         reduced = leading + axes.reduced_shape(keepdims)
         found = _core.quantile(
             call.core, values, fractions, axes.segments, call.output(out, reduced), optional_type(dtype),

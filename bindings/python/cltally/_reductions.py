@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._axes import AXIS_NAMES, Axes, Axis, require_one_axis
+from ._axes import AXIS_NAMES, Axis, axes_of, require_one_axis
 from ._call import HOST, Call, Data, Result, kind_of
 from ._dtypes import INT64, named_total, optional_value, scalar_of, total_dtype
 from ._errors import UsageError
@@ -251,7 +251,7 @@ def reduce_axes(
         def reduce_ticks(ticks: Data, name: Any) -> Result:
             return _reduce_numbers(ticks, name, axis, INT64 if name == "mean" else None, None, keepdims)
 
-        if op in ("min", "max") and Axes(x.shape, axis).length == 0:
+        if op in ("min", "max") and axes_of(x.shape, axis).length == 0:
             raise no_extreme()
         return reduce_times(x, op, reduce_ticks, out)
     lacks_nan = type(x) is Partial and op in ("min", "max") and x.dtype.kind in "biu"
@@ -274,7 +274,7 @@ def _reduce_numbers(
 ) -> Result:
     with Call(x, out, names=AXIS_NAMES) as call:
         values, shape, terms = call.terms(x, "x")
-        axes = Axes(shape, axis)
+        axes = axes_of(shape, axis)
         if axes.length == 0 and op in ("min", "max"):
             raise no_extreme()
         dtype, named = combined_type(op, terms, wanted, out)
@@ -296,7 +296,7 @@ def _positions_along(
     require_one_axis(axis)
     with Call(x, out, names=AXIS_NAMES) as call:
         values, shape, _ = call.terms(x, "x")
-        axes = Axes(shape, axis)
+        axes = axes_of(shape, axis)
         if axes.length == 0:
             raise no_extreme()
         reduced = axes.reduced_shape(keepdims)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._axes import AXIS_NAMES, Axes, require_one_axis
+from ._axes import AXIS_NAMES, axes_of, require_one_axis
 from ._call import Call, Data, Result
 from ._checks import require_host_output
 from ._dtypes import DType, native, optional_value, type_of
@@ -65,7 +65,7 @@ def scan(
         total, named = combined_type(op, terms, dtype, out)
         result_shape = (math.prod(shape),) if axis is None else shape
         out = call.new_output(out, result_shape, total)
-        axes = Axes(result_shape, axis)
+        axes = axes_of(result_shape, axis)
         if initial is None:
             prefixes = _core.scan_segments(
                 call.core, values, axes.segments, *call.strided_output(out, None if axis is None else shape),

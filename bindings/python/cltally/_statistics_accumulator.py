@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._accumulators import Accumulator, typed
 from ._array import Shape
-from ._axes import Axes, Axis
+from ._axes import Axis, axes_of
 from ._bins import row_shape
 from ._call import Data
 from ._checks import require_integers, require_parallel
@@ -57,7 +57,7 @@ class StatisticsAccumulator(Accumulator):
         x = present(typed(x, self._terms), where, skipna)
         with self._lock, self._call(x) as call:
             values, shape, _ = call.terms(x, "x")
-            axes = Axes(shape, axis)
+            axes = axes_of(shape, axis)
             if self.shape not in (axes.reduced_shape(False), axes.reduced_shape(True)):
                 raise UsageError(
                     f"x: its results have the shape {axes.reduced_shape(False)}, not {self.shape}"
@@ -177,7 +177,7 @@ class TopAccumulator(Accumulator):
         with self._lock, self._call(x) as call:
             values, shape, _ = call.input(x, "x")
             call.wait_for_operands()
-            self._core.add_along(values, shape, Axes(shape, axis).along[0])
+            self._core.add_along(values, shape, axes_of(shape, axis).along[0])
 
     def result(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The values and their positions from the first chunk, with `k` along the last axis."""

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from . import _core
+from ._array import Shape
 from ._dtypes import INT64, type_of
 from ._errors import UsageError
 
@@ -17,15 +19,34 @@ class Span(NamedTuple):
     layout: _core.Layout
 
 
+@lru_cache(256)
+def span(shape: Shape, steps: tuple[int, ...]) -> Span:
+    """For an array that is not empty."""
+    reaches = [step * (length - 1) for step, length in zip(steps, shape, strict=True)]
+    before = -sum(min(reach, 0) for reach in reaches)
+    return Span(before, sum(map(abs, reaches)) + 1, _core.Layout(shape, steps, before))
+
+
 def span_of(array: Any, argument: str) -> Span:
-    """For an array of NumPy's or PyOpenCL's that is not empty."""
+    return span(array.shape, steps_of(array, argument))
+
+
+def steps_of(array: Any, argument: str) -> tuple[int, ...]:
+    """The strides of an array of NumPy's, CuPy's or PyOpenCL's, in elements."""
     itemsize = array.dtype.itemsize
     if any(stride % itemsize for stride in array.strides):
         raise UsageError(f"{argument}: its strides are not whole elements")
-    steps = [stride // itemsize for stride in array.strides]
-    reaches = [step * (length - 1) for step, length in zip(steps, array.shape, strict=True)]
-    before = -sum(min(reach, 0) for reach in reaches)
-    return Span(before, sum(map(abs, reaches)) + 1, _core.Layout(array.shape, steps, before))
+    return tuple([stride // itemsize for stride in array.strides])
+
+
+def is_dense(shape: Shape, steps: tuple[int, ...]) -> bool:
+    """Whether the elements follow each other in C order."""
+    size = 1
+    for length, step in zip(shape[::-1], steps[::-1], strict=True):
+        if step != size and length != 1:
+            return 0 in shape
+        size *= length
+    return True
 
 
 def counted(size: int, text: str) -> _core.Input:

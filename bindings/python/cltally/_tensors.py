@@ -19,7 +19,7 @@ from ._call import Composite
 from ._errors import UsageError
 from ._frameworks import Framework, framework_of
 from ._lent import Lent, LentView, copy_of
-from ._queue import Queue, tensors_queue, unfinished_queues
+from ._queue import Queue, start_call, tensors_queue
 from ._results import Extremum, Summary
 from ._selection import Selection
 
@@ -90,14 +90,12 @@ class Exchange:
             if self._framework is None:
                 return result
         else:
-            _core.throw_known_error(queue._core)
+            start_call(queue)
             outer = tensors_queue.set(queue)
             try:
                 result = function(*args, **kwargs)
             finally:
                 tensors_queue.reset(outer)
-                unfinished_queues.add(queue)
-            _core.request_errors(queue._core)
             # The usual case is kept short, because every small call pays for it.
             if gives_tensors and type(result) in _RESULTS:
                 return self._tensor_of(result)

@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike, NDArray
 
 import cltally
 
-from ._axes import Axes, Axis
+from ._axes import Axis, axes_of
 from ._dtypes import INT64, native, total_dtype
 from ._errors import UsageError
 from ._operators import combined_type
@@ -45,7 +45,7 @@ def _statistic(name: Statistic) -> Callable[..., Any]:
             x,
             partial(_add_chunk, name, skipna),
             partial(_finish, name, dtype, count_of(ddof, "ddof")),
-            axis=tuple(Axes(x.numblocks, axis).along),
+            axis=tuple(axes_of(x.numblocks, axis).along),
             keepdims=keepdims,
             dtype=combined_type(name, native(x.dtype), dtype, None)[0],
             split_every=split_every,
@@ -152,7 +152,7 @@ def _add_chunk(
 ) -> Any:
     if computing_meta:
         return x
-    part = cltally.StatisticsAccumulator(x.dtype, Axes(x.shape, axis).reduced_shape(True), name)
+    part = cltally.StatisticsAccumulator(x.dtype, axes_of(x.shape, axis).reduced_shape(True), name)
     part.add(x, None if len(axis) == x.ndim else axis, where=where, skipna=skipna)
     return part
 

@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._accumulators import Accumulator, ScanAccumulator
-from ._axes import Axes, Axis
+from ._axes import Axis, axes_of
 from ._bins import binned, row_shape
 from ._call import Call, Data, Result
 from ._checks import require_integers
@@ -262,7 +262,7 @@ def _moment(
     def add() -> StatisticsAccumulator:
         values = _shaped(present(x, where, skipna), "x")
         part = StatisticsAccumulator(
-            values.dtype, Axes(values.shape, axis).reduced_shape(False), name, queue=Call(values).queue
+            values.dtype, axes_of(values.shape, axis).reduced_shape(False), name, queue=Call(values).queue
         )
         part.add(values, axis)
         return part

@@ -120,9 +120,7 @@ void bind_inputs(nb::module_& module) {
     return expression_type(expression, input, variables);
   });
 
-  nb::class_<AnyInput>(module, "Input")
-      .def(nb::init_implicit<AnyArray>())
-      .def_prop_ro("size", &AnyInput::size);
+  nb::class_<AnyInput>(module, "Input").def_prop_ro("size", &AnyInput::size);
   module.def("gather", [](const AnyArray& values, const AnyInput& ids, int base, OutOfRange out_of_range) {
     return gather(values, ids, {.base = base, .out_of_range = out_of_range});
   });

@@ -75,6 +75,28 @@ struct nanobind::detail::type_caster<cltally::python::Flag> {
   }
 };
 
+/// Takes an array too. nanobind's own conversion would cost a tenth of a short call.
+template <>
+struct nanobind::detail::type_caster<cltally::AnyInput> : type_caster_base<cltally::AnyInput> {
+  bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept {
+    static const handle array_type = type<cltally::AnyArray>();
+    if (!source.type().is(array_type)) return type_caster_base::from_python(source, flags, cleanup);
+    converted.emplace(*inst_ptr<cltally::AnyArray>(source));
+    return true;
+  }
+
+  template <class T>
+  [[nodiscard]] bool can_cast() const noexcept {
+    return converted || type_caster_base::can_cast<T>();
+  }
+
+  operator Type*() { return converted ? &*converted : type_caster_base::operator Type*(); }
+  operator Type&() { return *operator Type*(); }
+  operator Type&&() { return std::move(*operator Type*()); }
+
+  std::optional<cltally::AnyInput> converted;
+};
+
 /// A list of our events and PyOpenCL's.
 template <>
 struct nanobind::detail::type_caster<cltally::WaitList> {

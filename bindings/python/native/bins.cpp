@@ -52,9 +52,10 @@ void bind_indexed(nb::module_& module) {
       [](const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
          const MaybeArray& out, MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base,
          OutOfRange out_of_range, Flag add, const MaybeValue& empty, const MaybeType& type,
-         const MaybeAxis& axis, std::uint64_t ddof, const WaitList& after) {
+         const MaybeAxis& axis, std::uint64_t ddof, const WaitList& after, Flag include_self) {
         const auto options = completed<ScatterOptions>(
-            {bins, columns, rows, base, out_of_range, add, empty, type, {}, 0, ddof}, axis, after);
+            {bins, columns, rows, base, out_of_range, add, empty, type, {}, 0, ddof, include_self}, axis,
+            after);
         return out ? scatter_into(queue, index, values, op, *out, options)
                    : scatter(queue, index, values, op, options);
       },

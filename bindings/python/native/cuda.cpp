@@ -89,8 +89,13 @@ void bind_cuda(nb::module_& module) {
   module.def("cuda_device", cuda_device);
   module.def("cuda_stream", [](const Queue& queue) { return address_of(cuda_stream(queue)); });
   module.def("is_capturing", is_capturing);
-  module.def("request_errors", request_errors, WithoutGil());
-  module.def("throw_known_error", throw_known_error, WithoutGil());
+  module.def(
+      "poll_errors",
+      [](const Queue& queue) {
+        throw_known_error(queue);
+        request_errors(queue);
+      },
+      WithoutGil());
 
   nb::class_<Imported>(module, "Imported").def(nb::init<nb::handle>()).def("describe", &Imported::describe);
   module.def("exported", exported, nb::rv_policy::reference);

@@ -10,6 +10,6 @@ INLINE result_t extreme_result(bool found, Rank rank, ulong position, result_t e
 #if ZEROS_TIE
   return position / rule.y % rule.z;
 #else
-  return term_of_rank(output.adds ? max(rank, rank_of(existing)) : rank);
+  return term_of_rank(INCLUDE_SELF && output.adds ? max(rank, rank_of(existing)) : rank);
 #endif
 }

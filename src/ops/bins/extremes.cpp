@@ -45,11 +45,12 @@ void raise_words(Call& call, const ScatterAdd& job, const Extremes& sought) {
 
 std::uint32_t add_extreme_operands(Program& program, const ScatterAdd& job, const Extremes& sought) {
   // An integer's worst rank looks like an empty bin, which a position tells apart.
-  const bool needs_positions =
-      sought.finds_position || (sought.is_empty_given && !job.terms->type.is_float());
+  const bool needs_positions = sought.finds_position || ((sought.is_empty_given || !sought.include_self) &&
+                                                         !job.terms->type.is_float());
   const std::uint32_t words = needs_positions ? (job.index->size >= UINT32_MAX ? 2 : 1) : 0;
   program.input("term", job.terms).output("result", {job.result}).define("POSITION_WORDS", words);
   program.define("SEEK_LOWEST", sought.seeks_lowest).define("ZEROS_TIE", sought.finds_position);
+  program.define("INCLUDE_SELF", sought.include_self);
   return words;
 }
 

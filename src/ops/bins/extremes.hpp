@@ -14,6 +14,8 @@ struct Extremes {
   /// An index at position i lies at `i / inner % along` on the caller's axis.
   std::uint64_t inner = 1;
   std::uint64_t along = UINT64_MAX;
+  /// See ScatterOptions.
+  bool include_self = true;
 
   /// See extreme_result.cl. Each of the caller's indices has become `spread` elements.
   [[nodiscard]] std::array<std::uint64_t, 4> rule(std::uint64_t spread) const {

@@ -106,9 +106,10 @@ AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& 
                     {job.result});
   } else {
     const IndexAxis axis = binning.axis.value_or(IndexAxis{1, UINT64_MAX, 1});
-    scatter_extremes(
-        call, job,
-        {seeks_lowest(op), finds_position(op), empty, options.empty.has_value(), axis.inner, axis.along});
+    const Extremes sought = {seeks_lowest(op),          finds_position(op), empty,
+                             options.empty.has_value(), axis.inner,         axis.along,
+                             options.include_self};
+    scatter_extremes(call, job, sought);
   }
   return call.finish(result);
 }

@@ -15,16 +15,24 @@ from torch import Tensor
 
 import cltally
 
-from ._checks import INDEX_DTYPES, dim_fault, index_add_fault, index_fault, scatter_fault, source_fault
+from ._checks import (
+    FLOATS,
+    INDEX_DTYPES,
+    INTEGERS,
+    dim_fault,
+    index_add_fault,
+    index_fault,
+    scatter_fault,
+    source_fault,
+)
+from ._direct import index_add
 from ._scatter import OPS, divided, running_sums, scatter_into, spread
 
 Kernel = Callable[..., Tensor]
 #: Changes the tensor that it is given.
 Update = Callable[[Tensor], None]
 
-_FLOATS = {torch.float16, torch.bfloat16, torch.float32, torch.float64}
-_ROUNDED = _FLOATS | {torch.complex32, torch.complex64, torch.complex128}
-_INTEGERS = {torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64}
+_ROUNDED = FLOATS | {torch.complex32, torch.complex64, torch.complex128}
 _MASKS = (torch.bool, torch.uint8)
 _MEAN_BAG, _MAX_BAG = 1, 2
 
@@ -40,7 +48,7 @@ def _require(condition: object) -> None:
 
 def _is_ours(target: Tensor) -> bool:
     # On CUDA, PyTorch's deterministic mode would sort integers too.
-    return target.dtype in _ROUNDED or (target.is_cuda and target.dtype in _INTEGERS)
+    return target.dtype in _ROUNDED or (target.is_cuda and target.dtype in INTEGERS)
 
 
 # Each of these checks its arguments, and returns the update that they ask for.
@@ -152,9 +160,14 @@ def _from_the_start(index: Tensor, length: int) -> Tensor:
 def _add_to_merged(target: Tensor, shape: tuple[int, ...], dim: int, index: Tensor, terms: Tensor) -> None:
     """An `index_add` to the target, seen with another shape."""
     table = target.contiguous()
-    scatter_into(table.view(shape), dim, spread(index, dim, terms.shape), terms)
+    _add_along(table.view(shape), dim, index.reshape(-1), terms)
     if table is not target:
         target.copy_(table)
+
+
+def _add_along(target: Tensor, dim: int, index: Tensor, terms: Tensor) -> None:
+    if not target.is_cuda or index_add(target, dim, index, terms) is None:
+        scatter_into(target, dim, spread(index, dim, terms.shape), terms)
 
 
 # The three forms of such an operator.
@@ -225,7 +238,7 @@ def _cumsum(self: Tensor, dim: int, dtype: Any = None, out: Tensor | None = None
 
 def _bincount(self: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
     _require(self.is_cuda if weights is None else weights.device == self.device)
-    is_usual = self.dtype in _INTEGERS and self.ndim == 1 and self.numel() and minlength >= 0
+    is_usual = self.dtype in INTEGERS and self.ndim == 1 and self.numel() and minlength >= 0
     is_usual = is_usual and (weights is None or weights.shape == self.shape)
     least, greatest = torch.stack(self.aminmax()).tolist() if is_usual else (-1, 0)
     if least < 0 or greatest == torch.iinfo(torch.int64).max:
@@ -249,7 +262,7 @@ def _embedding_backward(
     _require(math.prod(grad.shape[:-1]) == indices.numel())
     indices, rows = indices.reshape(-1), grad.reshape(indices.numel(), grad.shape[-1])
     table = grad.new_zeros(num_weights, grad.shape[-1])
-    scatter_into(table, 0, spread(indices, 0, rows.shape), rows)
+    _add_along(table, 0, indices, rows)
     if scale_grad_by_freq and rows.numel():
         table = divided(table, cltally.bincount(indices, None, num_weights))
     if 0 <= padding_idx < num_weights:
@@ -262,7 +275,7 @@ def _embedding_bag_backward(
     num_weights: int, scale_grad_by_freq: bool, mode: int, per_sample_weights: Tensor | None,
     padding_idx: int = -1,
 ) -> Tensor:  # fmt: skip
-    _require(grad.dtype in _FLOATS and grad.ndim == 2)
+    _require(grad.dtype in FLOATS and grad.ndim == 2)
     if mode == _MAX_BAG:
         # An empty bag has no greatest row.
         is_filled = (bag_size[: len(grad)] > 0).unsqueeze(1)

@@ -17,8 +17,9 @@ import torch
 from torch import Tensor
 
 from .._errors import BadIndexError
-from .._queue import _finish_streams
+from .._queue import finish_streams
 from ._aten import KERNELS, Declined, Kernel
+from ._direct import DIRECT_KERNELS, Direct
 
 _lock = threading.Lock()
 # The blocks that are open in any thread, and what undoes the first one's changes.
@@ -53,7 +54,7 @@ def exact() -> Iterator[None]:
             if is_last:
                 _undo.close()
     if is_last and torch.cuda.is_initialized() and not torch.cuda.is_current_stream_capturing():
-        _finish_streams()
+        finish_streams()
 
 
 def _turn_on_deterministic_mode(changes: ExitStack) -> None:
@@ -89,11 +90,17 @@ def _replace_kernels(changes: ExitStack) -> None:
         for backend in ("CPU", "CUDA") if torch.backends.cuda.is_built() else ("CPU",):
             for name in KERNELS:
                 theirs = torch.library.get_kernel(f"aten::{name}", backend)
-                kernel = partial(_uncompiled_run(), KERNELS[name], theirs)
-                library.impl(name, kernel, backend, with_keyset=True, allow_override=True)
+                keys = torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, backend))
+                direct = DIRECT_KERNELS.get(name) if backend == "CUDA" else None
+                kernel = partial(_uncompiled_run(), direct, KERNELS[name], partial(theirs.call_boxed, keys))
+                library.impl(name, kernel, backend, allow_override=True)
 
 
-def _run(ours: Kernel, theirs: Any, keys: Any, self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+def _run(
+    direct: Direct | None, ours: Kernel, theirs: Kernel, self: Tensor, *args: Any, **kwargs: Any
+) -> Tensor:
+    if direct is not None and (result := direct(self, *args, **kwargs)) is not None:
+        return result
     try:
         # Autograd has seen the call already.
         with torch.no_grad():
@@ -103,9 +110,9 @@ def _run(ours: Kernel, theirs: Any, keys: Any, self: Tensor, *args: Any, **kwarg
     except BadIndexError:
         if self.is_cpu:
             # It has changed nothing, and PyTorch's kernel raises the error that its callers expect.
-            theirs.call_boxed(keys, self.clone(), *args, **kwargs)
+            theirs(self.clone(), *args, **kwargs)
         raise
-    return theirs.call_boxed(keys, self, *args, **kwargs)
+    return theirs(self, *args, **kwargs)
 
 
 @cache

@@ -9,6 +9,8 @@ from torch import Tensor
 
 import cltally
 
+from .._array import Shape
+
 Reduce = Literal["sum", "mean", "amin", "amax"]
 OPS: dict[str, Any] = {"sum": "sum", "mean": "mean", "amin": "min", "amax": "max"}
 
@@ -38,16 +40,16 @@ def scatter_into(
     # The index may be shorter than the others along any dimension.
     source = _corner(source, index.shape)
     target = _corner(target, (*index.shape[:dim], target.shape[dim], *index.shape[dim + 1 :]))
-    index = _without_columns(index, dim)
+    index = index.as_strided(*without_columns(index.shape, index.stride(), dim))
 
     if reduce == "mean" and include_self:
         own = torch.arange(target.shape[dim], dtype=index.dtype, device=index.device)
         # These come last, so that a bad index keeps its position.
         index = torch.cat([index, spread(own, dim, target.shape[: index.ndim])], dim)
         source, include_self = torch.cat([source, target], dim), False
-    if include_self:
+    if include_self or reduce in ("amin", "amax"):
         table = target.contiguous()
-        _combine(table, dim, index, source, reduce, add=True)
+        _combine(table, dim, index, source, reduce, add=True, include_self=include_self)
         if table is not target:
             target.copy_(table)
         return
@@ -56,10 +58,10 @@ def scatter_into(
     counts = counts.view(*counts.shape, *[1] * (target.ndim - index.ndim))
     table = target.new_empty(target.shape)
     if reduce == "mean" and not table.is_floating_point():
-        _combine(table, dim, index, source, "sum", add=False)
+        _combine(table, dim, index, source, "sum")
         table.div_(counts.clamp(min=1), rounding_mode="floor")
     else:
-        _combine(table, dim, index, source, reduce, add=False)
+        _combine(table, dim, index, source, reduce)
     torch.where(counts > 0, table, target, out=target)
 
 
@@ -81,19 +83,19 @@ def divided(rows: Tensor, counts: Tensor) -> Tensor:
     return (rows.to(torch.promote_types(rows.dtype, torch.float32)) / counts).to(rows.dtype)
 
 
-def _combine(table: Tensor, dim: int, index: Tensor, source: Tensor, reduce: Reduce, add: bool) -> None:
+def _combine(table: Tensor, dim: int, index: Tensor, source: Tensor, reduce: Reduce, **options: Any) -> None:
     # Naming the dtype lets integers wrap, as they do in PyTorch.
     dtype: Any = table.dtype
-    cltally.scatter(index, source, OPS[reduce], table.shape[dim], dtype=dtype, out=table, add=add, axis=dim)
+    cltally.scatter(index, source, OPS[reduce], table.shape[dim], dtype=dtype, out=table, axis=dim, **options)
 
 
 def _corner(tensor: Tensor, shape: tuple[int, ...]) -> Tensor:
     return tensor if tensor.shape == shape else tensor[tuple(map(slice, shape))]
 
 
-def _without_columns(index: Tensor, dim: int) -> Tensor:
-    """Drops the last dimensions while the index is only repeated along them. It then scatters whole rows."""
-    shape, strides, kept = index.shape, index.stride(), index.ndim
-    while kept > dim + 1 and (strides[kept - 1] == 0 or shape[kept - 1] == 1):
+def without_columns(shape: Shape, steps: Shape, dim: int) -> tuple[Shape, Shape]:
+    """Drops an index's last dimensions while it is only repeated along them. It then scatters whole rows."""
+    kept = len(shape)
+    while kept > dim + 1 and (steps[kept - 1] == 0 or shape[kept - 1] == 1):
         kept -= 1
-    return index if kept == index.ndim else index.as_strided(shape[:kept], strides[:kept])
+    return shape[:kept], steps[:kept]
