@@ -1,5 +1,5 @@
-// Accumulators as bytes. docs/streaming.md describes the format. Whatever has been saved must go on loading,
-// so a change to it, or to the meaning of the planes, needs a new version and a migration.
+// Accumulators as bytes. docs/architecture.md describes the format. Whatever has been saved must go on
+// loading, so a change to it, or to the meaning of the planes, needs a new version and a migration.
 #include <algorithm>
 #include <cstring>
 

@@ -39,7 +39,7 @@ TEST(Readme, Top) {
 TEST_F(Manual, Statistics) {
   const auto values = of_floats({1, 3, 5, NAN});
   const auto labels = of_ints({0, 0, 1, 1});
-#include "statistics/along_axes_by_segment_and_by_bin.cpp.inc"
+#include "statistics/in_c.cpp.inc"
   EXPECT_EQ(spread, 2);
   EXPECT_THAT(read<float>(columns.variance), ElementsAre(4, testing::IsNan()));
   EXPECT_THAT(read<float>(by_label), ElementsAre(1, testing::IsNan()));
@@ -52,19 +52,30 @@ TEST_F(Manual, SavingAnAccumulator) {
   EXPECT_THAT(read<std::int64_t>(again.result()), ElementsAre(1, 2));
 }
 
-TEST(Library, QueuesAndArrays) {
+TEST(Library, Top) {
+#include "library/top.cpp.inc"
+  EXPECT_EQ(total, 1);
+}
+
+TEST(Library, InYourOwnProgram) {
   const cltally::Queue owner;
-  std::vector<float> host_vector(20, 1);
-  host_vector[11] = 7;
-  const auto buffer = cltally::to_device(owner, host_vector);
+  const auto buffer = cltally::to_device(owner, std::vector<float>{1, 2, 4, 8});
   cl_command_queue my_cl_command_queue = owner.native();
   cl_mem my_cl_mem = buffer.native();
   const std::uint64_t size = 2;
-  const std::uint64_t offset = 11;
-#include "library/queues_and_arrays.cpp.inc"
-  EXPECT_THAT(back, ElementsAre(1, 7, 1, 1, 1));
-  EXPECT_EQ(b.to_vector(), host_vector);
-  EXPECT_THAT(c.to_vector(), ElementsAre(7, 1));
+  const std::uint64_t offset = 1;
+  const cltally::Event my_kernel_done;
+#include "library/in_your_own_opencl_program.cpp.inc"
+  ASSERT_EQ(clWaitForEvents(1, &for_my_next_kernel), CL_SUCCESS);
+  EXPECT_THAT(buffer.to_vector(), ElementsAre(1, 2, 6, 8));
+}
+
+TEST_F(Manual, Arrays) {
+  std::vector<float> host_vector(20, 1);
+  host_vector[11] = 7;
+#include "library/arrays.cpp.inc"
+  EXPECT_THAT(part, ElementsAre(1, 7, 1, 1, 1));
+  EXPECT_EQ(borrowed.to_vector(), host_vector);
 }
 
 TEST(Cuda, FromCAndC) {
@@ -83,21 +94,39 @@ TEST_F(Manual, Operations) {
   const auto floats = of_floats({20, 40, -45});
   const auto ints = of_ints({1, 2, 3});
   const auto index = of_ints({39, 0, 39});
+#include "library/common_operations.cpp.inc"
+  EXPECT_TRUE(total == 15 && wide == 15 && least == -45 && best && best->position == 1);
+  EXPECT_THAT(running.to_vector(), ElementsAre(100, 101, 103));
+  EXPECT_THAT(hot.to_vector(), ElementsAre(40));
+  EXPECT_EQ(totals.to_vector().at(39), -25);
+}
+
+TEST_F(Manual, Select) {
   const auto weights = of_floats({1, -1, 2, 3});
   const auto cells = of_ints({10, 20, 30, 40});
   const auto kept_weights = of_floats({0, 0});
   const auto kept_cells = of_ints({0, 0});
-#include "library/operations.cpp.2.inc"
-#include "library/operations.cpp.inc"
-  EXPECT_TRUE(total == 15 && wide == 15 && least == -45 && best && best->position == 1);
-  EXPECT_THAT(running.to_vector(), ElementsAre(100, 101, 103));
-  EXPECT_THAT(hot.to_vector(), ElementsAre(60));
-  EXPECT_EQ(totals.to_vector().at(39), 35);
+#include "rearranging/select.cpp.inc"
   EXPECT_EQ(hits.needed(), 3U);
   EXPECT_THAT(kept_cells.to_vector(), ElementsAre(10, 30));
 }
 
-TEST_F(Manual, InputsAndExpressions) {
+TEST_F(Manual, Expressions) {
+  const auto values = of_floats({1, 2, 3});
+#include "expressions/top.cpp.inc"
+#include "expressions/writing_an_expression.cpp.inc"
+  EXPECT_EQ(squares, 14);
+  EXPECT_THAT(hot.to_vector(), ElementsAre(2, 3));
+}
+
+TEST_F(Manual, DotProduct) {
+  const auto a = of_floats({4097, -4096});
+  const auto b = of_floats({4097, 4098});
+#include "results/dot_products.cpp.inc"
+  EXPECT_EQ(product, 1);
+}
+
+TEST_F(Manual, HighestAndInside) {
   const auto points = on_device<cl_float4>({{{1, 1, 5, 0}}, {{9, 9, 7, 0}}, {{2, 1, 6, 0}}});
   const auto ids = of_ints({3, 2, 1});
   const auto corners = on_device<cl_float2>({{{0, 0}}, {{4, 0}}, {{0, 4}}});
@@ -106,7 +135,7 @@ TEST_F(Manual, InputsAndExpressions) {
     bool in_triangle(float2 p, global const float2* c) {
       return left_of(p, c[0], c[1]) && left_of(p, c[1], c[2]) && left_of(p, c[2], c[0]);
     })";
-#include "library/inputs_and_expressions.cpp.inc"
+#include "expressions/a_larger_example.cpp.inc"
   EXPECT_EQ(top_id, 2U);
   EXPECT_THAT(read<int>(inside.kept()), ElementsAre(3, 1));
 }
@@ -193,18 +222,18 @@ TEST_F(Manual, Structs) {
   EXPECT_EQ(steps.to_vector().at(1).shift, 7);
 }
 
-TEST_F(Manual, FusedInputs) {
+TEST_F(Manual, AbsentElements) {
   const auto weights = of_floats({1, 2, 4});
   const auto ids = of_ints({2, 0, 999});
   const auto counter = of_ints({2});
   const cltally::Event kernel_done;
-#include "operators/fused_inputs.cpp.inc"
+#include "expressions/absent_elements.cpp.inc"
   EXPECT_EQ(total.get(), 5);
 }
 
 TEST_F(Manual, SeveralResults) {
   const auto depths = of_floats({3, NAN, 4});
-#include "operators/several_results_in_one_pass.cpp.inc"
+#include "statistics/in_c.cpp.2.inc"
   EXPECT_TRUE(count == 2 && sum == 7 && min == 3 && max == 4);
 }
 
@@ -216,7 +245,7 @@ TEST_F(Manual, Segments) {
   const std::uint64_t width = 3;
   const auto accounts = of_ints({7, 7, 3});
   const auto payments = on_device<double>({1, 2, 4});
-#include "segments/top.cpp.inc"
+#include "segments/in_c.cpp.inc"
   EXPECT_THAT(row_sums.to_vector(), ElementsAre(1, 6));
   EXPECT_THAT(peaks.to_vector(), ElementsAre(4, 6, 3));
   EXPECT_THAT(running.to_vector(), ElementsAre(1, 3, 4));
@@ -319,7 +348,7 @@ TEST_F(Manual, Accumulators) {
 
 TEST_F(Manual, GroupSum) {
   const char* source =
-#include "kernels/work_group_functions.opencl.inc"
+#include "kernels/top.opencl.inc"
       ;
   const auto x = of_floats({1, 2, 5, 99});
   UserProgram(queue, source).launch("normalise", 1, {4}, x, cl_uint{3});
@@ -328,7 +357,7 @@ TEST_F(Manual, GroupSum) {
 
 TEST_F(Manual, GroupOperator) {
   const char* source =
-#include "kernels/work_group_functions.opencl.2.inc"
+#include "kernels/work_group_functions.opencl.inc"
       ;
   const auto y = of_floats({0, 0});
   UserProgram(queue, source).launch("recurrence", 1, {2}, of_floats({2, 1, 3, 4}), y);

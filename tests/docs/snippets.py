@@ -4,7 +4,7 @@ A block becomes FOLDER/PAGE/HEADING.LANGUAGE.inc, and the next under that headin
 text ahead of the first `##` is called `top`. An OpenCL block becomes a string literal.
 
     snippets.py extract FOLDER    writes those files
-    snippets.py check             fails unless the tests include exactly those
+    snippets.py check             fails unless the tests include exactly those, and every link leads somewhere
 """
 
 import re
@@ -48,12 +48,26 @@ def extract(folder):
             path.write_text(code)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links():
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"), *ROOT.glob("*/README.md")]:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                yield f"{page} has a broken link to {path}#{anchor}"
+
+
 def check():
     tests = "".join(path.read_text() for path in HERE.glob("*_test.c*"))
     included = set(re.findall(r'#include "(.*\.inc)"', tests))
     names = set(snippets())
     problems = [f"no test in {HERE} includes {name}" for name in sorted(names - included)]
     problems += [f"the manual no longer has {name}" for name in sorted(included - names)]
+    problems += broken_links()
     sys.exit("\n".join(problems) or 0)
 
 

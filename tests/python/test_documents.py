@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import inspect
 import re
 import runpy
 from pathlib import Path
@@ -12,7 +13,13 @@ import pytest
 from cltally import _core
 
 ROOT = Path(__file__).resolve().parents[2]
-MANUAL = (ROOT / "docs" / "python.md").read_text()
+MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ("python.md", "python-reference.md"))
+# test_torch_functions.py runs the page that needs PyTorch.
+PAGES = [
+    page
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    if "```pycon" in page.read_text() and page.name != "pytorch.md"
+]
 
 
 @pytest.fixture(autouse=True)
@@ -20,12 +27,12 @@ def pyopencl_takes_our_device(monkeypatch, cl_queue):
     monkeypatch.setattr("pyopencl.create_some_context", lambda **options: cl_queue.context)
 
 
-@pytest.mark.parametrize(("page", "least"), [("python.md", 30), ("statistics.md", 15), ("../README.md", 1)])
-def test_the_manuals_snippets_print_what_it_says(page, least):
-    text = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S))
-    test = doctest.DocTestParser().get_doctest(text, {}, page, None, 0)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_snippets_print_what_it_says(page):
+    text = "\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text(), re.S))
+    test = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
     outcome = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
-    assert outcome.attempted > least
+    assert outcome.attempted == text.count(">>> ")
     assert outcome.failed == 0
 
 
@@ -46,6 +53,15 @@ def test_examples(name, printed, capsys):
 def test_every_public_name_is_documented(name):
     assert getattr(cltally, name).__doc__
     assert re.search(rf"`(cltally\.)?{name}\b", MANUAL)
+
+
+def test_the_reference_has_the_true_signatures():
+    shown = re.findall(r"^`(\w+)(\(.*\))`$", (ROOT / "docs" / "python-reference.md").read_text(), re.M)
+    assert shown
+    for name, arguments in shown:
+        parameters = inspect.signature(getattr(cltally, name)).parameters.values()
+        bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+        assert name + arguments == name + str(bare).replace(str(np.float64), "float64")
 
 
 def test_the_stub_has_the_modules_names():

@@ -3,11 +3,8 @@
 Many of the cases follow those of NumPy's tests of median, percentile and their NaN forms.
 """
 
-import doctest
 import math
-import re
 from fractions import Fraction
-from pathlib import Path
 
 import cltally
 import numpy as np
@@ -21,14 +18,6 @@ def true_quantile(values, q):
     ordered, index = sorted(fractions(values)), q * (values.size - 1)
     a, b = ordered[math.floor(index)], ordered[math.ceil(index)]
     return rounded(a + (b - a) * Fraction(index - math.floor(index)), values.dtype)
-
-
-def test_the_manual_prints_what_it_says():
-    page = (Path(__file__).resolve().parents[2] / "docs" / "order.md").read_text()
-    text = "\n".join(re.findall(r"```pycon\n(.*?)```", page, re.S))
-    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "order.md", None, 0))
-    assert outcome.attempted > 10
-    assert outcome.failed == 0
 
 
 @pytest.mark.parametrize("size", [2, 1000, 20_001])
