@@ -80,6 +80,8 @@ template <>
 struct nanobind::detail::type_caster<cltally::AnyInput> : type_caster_base<cltally::AnyInput> {
   bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept {
     static const handle array_type = type<cltally::AnyArray>();
+    // One caster serves all the elements of a list.
+    converted.reset();
     if (!source.type().is(array_type)) return type_caster_base::from_python(source, flags, cleanup);
     converted.emplace(*inst_ptr<cltally::AnyArray>(source));
     return true;
