@@ -134,4 +134,30 @@ void refuse_pitfalls(std::string_view text, const Term* tree, std::string_view n
   }
 }
 
+std::string advice_on(std::string_view text, std::string_view message) {
+  struct Habit {
+    std::string_view words;
+    std::string_view advice;
+  };
+  static constexpr Habit habits[] = {{"and or not", "&&, || and ! for and, or and not"},
+                                     {"True False", "true and false"},
+                                     {"if else", "c ? a : b for a choice"},
+                                     {"np numpy math torch", "functions without a module's name"},
+                                     {"nan inf", "isnan(x), NAN and INFINITY"},
+                                     {"=", "== to compare"}};
+  const auto write = [](std::string_view advice) { return joined(". In OpenCL C, write ", advice); };
+  const std::vector<std::string_view> tokens = tokens_of(text);
+  const auto has = [&](std::string_view words) {
+    return std::ranges::any_of(tokens, [&](std::string_view token) { return is_among(token, words); });
+  };
+  const auto says = [&](std::string_view words) { return message.find(words) != std::string_view::npos; };
+  for (const Habit& habit : habits) {
+    if (has(habit.words)) return write(habit.advice);
+  }
+  if (text.find("**") != std::string_view::npos) return write("x * x or pow(x, y) for a power");
+  if (has("%") && says("invalid operands")) return write("fmod(x, y) for the remainder of floats");
+  if (!says("ambiguous") && !says("no matching")) return {};
+  return write("fabs, fmin and fmax for floats, and cast an integer for a float's function: sqrt((double)x)");
+}
+
 }  // namespace cltally::detail

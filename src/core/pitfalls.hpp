@@ -14,4 +14,7 @@ namespace cltally::detail {
 /// `names` is a list, with spaces, of the variables.
 void refuse_pitfalls(std::string_view text, const Term* tree, std::string_view names);
 
+/// What to add to the `message` of a text that does not compile, if it has a habit from Python. Else empty.
+std::string advice_on(std::string_view text, std::string_view message);
+
 }  // namespace cltally::detail

@@ -270,7 +270,9 @@ Type expression_type(const Expression& expression, Type input, const std::vector
     // Text that is no expression gets the compiler's own message later.
     if (input.is_float() || input.is_struct() || !detail::parse(expression.text)) return input;
     throw CompileError("the expression \"" + expression.text +
-                       "\" does not show the type of its value: check its names, and give the type");
+                       "\" does not show the type of its value: check its names, cast any integer for a "
+                       "float's function, or give the type" +
+                       detail::advice_on(expression.text, ""));
   }
   Type own = *value.type;
   if (own.is_struct() || input.is_struct()) return own;

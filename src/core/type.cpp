@@ -6,6 +6,7 @@
 
 #include "cltally/error.hpp"
 #include "cltally/total.hpp"
+#include "core/syntax.hpp"
 #include "core/types.hpp"
 
 namespace cltally {
@@ -103,7 +104,6 @@ std::size_t alignment_of(Type type) { return std::size_t{1} << std::countr_zero(
 bool is_padded(Type type) { return type.size() != bits_type(type).size(); }
 
 bool is_identifier(std::string_view text) {
-  const auto is_word_character = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
          std::ranges::all_of(text, is_word_character);
 }

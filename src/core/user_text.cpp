@@ -22,9 +22,9 @@ bool is_reserved(std::string_view word) {
 std::string bare_message(const std::string& line) {
   std::size_t start = line.find("error");
   start = std::min(line.find_first_not_of(" :", start + 5), line.size());
-  // PoCL puts the place after the severity.
+  // PoCL puts the place after the severity. Within a macro it ends in <Spelling=FILE:LINE:COLUMN>.
   const std::size_t place_end = line.find(": ", start);
-  if (place_end != std::string::npos && std::isdigit(static_cast<unsigned char>(line[place_end - 1])) != 0) {
+  if (place_end != std::string::npos && is_among(line.substr(place_end - 1, 1), "0 1 2 3 4 5 6 7 8 9 >")) {
     start = place_end + 2;
   }
   return line.substr(start);
@@ -126,6 +126,7 @@ std::string first_error(const std::string& log, const std::vector<std::string>& 
     }
   }
   for (const std::string& owner : owners) erase_all(message, symbol_prefix(owner));
+  erase_all(message, "_cl_");  // PoCL's prefix for the built-in functions.
   return message;
 }
 

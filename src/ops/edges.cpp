@@ -94,7 +94,7 @@ std::uint64_t EdgesState::fingerprint_of(const Edges& edges) {
 SampleRange finite_range(const std::optional<Value>& least, const std::optional<Value>& greatest) {
   if (!least || !greatest) return {0.0, 1.0};
   if (!std::isfinite(least->as<double>()) || !std::isfinite(greatest->as<double>())) {
-    throw UsageError("values: they hold a NaN or an infinity, so their range is not finite; give the edges");
+    throw UsageError("values: a NaN or an infinity leaves no finite range; give a range or the edges");
   }
   return {*least, *greatest};
 }

@@ -44,6 +44,16 @@ def test_zip_broadcasts():
         cltally.sum(cltally.zip({"x": CUBE, "w": CUBE[0, :, 0]}, "x * w"))
 
 
+def test_zip_refuses_shapes_that_could_be_paired_or_broadcast():
+    row = np.arange(3.0)
+    with pytest.raises(cltally.UsageError, match=r"^b: .* reshape it to \(3, 1\) or to \(1, 3\)"):
+        cltally.zip({"a": row[:, None], "b": row}, "a * b")
+    for a, b in [(row[:, None], row[None]), (row, row[None]), (row[:, None], row[:2])]:
+        same(np.asarray(cltally.zip({"a": a, "b": b}, "a * b")), a * b)
+    table = np.arange(6.0).reshape(2, 3)
+    same(np.asarray(cltally.zip({"a": table, "b": table.ravel()}, "a * b")), table * table)
+
+
 def test_impossible_axes_are_refused():
     with pytest.raises(ValueError, match="axis"):
         cltally.sum(CUBE, (0, -3))

@@ -100,11 +100,26 @@ def test_a_mask_is_not_taken_for_positions(named, run):
         ("^text: ", lambda: cltally.Operator(None, 0)),
         ("^key: ", lambda: cltally.asarray(WIDE)[0, 0.5]),
         ("^other: ", lambda: cltally.SumAccumulator(f4).merge(3)),
+        (
+            "holds float32, but the accumulator takes float64$",
+            lambda: cltally.SumAccumulator("f8").add(f4([1])),
+        ),
+        ("of int32 must be a float, not uint8", lambda: cltally.mean(INTS, dtype="u1")),
+        ("but long has 3", lambda: cltally.sum(cltally.zip({"long": INTS, "lat": INTS[1:]}, "lat"))),
     ],
 )
 def test_errors_name_pythons_arguments(words, run):
     with pytest.raises((cltally.UsageError, TypeError), match=words):
         run()
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [("x > 1 and x < 3", "&&"), ("x ** 2 > 1", "pow"), ("abs(x) > 1", "fabs"), ("x % 2 == 0", "fmod")],
+)
+def test_a_habit_from_python_gets_advice(text, advice):
+    with pytest.raises(cltally.CompileError, match=f"does not compile: [^/<]*In OpenCL C, write .*{advice}"):
+        cltally.select(f4(INTS), text)
 
 
 def test_an_identity_may_be_any_python_number():

@@ -121,3 +121,15 @@ def test_numpys_own(name, monkeypatch):
     for replaced, ours in zip(("nanmean", "nanvar", "nanstd"), theirs.nanfuncs, strict=True):
         monkeypatch.setattr(np, replaced, ours)
     getattr(theirs, name)()
+
+
+def test_a_mask_leaves_out_the_indices_beside_its_values(place):
+    index, values = np.array([0, -1, 2, 99, 2]), np.array([1.0, 9, 2, 9, 4])
+    mask = (index >= 0) & (index < 3)
+    sums = np.bincount(index[mask], values[mask])
+    given, where = (place.put(index), place.put(values)), place.put(mask)
+    same(place.get(cltally.bincount(*given, where=where)), sums)
+    same(place.get(cltally.scatter(*given, "max", where=where)), np.array([1, np.nan, 4]))
+    totals = cltally.BincountAccumulator(3, np.float64)
+    totals.add(index, values, where=mask)
+    same(totals.result(), sums)

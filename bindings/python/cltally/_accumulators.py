@@ -19,8 +19,8 @@ from ._conversion import list_as
 from ._dtypes import INT64, DType, named_total, native, optional_value, scalar_of, total_dtype, type_of
 from ._errors import VALUES_ARE_X, Names, UsageError, choice
 from ._histograms import edge_values, listed_edges
-from ._host import host_array, index_data
-from ._missing import Where, present
+from ._host import host_array
+from ._missing import Where, present, present_in_bins
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
 from ._queue import QueueLike, queue_of, tensors_queue
 from ._results import Extremum, extremum_of
@@ -162,12 +162,8 @@ class _BinsAccumulator(Accumulator):
     def _restore(self, shape: Shape, edges: list[_core.Edges]) -> None:
         self._bins, self._columns, self._edges = shape[:-1], shape[-1], edges
 
-    def _present(self, weights: Data, where: Where, skipna: bool) -> Data:
-        return (
-            None
-            if weights is None
-            else present(typed(weights, self._terms, "weights"), where, skipna, "weights")
-        )
+    def _typed(self, weights: Data) -> Data:
+        return None if weights is None else typed(weights, self._terms, "weights")
 
     def _weights(self, call: Call, weights: Data, index: Shape) -> Any:
         if weights is None:
@@ -208,8 +204,7 @@ class BincountAccumulator(_BinsAccumulator):
 
     def add(self, index: Data, weights: Data = None, *, where: Where = None, skipna: bool = False) -> None:
         """Takes the next chunk."""
-        index = present(index_data(index), where if weights is None else None, argument="index")
-        weights = self._present(weights, where, skipna)
+        index, weights = present_in_bins(index, self._typed(weights), where, skipna, "weights")
         with self._lock, self._call(index, weights) as call:
             indices, shape, kind = call.chunk(index, "index")
             require_integers(kind, "index")
@@ -245,7 +240,7 @@ class HistogramAccumulator(_BinsAccumulator):
     ) -> None:
         """Takes the next chunk, with values for each axis."""
         coordinates = tuple(present(each, where, argument="coordinates") for each in coordinates)
-        weights = self._present(weights, None, skipna)
+        weights = None if weights is None else present(self._typed(weights), None, skipna, "weights")
         with (
             self._lock,
             self._call(*coordinates, weights, names={"values": "coordinates"}) as call,

@@ -16,8 +16,8 @@ from ._checks import require_host_output, require_integers, require_last_axes
 from ._conversion import is_float
 from ._dtypes import INT64, DType, dtype_of, named_total, optional_type, optional_value, total_dtype, type_of
 from ._errors import UsageError, choice
-from ._host import host_input, index_data
-from ._missing import Where, present
+from ._host import host_input
+from ._missing import Where, present_in_bins
 from ._options import Lengths, OutOfRange, base_of, count_of, lengths_of, optional_count, out_of_range_of
 from ._results import moments_of
 
@@ -113,15 +113,15 @@ def bincount(
     Totals have the dtype that `sum` gives, and counts are int64. A total beyond 64 bits raises
     `OverflowError`, unless `dtype` names an integer type to wrap in. `add` adds to what `out` holds, with one
     rounding. A bad index raises `BadIndexError`, unless `out_of_range` is "drop". `rows` lists the
-    positions in `index` that take part. `where` and `skipna` leave out weights, or else indices.
+    positions in `index` that take part. `where` and `skipna` leave out weights, or else indices. A mask
+    with the shape of both leaves out both.
 
     With `axis`, each index replaces only its element's coordinate along that axis, as in PyTorch's
     `scatter_add`: the result has the index's shape, with `bins` along the axis. Weights that are the same
     across the other axes may be flat, or have a length of 1 on those. `rows` then counts along the axis.
     """
     count, first, policy = optional_count(bins, "bins"), base_of(base), out_of_range_of(out_of_range)
-    index = present(index_data(index), where if weights is None else None, argument="index")
-    weights = None if weights is None else present(weights, where, skipna, "weights")
+    index, weights = present_in_bins(index, weights, where, skipna, "weights")
     with Call(index, weights, out, rows) as call:
         if call.is_on_host and rows is None and axis is None and not add:
             places, shape, kind = host_input(index, "index")
@@ -181,7 +181,7 @@ def scatter(
     or "max"; with `include_self=False` it only stays in the empty bins. "moments" gives a `Moments`.
     """
     combine = choice(_SCATTER_OPS, op, "op")
-    index, values = present(index_data(index), argument="index"), present(values, where, skipna, "values")
+    index, values = present_in_bins(index, values, where, skipna, "values")
     if combine is None:
         if empty is not None:
             raise UsageError('empty: the empty bins of a "sum" hold 0')

@@ -14,6 +14,12 @@ Names: TypeAlias = Mapping[str, str]
 VALUES_ARE_X: Names = {"values": "x"}
 _USUAL_NAMES: Names = {"type": "dtype", "from": "columns"}
 _NAME_IN_MESSAGE = re.compile(r"^\w+(?=:)|(?<=but )\w+(?= has)|(?<=overlaps )\w+")
+_DTYPES = {
+    "char": "int8", "short": "int16", "int": "int32", "long": "int64", "uchar": "uint8", "ushort": "uint16",
+    "uint": "uint32", "ulong": "uint64", "half": "float16", "float": "float32", "double": "float64",
+}  # fmt: skip
+# Not an ordinary word, as in "a float" and "cut short", and not an input that the caller has named so.
+_TYPE_IN_MESSAGE = re.compile(rf"(?<=[ (])(?<!\ba )(?<!cut )({'|'.join(_DTYPES)})\b(?! has \d)")
 
 
 class Error(Exception):
@@ -62,13 +68,14 @@ class CapacityError(Error, ValueError):
 
 
 def respell(error: UsageError, names: Names) -> None:
-    """Makes a message of the core's name the arguments as Python does."""
+    """Makes a message of the core's name arguments and types as Python does."""
 
     def spelling(match: re.Match[str]) -> str:
         name = match[0]
         return "out" if name.endswith("into") else names.get(name) or _USUAL_NAMES.get(name, name)
 
-    error.args = (_NAME_IN_MESSAGE.sub(spelling, str(error)),)
+    message = _NAME_IN_MESSAGE.sub(spelling, str(error))
+    error.args = (_TYPE_IN_MESSAGE.sub(lambda match: _DTYPES[match[0]], message),)
 
 
 def choice(choices: Mapping[str, T], name: str, argument: str) -> T:

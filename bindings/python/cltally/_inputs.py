@@ -7,12 +7,13 @@ from collections.abc import Callable, Mapping
 from typing import Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._array import Shape
 from ._call import HOST, Call, Composite, Data, Operand, kind_of
 from ._checks import require_parallel, require_positions
+from ._creation import asarray
 from ._dtypes import INT64, DType, dtype_of, native, type_of, value_of
 from ._errors import UsageError
 from ._host import host_array, index_data
@@ -99,6 +100,9 @@ class Input(Composite):
     def size(self) -> int:
         return math.prod(self.shape)
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return asarray(self).__array__(dtype, copy)
+
     def _drops(self) -> bool:
         return True
 
@@ -165,7 +169,7 @@ def zip(inputs: Mapping[str, Data], expression: str | Expression, dtype: DTypeLi
     if not named:
         raise UsageError("inputs: there are none")
     widest = max(named, key=lambda name: len(named[name].shape))
-    shape = _common_shape([each.shape for each in named.values()])
+    shape = _common_shape({name: each.shape for name, each in named.items()})
     for name, each in named.items():
         if shape is None:
             require_parallel(each.shape, name, named[widest].shape, widest)
@@ -204,17 +208,22 @@ def take(x: Data, count: Data) -> Input:
     return Input(make, x.shape, native(x.dtype), x, count)
 
 
-def _common_shape(shapes: list[Shape]) -> Shape | None:
-    """None if the inputs have one size and so are paired in C order, or if they do not broadcast."""
-    if (
-        len({math.prod(shape) for shape in shapes}) == 1
-        and len({shape for shape in shapes if len(shape) > 1}) < 2
-    ):
-        return None
+def _common_shape(shapes: Mapping[str, Shape]) -> Shape | None:
+    """None if the inputs do not broadcast. Flat ones of the same size are then paired in C order."""
     try:
-        return np.broadcast_shapes(*shapes)
+        common = np.broadcast_shapes(*shapes.values())
     except ValueError:
         return None
+    sizes = {math.prod(shape) for shape in shapes.values()}
+    could_pair = len(sizes) == 1 and len({shape for shape in shapes.values() if len(shape) > 1}) < 2
+    if could_pair and math.prod(common) not in sizes:
+        flat = min(shapes, key=lambda name: len(shapes[name]))
+        column = max(shapes.values(), key=len)
+        raise UsageError(
+            f"{flat}: its shape {shapes[flat]} could be paired with {column}, or broadcast to {common}; "
+            f"reshape it to {column} or to {(1, *shapes[flat])}"
+        )
+    return common
 
 
 def _shaped(operand: Data, argument: str) -> Any:

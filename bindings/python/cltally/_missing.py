@@ -10,6 +10,7 @@ from . import _core
 from ._call import HOST, Call, Composite, Data, Operand, kind_of
 from ._dtypes import INT64, DType, native
 from ._errors import UsageError
+from ._host import index_data
 from ._inputs import Expression, Input, _shaped, filter
 from ._nulls import split_nulls
 from ._views import broadcast
@@ -55,6 +56,22 @@ def present(x: Data, where: Where = None, skipna: bool = False, argument: str = 
     if valid is None and not skipna and (where is None or where is True):
         return x
     return _restricted(x, [valid, where], skipna, argument)
+
+
+def present_in_bins(
+    index: Data, values: Data, where: Where, skipna: bool, argument: str
+) -> tuple[Data, Data]:
+    """The index and values of a scatter, which may have no values.
+
+    A mask with one element for each index leaves out the index too, so `where=index >= 0` raises nothing.
+    """
+    index = present(index_data(index), where if values is None else None, argument="index")
+    if values is None:
+        return index, None
+    values = present(values, where, skipna, argument)
+    if not isinstance(where, str | Expression | None) and index.shape == values.shape:
+        index = present(index, where, argument="index")
+    return index, values
 
 
 def without_nat(ticks: Data) -> Input:

@@ -14,8 +14,7 @@ from ._axes import AXIS_NAMES, Axis, axes_of
 from ._bins import row_shape
 from ._call import Call, Data, Result
 from ._dtypes import INT64, dtype_of, optional_type
-from ._host import index_data
-from ._missing import NAT, Times, Where, present
+from ._missing import NAT, Times, Where, present, present_in_bins
 from ._options import OutOfRange, base_of, optional_count, out_of_range_of
 from ._times import delivered
 
@@ -106,7 +105,7 @@ def scatter_quantile(
     """The `quantile` of the values that go to each bin. The arguments that `bincount` has mean the same."""
     fractions, leading = _fractions(q)
     count = optional_count(bins, "bins")
-    index, values = present(index_data(index), argument="index"), present(values, where, skipna, "values")
+    index, values = present_in_bins(index, values, where, skipna, "values")
     with Call(index, values, names={}) as call:
         indices, shape, _ = call.index(index, "index")
         terms, layout, _ = call.input(values, "values")

@@ -18,8 +18,7 @@ from ._call import Data
 from ._checks import require_integers, require_parallel
 from ._dtypes import dtype_of, native, optional_type, type_of
 from ._errors import UsageError, choice
-from ._host import index_data
-from ._missing import Where, present
+from ._missing import Where, present, present_in_bins
 from ._operators import REDUCTIONS
 from ._options import Lengths, OutOfRange, base_of, count_of, lengths_of, out_of_range_of
 from ._queue import QueueLike
@@ -87,8 +86,7 @@ class StatisticsAccumulator(Accumulator):
         skipna: bool = False,
     ) -> None:
         """Takes a chunk as in `scatter`. The bins lie along the first axis of the accumulator's shape."""
-        index = present(index_data(index), argument="index")
-        values = present(typed(values, self._terms, "values"), where, skipna, "values")
+        index, values = present_in_bins(index, typed(values, self._terms, "values"), where, skipna, "values")
         with self._lock, self._call(index, values, names={}) as call:
             (indices, shape, kind), (terms, layout, _) = (
                 call.chunk(index, "index"),

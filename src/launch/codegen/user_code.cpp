@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/pitfalls.hpp"
 #include "core/reading.hpp"
 #include "core/types.hpp"
 
@@ -96,7 +97,7 @@ void UserCode::add_expression(const std::string& name, const Expression& express
   quotations_.push_back({.end = end_of(name + "_definitions"),
                          .words = with_definitions(words, expression.definitions),
                          .is_suspect = true});
-  quotations_.push_back({source_.text().size(), words});
+  quotations_.push_back({.end = source_.text().size(), .words = words, .text = expression.text});
 }
 
 void UserCode::add_operator(const Operator& op, Type type) {
@@ -114,7 +115,7 @@ void UserCode::add_operator(const Operator& op, Type type) {
   quotations_.push_back({.end = end_of("operator_definitions"),
                          .words = with_definitions(words, op.definitions),
                          .is_suspect = true});
-  quotations_.push_back({end_of("operator_expression"), words});
+  quotations_.push_back({.end = end_of("operator_expression"), .words = words, .text = op.text});
   quotations_.push_back({end_of("operator_identity"), quoted("the identity", op.identity)});
 }
 
@@ -134,7 +135,8 @@ std::string UserCode::explain(const std::string& log,
     return compiles(head.text());
   });
   if (culprit != quotations_.end())
-    return culprit->words + (culprit->meaning.empty() ? reason : culprit->meaning);
+    return culprit->words +
+           (culprit->meaning.empty() ? reason + advice_on(culprit->text, reason) : culprit->meaning);
 
   std::set<std::string> suspects;
   for (const Quotation& each : quotations_) {

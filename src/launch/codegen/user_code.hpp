@@ -41,6 +41,8 @@ class UserCode {
     std::string meaning{};
     /// Whether to name it when each piece compiles.
     bool is_suspect = false;
+    /// For an expression or an operator.
+    std::string text{};
   };
 
   struct Renames {

@@ -138,7 +138,7 @@ std::uint64_t count_bins(const Queue& queue, const Binning& binning, const std::
 AnyArray begin_binning(Call& call, const Binning& binning, const AnyArray* out, bool add, Type type,
                        std::uint64_t bins) {
   if (out == nullptr && add)
-    throw UsageError("add: there is no output to add to; use the function that takes one");
+    throw UsageError("add: there is no output to add to; give one, in C++ to an _into function");
   call.reads(binning.index, binning.index_name);
   if (binning.values) call.reads(binning.values, binning.values_name);
   if (out != nullptr) call.writes(*out, "out", add ? Use::update : Use::overwrite);

@@ -28,7 +28,9 @@ AnyArray run_sort(const Queue& queue, const AnyInput& keys, const std::vector<st
   const Rows rows = rows_of(keys, "keys", shape, options.axis);
   const Node terms = node_of(keys);
   if (terms->leaves_out()) {
-    throw UsageError("keys: elements can be absent, and rows of one length have no place for that");
+    throw UsageError(
+        "keys: some can be absent, so sorted rows could differ in length; fill them in, or sort them as "
+        "flat");
   }
   if (out != nullptr) {
     require_same_size("out", out->size(), "keys", keys.size());
