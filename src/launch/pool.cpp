@@ -107,9 +107,12 @@ void Pool::give_back(std::unique_ptr<Memory> memory) {
   idle_bytes_ += memory->bytes();
   idle_.push_back(std::move(memory));
   while (idle_.size() > max_idle_buffers || idle_bytes_ > room()) {
-    idle_bytes_ -= idle_.front()->bytes();
-    surplus.push_back(std::move(idle_.front()));
-    idle_.erase(idle_.begin());
+    // One call can fill the room that a lender gives, and by age it would evict all that the next one needs.
+    const bool goes_by_size = has_lender() && idle_.size() <= max_idle_buffers;
+    const auto evicted = goes_by_size ? std::ranges::max_element(idle_, {}, &Memory::bytes) : idle_.begin();
+    idle_bytes_ -= (*evicted)->bytes();
+    surplus.push_back(std::move(*evicted));
+    idle_.erase(evicted);
   }
 }
 

@@ -5,7 +5,7 @@ PyTorch's tensors and CuPy's arrays give their own kind.
 A float total is the true sum rounded once, so it has the same bits on every device.
 """
 
-from . import _core, _tensors
+from . import _core, _doors
 from ._accumulators import (
     Accumulator,
     BincountAccumulator,
@@ -71,7 +71,7 @@ __all__ = [
 for _name in (*__all__, "OverflowError"):
     globals()[_name].__module__ = __name__
 del _name
-_tensors.open_doors(globals())
+_doors.open_doors(globals())
 
 
 def __getattr__(name: str) -> object:

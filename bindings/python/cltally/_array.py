@@ -241,14 +241,14 @@ class Array:
 
 
 class Small(Array):
-    """A result that is read with `fetch`, such as a sum. It becomes a buffer only if a call needs one."""
+    """What `fetch(source)` reads, such as a sum. It becomes a buffer only if a call needs one."""
 
     __slots__ = ("_source", "_fetch", "_is_stored")
 
     def __init__(
         self,
         queue: Queue,
-        fetch: Callable[[], Any],
+        fetch: Callable[[Any], Any],
         shape: Shape,
         dtype: DType,
         source: Any = None,
@@ -258,7 +258,7 @@ class Small(Array):
         self.shape = shape
         self.dtype = dtype
         self._writes = self._unwritten = self._known = None
-        self._fetch: Callable[[], Any] | None = fetch
+        self._fetch: Callable[[Any], Any] | None = fetch
         self._is_stored = is_stored
         self._source = source
 
@@ -270,7 +270,7 @@ class Small(Array):
         return self._core
 
     def get(self) -> Any:
-        return super().get() if self._fetch is None else self._fetch()
+        return super().get() if self._fetch is None else self._fetch(self._source)
 
     def wait(self) -> None:
         self.get()

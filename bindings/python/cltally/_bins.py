@@ -142,10 +142,10 @@ def bincount(
         total = total_dtype(terms, dtype, out)
         chosen = None if rows is None else call.positions(rows, "rows")
         call.may_fail |= out_of_range == "error"
-        totals = _core.bincount(
-            call.core, indices, values, call.output(out, add=add), count, math.prod(row), chosen, first,
+        totals = call.run(
+            _core.bincount, indices, values, call.output(out, add=add), count, math.prod(row), chosen, first,
             policy, add, result_type(call, terms, total, dtype, out), along and (shape, along.number),
-            call.after,
+            has_known_size=count is not None or out is not None,
         )  # fmt: skip
         return (
             along.result(call, totals, count, total, out) if along else binned(call, totals, row, total, out)
@@ -212,7 +212,7 @@ def scatter(
             empty = op == "min"
         placing = (count, math.prod(row), chosen, base_of(base), out_of_range_of(out_of_range))
         fill, named = optional_value(empty, "empty", element), optional_type(dtype)
-        rest = (along and (shape, along.number), count_of(ddof, "ddof"), call.after)
+        rest = (along and (shape, along.number), count_of(ddof, "ddof"))
 
         def deliver(core: _core.Array, kind: DType) -> Result:
             return along.result(call, core, count, kind, out) if along else binned(call, core, row, kind, out)
@@ -221,12 +221,13 @@ def scatter(
             if out is not None or add:
                 raise UsageError('out: "moments" go to new arrays')
             return moments_of(
-                _core.scatter_moments(call.core, indices, scattered, *placing, fill, named, *rest), deliver
+                call.run(_core.scatter_moments, indices, scattered, *placing, fill, named, *rest), deliver
             )
         target = call.output(out, add=add)
-        results = _core.scatter(
-            call.core, indices, scattered, combine, target, *placing, add, fill, named, *rest, include_self
-        )
+        results = call.run(
+            _core.scatter, indices, scattered, combine, target, *placing, add, fill, named, *rest,
+            include_self, has_known_size=count is not None or out is not None,
+        )  # fmt: skip
         return deliver(results, element if keeps_type else dtype_of(results.type))
 
 

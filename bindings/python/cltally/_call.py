@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -57,6 +58,15 @@ class Strided(Composite):
     def _layout(self) -> _core.Layout:
         raise NotImplementedError
 
+
+class Run(NamedTuple):
+    operation: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    result: Any
+
+
+#: Set while `_repeats.py` takes notes.
+runs: ContextVar[list[Run] | None] = ContextVar("cltally runs", default=None)
 
 # Copying a shorter host array is quicker than compiling for its strides. A longer one is streamed.
 _VIEWED_SIZES = range(1 << 14, 1 << 28)
@@ -165,6 +175,13 @@ class Call:
         """For a call whose operands are not arrays."""
         _load_bridge()
         self.home, self._pyopencl_queue = PYOPENCL, queue
+
+    def run(self, operation: Callable[..., Any], *arguments: Any, has_known_size: bool = True) -> Any:
+        """Starts an operation of the core's, which takes the queue first and the wait list last."""
+        result = operation(self.core, *arguments, self.after)
+        if has_known_size and (noted := runs.get()) is not None:
+            noted.append(Run(operation, arguments, result))
+        return result
 
     # Inputs
 
@@ -351,19 +368,19 @@ class Call:
 
     def small(
         self,
-        fetch: Callable[[], Any],
+        fetch: Callable[[Any], Any],
         shape: Shape,
         dtype: DType,
         source: Any = None,
         is_stored: bool = False,
     ) -> Result:
-        """A result that `fetch` reads. `source` has its event.
+        """A result that `fetch` reads from `source`, a future.
 
         `is_stored` says that `fetch` only reads the number in that future's record, so that a tensor
         can be made of the record without waiting.
         """
         if self.home == HOST:
-            return fetch()
+            return fetch(source)
         return self.wrapped(Small(self.queue, fetch, shape, dtype, source, is_stored))
 
     def wrapped(self, own: Array) -> Result:

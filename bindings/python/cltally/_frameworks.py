@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
@@ -26,6 +26,7 @@ Allocate = Callable[[int, int, bool], tuple[Any, int]]
 Place = Callable[["Framework", int | None], Any]
 
 _THREADS_STREAM = 2
+_other_thread = ThreadPoolExecutor(1, "cltally")
 
 
 class Framework:
@@ -38,8 +39,12 @@ class Framework:
         """The tensor's stand-in."""
         raise NotImplementedError
 
-    def address(self, tensor: Any) -> int | None:
-        """Where a CUDA tensor starts now, if that can change."""
+    def signature(self, tensor: Any) -> Hashable:
+        """Equal for tensors whose stand-ins differ only in their address, unless they are strided."""
+        return None
+
+    def address(self, tensor: Any) -> Any:
+        """Where a CUDA tensor starts now, or None."""
         return None
 
     def queue(self, device: int) -> Queue:
@@ -74,6 +79,7 @@ class Torch(Framework):
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
         self.tensor_type = torch.Tensor
+        self.address = torch.Tensor.data_ptr  # type: ignore[method-assign]
         self._numpy_dtypes: dict[Any, DType] = {}
         self._torch_dtypes: dict[DType, Any] = {}
         # The public way to the current stream takes longer than a short kernel.
@@ -124,9 +130,11 @@ class Torch(Framework):
             return self._torch.from_numpy(array.view(np.int16)).view(dtype)
         return self._torch.from_numpy(array)
 
-    def address(self, tensor: Any) -> int | None:
-        address: int = tensor.data_ptr()
-        return address
+    def signature(self, tensor: Any) -> Hashable:
+        if type(tensor) is self._torch.dtype:
+            return str(tensor)
+        is_refused = tensor.is_neg() or (tensor.requires_grad and self._torch.is_grad_enabled())
+        return tensor.dtype, tensor.shape, tensor.device, tensor.is_contiguous(), is_refused
 
     def queue(self, device: int) -> Queue:
         key = self, device, self._current_stream(device)  # type: ignore[misc]
@@ -143,8 +151,7 @@ class Torch(Framework):
             # This thread may be allocating in a private pool, as under torch.compile's CUDA graphs, whose
             # owner would reuse what it does not know to be alive.
             if is_kept and threading.main_thread().is_alive():
-                with ThreadPoolExecutor(1) as other_thread:
-                    return other_thread.submit(allocate, scalar, size, False).result()
+                return _other_thread.submit(allocate, scalar, size, False).result()
             if current_stream(device) != handle:
                 with torch.cuda.stream(stream):
                     return allocate(scalar, size, False)
@@ -182,6 +189,12 @@ class CuPy(Framework):
         if tensor.flags.c_contiguous:
             return Lent(queue, tensor, tensor.data.ptr, tensor.shape, dtype)
         return LentView(queue, tensor, tensor.data.ptr, tensor.shape, dtype, steps_of(tensor, "x"))
+
+    def signature(self, tensor: Any) -> Hashable:
+        return tensor.dtype, tensor.shape, tensor.device.id, tensor.flags.c_contiguous
+
+    def address(self, tensor: Any) -> Any:
+        return tensor.data.ptr
 
     def queue(self, device: int) -> Queue:
         handle = self._current_stream(device).ptr

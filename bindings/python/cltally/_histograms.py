@@ -232,4 +232,4 @@ def _edges_on(queue: Queue, edges: _core.Edges) -> _core.Array:
 def _returned_edges(call: Call, edges: _core.Edges) -> Result:
     if tensors_queue.get() is not None:
         return copy_of(call.queue, _edges_on(call.queue, edges), (edges.bins + 1,), dtype_of(edges.type))
-    return call.small(lambda: edge_values(edges), (edges.bins + 1,), dtype_of(edges.type))
+    return call.small(lambda _: edge_values(edges), (edges.bins + 1,), dtype_of(edges.type))

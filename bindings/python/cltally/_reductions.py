@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, Literal, SupportsIndex
 
 import numpy as np
@@ -11,14 +10,14 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._axes import AXIS_NAMES, Axis, axes_of, require_one_axis
 from ._call import HOST, Call, Data, Result, kind_of
-from ._dtypes import INT64, named_total, optional_value, scalar_of, total_dtype
+from ._dtypes import INT64, DType, named_total, optional_value, scalar_of, total_dtype
 from ._errors import UsageError
 from ._host import host_array, host_input
 from ._missing import Partial, Times, Where, present
 from ._operators import Combiner, Operator, combined_type, combiner_of
 from ._options import Precision, precision_of
 from ._promotion import promoted
-from ._results import Summary, extremum_of, found_extreme, no_extreme, now_or_later
+from ._results import Future, Summary, extremum_of, found_extreme, no_extreme, now_or_later
 from ._times import nat_last, reduce_times
 
 
@@ -54,10 +53,8 @@ def sum(
             )
         values, _, terms = call.terms(x, "x")
         total = total_dtype(terms, dtype)
-        future = _core.sum(
-            call.core, values, named_total(terms, total, dtype), precision_of(precision), call.after
-        )
-        return call.small(lambda: scalar_of(future.get(), total), (), total, future, is_stored=True)
+        future = call.run(_core.sum, values, named_total(terms, total, dtype), precision_of(precision))
+        return _number(call, future, total)
 
 
 def min(
@@ -154,8 +151,8 @@ def reduce(
     with Call(x) as call:
         values, _, dtype = call.input(x, "x")
         first = optional_value(initial, "initial", dtype)
-        future = _core.reduce(call.core, values, op._core, first, call.after)
-        return call.small(lambda: scalar_of(future.get(), dtype), (), dtype, future, is_stored=True)
+        future = call.run(_core.reduce, values, op._core, first)
+        return _number(call, future, dtype)
 
 
 def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
@@ -167,16 +164,15 @@ def dot(a: Data, b: Data, dtype: DTypeLike | None = None) -> Result:
         (a, b), check = promoted(call, a=a, b=b)
         left, _, terms = call.input(a, "a")
         total = total_dtype(terms, dtype)
-        future = _core.dot(
-            call.core, left, call.input(b, "b")[0], named_total(terms, total, dtype), call.after
-        )
+        future = call.run(_core.dot, left, call.input(b, "b")[0], named_total(terms, total, dtype))
+        if check is None:
+            return _number(call, future, total)
 
-        def fetch() -> Any:
-            if check is not None:
-                check()
-            return scalar_of(future.get(), total)
+        def fetch(source: Any) -> Any:
+            check()
+            return scalar_of(source.get(), total)
 
-        return call.small(fetch, (), total, future, is_stored=check is None)
+        return call.small(fetch, (), total, future)
 
 
 def summarize(
@@ -187,7 +183,7 @@ def summarize(
     with Call(x) as call:
         values, _, terms = call.terms(x, "x")
         total = total_dtype(terms, dtype)
-        future = _core.summarize(call.core, values, named_total(terms, total, dtype), call.after)
+        future = call.run(_core.summarize, values, named_total(terms, total, dtype))
 
         def fetch() -> Summary:
             found = future.get()
@@ -197,41 +193,52 @@ def summarize(
         return now_or_later(call, fetch)
 
 
-def _seek(call: Call, x: Data, name: str) -> tuple[Callable[[], Any], Any, np.dtype[Any]]:
-    """Starts the core's function `name`. Gives what reads its result, what has its event, and x's dtype."""
+def _number(call: Call, future: Any, dtype: DType) -> Result:
+    return call.small(lambda source: scalar_of(source.get(), dtype), (), dtype, future, is_stored=True)
+
+
+def _seek(call: Call, x: Data, name: str) -> tuple[Any, DType]:
+    """Starts the core's function `name`. Gives the future of its result, and x's dtype."""
     if call.is_on_host and not (name in ("min", "max") and call.can_view(x)):
         host, _, dtype = host_input(x, "x")
         found = getattr(_core, "host_" + name)(call.core, host)
-        return lambda: found, None, dtype
+        return Future(lambda: found), dtype
     values, shape, dtype = call.terms(x, "x")
     if 0 in shape:
         raise no_extreme()
-    future = getattr(_core, name)(call.core, values, call.after)
-    return future.get, future, dtype
+    return call.run(getattr(_core, name), values), dtype
 
 
 def _extreme(x: Data, name: Literal["min", "max"], axis: Axis, out: Data, keepdims: bool) -> Result:
     if axis is not None or out is not None or keepdims or type(x) is Times:
         return reduce_axes(x, name, axis, None, out, keepdims)
     with Call(x) as call:
-        read, source, dtype = _seek(call, x, name)
+        future, dtype = _seek(call, x, name)
         return call.small(
-            lambda: scalar_of(found_extreme(read()), dtype), (), dtype, source, not call.may_be_absent
+            lambda source: scalar_of(found_extreme(source.get()), dtype),
+            (),
+            dtype,
+            future,
+            not call.may_be_absent,
         )
 
 
 def _position(x: Data, name: Literal["argmin", "argmax"]) -> Result:
     with Call(x) as call:
-        read, source, _ = _seek(call, x, name)
+        future, _ = _seek(call, x, name)
         return call.small(
-            lambda: np.int64(found_extreme(read()).position), (), INT64, source, not call.may_be_absent
+            lambda source: np.int64(found_extreme(source.get()).position),
+            (),
+            INT64,
+            future,
+            not call.may_be_absent,
         )
 
 
 def _extremum(x: Data, name: Literal["argmin", "argmax"]) -> Result:
     with Call(x) as call:
-        read, _, dtype = _seek(call, x, name)
-        return now_or_later(call, lambda: extremum_of(read(), dtype))
+        future, dtype = _seek(call, x, name)
+        return now_or_later(call, lambda: extremum_of(future.get(), dtype))
 
 
 def reduce_axes(
@@ -279,9 +286,9 @@ def _reduce_numbers(
             raise no_extreme()
         dtype, named = combined_type(op, terms, wanted, out)
         reduced = axes.reduced_shape(keepdims)
-        totals = _core.reduce_segments(
-            call.core, values, axes.segments, *call.strided_output(out, reduced), combiner_of(op), named,
-            precision_of(precision), ddof, call.after,
+        totals = call.run(
+            _core.reduce_segments, values, axes.segments, *call.strided_output(out, reduced), combiner_of(op),
+            named, precision_of(precision), ddof,
         )  # fmt: skip
         return call.result(totals, reduced, dtype, out)
 
@@ -303,8 +310,8 @@ def _positions_along(
         target = call.strided_output(out, reduced)
         if out is not None and out.dtype.kind not in "iu":
             raise TypeError(f"out: it must hold integers, not {out.dtype}")
-        positions = _core.reduce_segments(
-            call.core, values, axes.segments, *target, _core.Reduction[name], None, _core.Precision.exact,
-            0, call.after,
+        positions = call.run(
+            _core.reduce_segments, values, axes.segments, *target, _core.Reduction[name], None,
+            _core.Precision.exact, 0,
         )  # fmt: skip
         return call.result(positions, reduced, INT64, out)

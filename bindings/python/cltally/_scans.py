@@ -67,9 +67,10 @@ def scan(
         out = call.new_output(out, result_shape, total)
         axes = axes_of(result_shape, axis)
         if initial is None:
-            prefixes = _core.scan_segments(
-                call.core, values, axes.segments, *call.strided_output(out, None if axis is None else shape),
-                combiner_of(op), exclusive, named, precision_of(precision), call.after,
+            prefixes = call.run(
+                _core.scan_segments, values, axes.segments,
+                *call.strided_output(out, None if axis is None else shape), combiner_of(op), exclusive, named,
+                precision_of(precision),
             )  # fmt: skip
             return call.result(prefixes, result_shape, total, out)
 
@@ -80,11 +81,9 @@ def scan(
         if isinstance(op, Operator):
             if total != terms:
                 raise UsageError(f"dtype: an Operator's results are {terms}, like x; transform() converts x")
-            prefixes = _core.scan_with(call.core, values, op._core, target, exclusive, first, call.after)
+            prefixes = call.run(_core.scan_with, values, op._core, target, exclusive, first)
         else:
-            prefixes = _core.scan(
-                call.core, values, target, exclusive, first, named, precision_of(precision), call.after
-            )
+            prefixes = call.run(_core.scan, values, target, exclusive, first, named, precision_of(precision))
         return call.result(prefixes, result_shape, total, out)
 
 

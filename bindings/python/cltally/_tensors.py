@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from types import FunctionType
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -32,7 +31,8 @@ _CONTAINERS = (tuple, list, dict)
 _RESULTS = (Array, Small)
 # The types of arguments that neither are tensors nor hold any.
 _plain: set[type] = set()
-_frameworks: dict[type, Framework] = {}
+#: The types of tensors met so far.
+frameworks: dict[type, Framework] = {}
 
 
 def takes_tensors(function: Callable[P, T], gives_tensors: bool = True) -> Callable[P, T]:
@@ -48,21 +48,6 @@ def takes_tensors(function: Callable[P, T], gives_tensors: bool = True) -> Calla
         return function(*args, **kwargs)
 
     return door
-
-
-def open_doors(package: dict[str, Any]) -> None:
-    """Makes the package's functions, and the methods that have operands, take tensors."""
-    for name in package["__all__"]:
-        member = package[name]
-        if isinstance(member, FunctionType):
-            package[name] = takes_tensors(member, gives_tensors=name != "asarray")
-        elif name in ("Expression", "Plan") or name.endswith("Accumulator"):
-            for method_name in ("__init__", "__call__", "add", "add_segments", "scatter", "from_csr"):
-                method = vars(member).get(method_name)
-                if isinstance(method, classmethod):
-                    setattr(member, method_name, classmethod(takes_tensors(method.__func__)))
-                elif method is not None:
-                    setattr(member, method_name, takes_tensors(method))
 
 
 class Exchange:
@@ -106,7 +91,7 @@ class Exchange:
 
     def _take(self, argument: Any, depth: int = 0) -> Any:
         cls = type(argument)
-        framework = _frameworks.get(cls)
+        framework = frameworks.get(cls)
         if framework is None:
             if cls in _CONTAINERS:
                 return self._take_all(argument, depth)
@@ -118,7 +103,7 @@ class Exchange:
             if framework is None:
                 _plain.add(cls)
                 return argument
-            _frameworks[cls] = framework
+            frameworks[cls] = framework
         stand_in = framework.take(argument, self._place)
         self._given.append((stand_in, argument))
         return stand_in
@@ -136,7 +121,7 @@ class Exchange:
         self._place(earlier._framework, earlier._device)
         for stand_in, tensor in earlier._given:
             if isinstance(stand_in, Lent | LentView):
-                if _frameworks[type(tensor)].address(tensor) not in (None, stand_in.address):
+                if frameworks[type(tensor)].address(tensor) not in (None, stand_in.address):
                     raise UsageError(
                         "a tensor has new memory since it went into a fused input; make that again"
                     )
@@ -156,7 +141,7 @@ class Exchange:
         assert framework is not None
         for stand_in, tensor in self._given:
             if result is stand_in:
-                _frameworks[type(tensor)].note_write(tensor)
+                frameworks[type(tensor)].note_write(tensor)
                 return tensor
         if isinstance(result, Array):
             return self._tensor_of(result)
@@ -185,7 +170,7 @@ class Exchange:
         # The filled part of an `out`.
         for stand_in, tensor in self._given if owner is None else ():
             if type(stand_in) is Lent and 0 <= first - stand_in.address <= stand_in.nbytes - array.nbytes:
-                theirs = _frameworks[type(tensor)]
+                theirs = frameworks[type(tensor)]
                 theirs.note_write(tensor)
                 skipped = (first - stand_in.address) // array.dtype.itemsize
                 return theirs.part_of_out(tensor, skipped, array.size)

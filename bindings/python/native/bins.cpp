@@ -52,7 +52,7 @@ void bind_indexed(nb::module_& module) {
       [](const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
          const MaybeArray& out, MaybeSize bins, std::uint64_t columns, const MaybeArray& rows, int base,
          OutOfRange out_of_range, Flag add, const MaybeValue& empty, const MaybeType& type,
-         const MaybeAxis& axis, std::uint64_t ddof, const WaitList& after, Flag include_self) {
+         const MaybeAxis& axis, std::uint64_t ddof, Flag include_self, const WaitList& after) {
         const auto options = completed<ScatterOptions>(
             {bins, columns, rows, base, out_of_range, add, empty, type, {}, 0, ddof, include_self}, axis,
             after);

@@ -89,7 +89,7 @@ def _scatter(
         else:
             _core.scatter(
                 core, indices, values, extreme, out, None, columns, None, 0, _ERROR, True, None, None, axis,
-                0, [], include_self,
+                0, include_self, [],
             )  # fmt: skip
     except UsageError:
         # The tensors overlap.

@@ -10,7 +10,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import torch
@@ -92,7 +92,7 @@ def _replace_kernels(changes: ExitStack) -> None:
                 theirs = torch.library.get_kernel(f"aten::{name}", backend)
                 keys = torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, backend))
                 direct = DIRECT_KERNELS.get(name) if backend == "CUDA" else None
-                kernel = partial(_uncompiled_run(), direct, KERNELS[name], partial(theirs.call_boxed, keys))
+                kernel = partial(_run, direct, KERNELS[name], partial(theirs.call_boxed, keys))
                 library.impl(name, kernel, backend, allow_override=True)
 
 
@@ -115,10 +115,10 @@ def _run(
     return theirs(self, *args, **kwargs)
 
 
-@cache
-def _uncompiled_run() -> Any:
-    """`torch.compile` would otherwise trace a kernel that it meets between two graphs."""
-    return torch.compiler.disable(_run)
+# torch.compile would trace a kernel that it meets between two graphs. Its `disable` would slow each call.
+_frames = torch._C._dynamo.eval_frame
+_skip = _frames._FrameAction.SKIP
+_frames.set_code_exec_strategy(_run.__code__, _frames._FrameExecStrategy(_skip, _skip))
 
 
 def _after_fork() -> None:
