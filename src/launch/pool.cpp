@@ -16,7 +16,7 @@ constexpr std::size_t max_idle_buffers = 256;
 constexpr std::uint64_t idle_share = 4;
 /// A lender has other customers, and is quick. So of its memory the pool keeps less, and only buffers that
 /// are small or would have to be cleared.
-constexpr std::uint64_t idle_share_of_lent = 256;
+constexpr std::uint64_t idle_share_of_lent = 128;
 constexpr std::uint64_t max_plain_lent_bytes = 1U << 20U;
 /// On an out-of-order queue this many calls of one size are independent; further ones wait their turn.
 constexpr std::size_t max_busy_buffers = 16;

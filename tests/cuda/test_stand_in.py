@@ -32,6 +32,48 @@ def test_results_are_the_librarys_arrays():
     check(edges, np.arange(8.0))
 
 
+def test_a_repeated_call_reads_its_own_operands():
+    counts = cupy.asarray(np.ones(7, np.int64))
+    for values in (VALUES, VALUES[::-1] // 2, VALUES[:700], VALUES):
+        x, before = cupy.asarray(values), np.array(counts)
+        check(cltally.sum(x), values.sum())
+        check(cltally.max(x), values.max())
+        check(cltally.bincount(x), np.bincount(values))
+        assert cltally.bincount(x, out=counts, add=True) is counts
+        check(counts, before + np.bincount(values, minlength=7))
+
+
+def test_pytorchs_usual_scatters_go_straight_to_the_core():
+    torch = pytest.importorskip("torch")
+    queue = cltally.asarray(cupy.asarray(VALUES)).queue._core
+    places = torch.from_numpy(cupy.asarray(VALUES))[:120]
+    source = torch.from_numpy(cupy.asarray(VALUES - 3))[:1080].view(3, 3, 120).transpose(1, 2)
+    target = torch.from_numpy(cupy.asarray(np.ones((3, 7, 3), np.int32)))
+
+    def scatter(*arguments, extreme=None):
+        is_listed = arguments[2].ndim == 1
+        return cltally._core.scatter_tensors(queue, *arguments, is_listed, extreme, extreme is None)
+
+    expected = target.index_add(1, places, source)
+    assert scatter(target, -2, places, source)
+    assert torch.equal(target, expected)
+    index = places[:, None].expand(3, -1, 3)
+    expected = target.scatter_reduce(1, index.long(), source, "amax", include_self=False)
+    assert scatter(target, 1, index, source, extreme=cltally._core.ScatterOp.max)
+    for unusual in [
+        (target, 3, places, source),
+        (target, -4, places, source),
+        (target, 1, places[1:], source),
+        (target, 1, index[:2], source),
+        (target[:2], 1, places, source),
+        (target[:, ::2], 1, places, source),
+        (target, 1, places, source.view(torch.float32)),
+        (target, 1, places[:7], target),
+    ]:
+        assert not scatter(*unusual)
+    assert torch.equal(target, expected)
+
+
 def test_out():
     x, out = cupy.asarray(VALUES), cupy.asarray(np.zeros_like(VALUES))
     kept = cltally.select(x, "x > 5", out=out)

@@ -136,8 +136,8 @@ _opened: weakref.WeakValueDictionary[int, Queue] = weakref.WeakValueDictionary()
 stream_queues: dict[tuple[Any, ...], Queue] = {}
 #: During a call on such tensors, that of their current stream.
 tensors_queue: ContextVar[Queue | None] = ContextVar("cltally tensors' queue", default=None)
-# Those with a call since `finish()`. The owner of another may have destroyed its stream.
-_unfinished_queues: set[Queue] = set()
+#: Those with a call since `finish()`. The owner of another may have destroyed its stream.
+unfinished_queues: set[Queue] = set()
 _MOST_STREAMS = 256
 # For each library and device in use, what gives the queue of its current stream.
 _current_queues: dict[tuple[Any, ...], Callable[[int], Queue]] = {}
@@ -179,18 +179,18 @@ def borrow_stream(
 def start_call(queue: Queue) -> None:
     """On a borrowed stream. Reading a tensor cannot raise an earlier call's error, so this does."""
     _core.poll_errors(queue._core)
-    _unfinished_queues.add(queue)
+    unfinished_queues.add(queue)
 
 
 def finish_streams() -> None:
     # A graph is replayed on the current stream, which may have had no call.
     current = [find(device) for (_, device), find in list(_current_queues.items())]
-    for queue in {*current, *_unfinished_queues}:
-        _unfinished_queues.discard(queue)
+    for queue in {*current, *unfinished_queues}:
+        unfinished_queues.discard(queue)
         try:
             queue.finish()
         except BaseException:
-            _unfinished_queues.add(queue)
+            unfinished_queues.add(queue)
             raise
 
 
@@ -238,7 +238,7 @@ def _after_fork() -> None:
     _opening = threading.Lock()
     _leave_open(finish_at_exit=False)
     _current_queues.clear()
-    _unfinished_queues.clear()
+    unfinished_queues.clear()
     stream_queues.clear()
 
 

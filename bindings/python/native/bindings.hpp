@@ -51,6 +51,9 @@ struct HostMemory {
   std::uint64_t size;
 };
 
+/// Before a call on tensors, since reading one cannot raise an earlier call's error.
+void poll_errors(const Queue& queue);
+
 void bind_runtime(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_totals(nb::module_& module);
@@ -60,6 +63,7 @@ void bind_order(nb::module_& module);
 void bind_streams(nb::module_& module);
 void bind_kernel_header(nb::module_& module);
 void bind_cuda(nb::module_& module);
+void bind_torch(nb::module_& module);
 
 }  // namespace cltally::python
 

@@ -71,6 +71,11 @@ auto exported(nb::handle owner, const AnyArray& array, const std::vector<std::si
 
 }  // namespace
 
+void poll_errors(const Queue& queue) {
+  throw_known_error(queue);
+  request_errors(queue);
+}
+
 void bind_cuda(nb::module_& module) {
   module.def(
       "cuda_queue", [](std::uintptr_t stream, unsigned device, nb::handle allocate, bool serves_graphs) {
@@ -89,13 +94,7 @@ void bind_cuda(nb::module_& module) {
   module.def("cuda_device", cuda_device);
   module.def("cuda_stream", [](const Queue& queue) { return address_of(cuda_stream(queue)); });
   module.def("is_capturing", is_capturing);
-  module.def(
-      "poll_errors",
-      [](const Queue& queue) {
-        throw_known_error(queue);
-        request_errors(queue);
-      },
-      WithoutGil());
+  module.def("poll_errors", poll_errors, WithoutGil());
 
   nb::class_<Imported>(module, "Imported").def(nb::init<nb::handle>()).def("describe", &Imported::describe);
   module.def("exported", exported, nb::rv_policy::reference);

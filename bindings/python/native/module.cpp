@@ -110,4 +110,5 @@ NB_MODULE(_core, module) {
   bind_streams(module);
   bind_kernel_header(module);
   bind_cuda(module);
+  bind_torch(module);
 }

@@ -15,16 +15,7 @@ from torch import Tensor
 
 import cltally
 
-from ._checks import (
-    FLOATS,
-    INDEX_DTYPES,
-    INTEGERS,
-    dim_fault,
-    index_add_fault,
-    index_fault,
-    scatter_fault,
-    source_fault,
-)
+from ._checks import INDEX_DTYPES, dim_fault, index_add_fault, index_fault, scatter_fault, source_fault
 from ._direct import index_add
 from ._scatter import OPS, divided, running_sums, scatter_into, spread
 
@@ -32,7 +23,9 @@ Kernel = Callable[..., Tensor]
 #: Changes the tensor that it is given.
 Update = Callable[[Tensor], None]
 
-_ROUNDED = FLOATS | {torch.complex32, torch.complex64, torch.complex128}
+_FLOATS = {torch.float16, torch.bfloat16, torch.float32, torch.float64}
+_INTEGERS = {torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64}
+_ROUNDED = _FLOATS | {torch.complex32, torch.complex64, torch.complex128}
 _MASKS = (torch.bool, torch.uint8)
 _MEAN_BAG, _MAX_BAG = 1, 2
 
@@ -48,7 +41,7 @@ def _require(condition: object) -> None:
 
 def _is_ours(target: Tensor) -> bool:
     # On CUDA, PyTorch's deterministic mode would sort integers too.
-    return target.dtype in _ROUNDED or (target.is_cuda and target.dtype in INTEGERS)
+    return target.dtype in _ROUNDED or (target.is_cuda and target.dtype in _INTEGERS)
 
 
 # Each of these checks its arguments, and returns the update that they ask for.
@@ -166,7 +159,7 @@ def _add_to_merged(target: Tensor, shape: tuple[int, ...], dim: int, index: Tens
 
 
 def _add_along(target: Tensor, dim: int, index: Tensor, terms: Tensor) -> None:
-    if not target.is_cuda or index_add(target, dim, index, terms) is None:
+    if index_add(target, dim, index, terms) is None:
         scatter_into(target, dim, spread(index, dim, terms.shape), terms)
 
 
@@ -238,7 +231,7 @@ def _cumsum(self: Tensor, dim: int, dtype: Any = None, out: Tensor | None = None
 
 def _bincount(self: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
     _require(self.is_cuda if weights is None else weights.device == self.device)
-    is_usual = self.dtype in INTEGERS and self.ndim == 1 and self.numel() and minlength >= 0
+    is_usual = self.dtype in _INTEGERS and self.ndim == 1 and self.numel() and minlength >= 0
     is_usual = is_usual and (weights is None or weights.shape == self.shape)
     least, greatest = torch.stack(self.aminmax()).tolist() if is_usual else (-1, 0)
     if least < 0 or greatest == torch.iinfo(torch.int64).max:
@@ -275,7 +268,7 @@ def _embedding_bag_backward(
     num_weights: int, scale_grad_by_freq: bool, mode: int, per_sample_weights: Tensor | None,
     padding_idx: int = -1,
 ) -> Tensor:  # fmt: skip
-    _require(grad.dtype in FLOATS and grad.ndim == 2)
+    _require(grad.dtype in _FLOATS and grad.ndim == 2)
     if mode == _MAX_BAG:
         # An empty bag has no greatest row.
         is_filled = (bag_size[: len(grad)] > 0).unsqueeze(1)

@@ -5,8 +5,6 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
-FLOATS = {torch.float16, torch.bfloat16, torch.float32, torch.float64}
-INTEGERS = {torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64}
 INDEX_DTYPES = (torch.int32, torch.int64)
 
 

@@ -9,8 +9,6 @@ from torch import Tensor
 
 import cltally
 
-from .._array import Shape
-
 Reduce = Literal["sum", "mean", "amin", "amax"]
 OPS: dict[str, Any] = {"sum": "sum", "mean": "mean", "amin": "min", "amax": "max"}
 
@@ -40,7 +38,7 @@ def scatter_into(
     # The index may be shorter than the others along any dimension.
     source = _corner(source, index.shape)
     target = _corner(target, (*index.shape[:dim], target.shape[dim], *index.shape[dim + 1 :]))
-    index = index.as_strided(*without_columns(index.shape, index.stride(), dim))
+    index = _without_columns(index, dim)
 
     if reduce == "mean" and include_self:
         own = torch.arange(target.shape[dim], dtype=index.dtype, device=index.device)
@@ -93,9 +91,9 @@ def _corner(tensor: Tensor, shape: tuple[int, ...]) -> Tensor:
     return tensor if tensor.shape == shape else tensor[tuple(map(slice, shape))]
 
 
-def without_columns(shape: Shape, steps: Shape, dim: int) -> tuple[Shape, Shape]:
+def _without_columns(index: Tensor, dim: int) -> Tensor:
     """Drops an index's last dimensions while it is only repeated along them. It then scatters whole rows."""
-    kept = len(shape)
+    shape, steps, kept = index.shape, index.stride(), index.ndim
     while kept > dim + 1 and (steps[kept - 1] == 0 or shape[kept - 1] == 1):
         kept -= 1
-    return shape[:kept], steps[:kept]
+    return index if kept == index.ndim else index.as_strided(shape[:kept], steps[:kept])
