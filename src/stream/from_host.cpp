@@ -51,7 +51,7 @@ void scan_in_host_memory(const Queue& queue, const HostInput& values, const Host
   const auto view = [&](Type type) { return Access::make<AnyArray>(queue, memory, type, out.size()); };
   const AnyArray terms = HostAccess::data(values) == data ? view(values.type()) : whole(queue, values);
   // OpenCL's way to bring the memory up to date. A driver that worked in place copies nothing.
-  awaited(scan_into(queue, terms, view(out.type()), options)).read(data);
+  scan_into(queue, terms, view(out.type()), options).read(data);
 }
 
 AnyArray bincount_of(const Queue& queue, const std::vector<HostInput>& inputs,

@@ -44,6 +44,14 @@ def test_a_size_that_depends_on_the_data_is_found_each_time(put):
         same(got(cltally.bincount(put(index))), np.bincount(index))
 
 
+def test_an_option_may_be_a_tensor(put):
+    torch = pytest.importorskip("torch")
+    index = put(np.int32([0, 1, 1]))
+    for bins in (2, 3):
+        for given in (torch.tensor(bins), put(np.array(bins))):
+            same(got(cltally.bincount(index, None, given)), np.int64([1, 2, 0][:bins]))
+
+
 def test_operands_keep_their_places_after_one_array_took_two(put):
     index, weights = put(np.int32([0, 1, 1])), put(np.int32([2, 2, 0]))
     same(got(cltally.bincount(index, index, 3)), np.int64([0, 2, 0]))

@@ -26,6 +26,8 @@ _SCATTER_OPS: dict[str, _core.ScatterOp | None] = {
     **_core.ScatterOp.__members__,
     "moments": _core.ScatterOp.var,
 }
+# Streaming host data waits for the device once more, which a short call notices.
+_MOST_UNSTREAMED = 1 << 16
 _LAYOUTS = dict(_core.WindowLayout.__members__)
 
 
@@ -123,7 +125,10 @@ def bincount(
     count, first, policy = optional_count(bins, "bins"), base_of(base), out_of_range_of(out_of_range)
     index, weights = present_in_bins(index, weights, where, skipna, "weights")
     with Call(index, weights, out, rows) as call:
-        if call.is_on_host and rows is None and axis is None and not add:
+        is_streamed = call.is_on_host and (
+            out is not None or (index if weights is None else weights).size > _MOST_UNSTREAMED
+        )
+        if is_streamed and rows is None and axis is None and not add:
             places, shape, kind = host_input(index, "index")
             require_integers(kind, "index")
             host, layout, terms = (None, shape, INT64) if weights is None else host_input(weights, "weights")
@@ -258,9 +263,9 @@ def col2im(
     with Call(windows, out, names={"values": "windows"}) as call:
         values, _, terms = call.input(windows, "windows")
         total = total_dtype(terms, dtype, out)
-        images = _core.col2im(
-            call.core, values, axes, call.output(out, add=add), choice(_LAYOUTS, layout, "layout"), add,
-            result_type(call, terms, total, dtype, out), call.after,
+        images = call.run(
+            _core.col2im, values, axes, call.output(out, add=add), choice(_LAYOUTS, layout, "layout"), add,
+            result_type(call, terms, total, dtype, out),
         )  # fmt: skip
         return call.result(images, (images.size // (math.prod(lengths) or 1), *lengths), total, out)
 

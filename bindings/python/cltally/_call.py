@@ -6,7 +6,7 @@ import math
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -20,6 +20,12 @@ from ._errors import VALUES_ARE_X, Names, UsageError, respell
 from ._host import host_array, host_input, index_data, is_plain, read_into
 from ._queue import Queue, current_queue, tensors_queue
 from ._strided import counted, span_of
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVarTuple, Unpack
+
+    Arguments = TypeVarTuple("Arguments")
+T = TypeVar("T")
 
 #: Host data that NumPy accepts, an `Array`, a PyOpenCL array or an `Input`.
 Data: TypeAlias = Any
@@ -70,6 +76,8 @@ runs: ContextVar[list[Run] | None] = ContextVar("cltally runs", default=None)
 
 # Copying a shorter host array is quicker than compiling for its strides. A longer one is streamed.
 _VIEWED_SIZES = range(1 << 14, 1 << 28)
+
+EVERYWHERE = _core.Expression.of("1", [], "")
 
 HOST, OWN, PYOPENCL, COMPOSITE = range(4)
 _kinds: dict[type, int] = {}
@@ -176,7 +184,12 @@ class Call:
         _load_bridge()
         self.home, self._pyopencl_queue = PYOPENCL, queue
 
-    def run(self, operation: Callable[..., Any], *arguments: Any, has_known_size: bool = True) -> Any:
+    def run(
+        self,
+        operation: Callable[[_core.Queue, Unpack[Arguments], list[Any]], T],
+        *arguments: Unpack[Arguments],
+        has_known_size: bool = True,
+    ) -> T:
         """Starts an operation of the core's, which takes the queue first and the wait list last."""
         result = operation(self.core, *arguments, self.after)
         if has_known_size and (noted := runs.get()) is not None:
@@ -255,13 +268,10 @@ class Call:
         core, shape, dtype = self.input(operand, argument)
         return core if isinstance(core, _core.Array) else self.evaluate(core, shape), shape, dtype
 
-    def evaluate(self, core: CoreInput, shape: Shape, into: _core.Array | None = None) -> _core.Array:
+    def evaluate(self, core: CoreInput, shape: Shape) -> _core.Array:
         """Stores an input, and waits. It must have no absent elements."""
-        everywhere = _core.Expression.of("1", [], "")
         size = math.prod(shape)
-        stored = _core.select(
-            self.core, counted(size, "0"), everywhere, [(core, into)], None, self.after
-        ).kept(0)
+        stored = self.run(_core.select, counted(size, "0"), EVERYWHERE, [(core, None)], None).kept(0)
         if stored.size != size:
             raise UsageError(
                 f"x: {size - stored.size} of its elements are absent, and an array has no place for that; "

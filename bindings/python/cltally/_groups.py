@@ -46,9 +46,7 @@ def group_by(
         labels, shape, label = call.input(keys, "keys")
         terms, layout, element = call.input(values, "values")
         row = row_shape(shape, layout, "values")
-        distinct, found = _core.group_by(
-            call.core, labels, terms, ops, math.prod(row), count_of(ddof, "ddof"), call.after
-        )
+        distinct, found = call.run(_core.group_by, labels, terms, ops, math.prod(row), count_of(ddof, "ddof"))
         call.may_fail |= "sum" in names and element.kind in "iu"
         kinds = [
             element if name in ("min", "max") else dtype_of(each.type)

@@ -165,7 +165,7 @@ def _span_of(call: Call, values: Any, size: int, dtype: DType) -> list[Any]:
     if isinstance(values, _core.HostInput):
         ends = _core.host_sample_range(call.core, values)
     else:
-        ends = _core.sample_range(call.core, values, call.after)
+        ends = call.run(_core.sample_range, values)
     return [_as_number(dtype).type(scalar_of(end, dtype_of(end.type))) for end in ends]
 
 
@@ -217,9 +217,7 @@ def _histogram(
         else:
             target = call.output(out, add=add)
             named = result_type(call, element, total, dtype, out)
-            counts = _core.histogram(
-                call.core, axes, edges, terms, target, math.prod(row), add, named, call.after
-            )
+            counts = call.run(_core.histogram, axes, edges, terms, target, math.prod(row), add, named)
         result = call.result(counts, result_shape, total, out)
         return result, [_returned_edges(call, each) for each in shown]
 

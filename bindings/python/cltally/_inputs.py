@@ -17,6 +17,7 @@ from ._creation import asarray
 from ._dtypes import INT64, DType, dtype_of, native, type_of, value_of
 from ._errors import UsageError
 from ._host import host_array, index_data
+from ._lent import Lent
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
 from ._views import broadcast
 
@@ -35,9 +36,7 @@ class Expression(Composite):
     def __init__(self, text: str, /, definitions: str = "", **arguments: Data) -> None:
         self.text = text
         self.definitions = definitions
-        self._arrays = {
-            name: each for name, each in arguments.items() if kind_of(each) != HOST or np.ndim(each) != 0
-        }
+        self._arrays = {name: each for name, each in arguments.items() if not _is_scalar(each)}
         self._values = [
             (name, value_of(each, name), type(each) in (int, float))
             for name, each in arguments.items()
@@ -47,6 +46,10 @@ class Expression(Composite):
 
     def __repr__(self) -> str:
         return f"<cltally.Expression {self.text!r}>"
+
+
+def _is_scalar(argument: Data) -> bool:
+    return (kind_of(argument) == HOST or type(argument) is Lent) and np.ndim(argument) == 0
 
 
 def expression_of(call: Call, expression: str | Expression, argument: str) -> _core.Expression:

@@ -11,13 +11,13 @@ from numpy.lib.stride_tricks import as_strided
 
 from . import _core
 from ._array import Array, Shape
+from ._call import EVERYWHERE
 from ._dtypes import DType, type_of
 from ._queue import Queue
 from ._strided import span
 from ._views import View
 
 _places = lru_cache(256)(partial(as_strided, np.empty(1, np.uint8)))
-_EVERYWHERE = _core.Expression.of("1", [], "")
 
 
 class Lent(Array):
@@ -65,5 +65,5 @@ class LentView(View):
 def copy_of(queue: Queue, values: _core.Input, shape: Shape, dtype: DType) -> Array:
     """An input with no absent elements, in new memory of the queue's. It does not wait."""
     copy = _core.Array(queue._core, type_of(dtype), values.size)
-    _core.select(queue._core, values, _EVERYWHERE, [(None, copy)], None, [])
+    _core.select(queue._core, values, EVERYWHERE, [(None, copy)], None, [])
     return Array(queue, copy, shape, dtype)

@@ -97,9 +97,7 @@ def moments(
     with Call(x, names=AXIS_NAMES) as call:
         values, shape, _ = call.terms(x, "x")
         axes = axes_of(shape, axis)
-        found = _core.moments(
-            call.core, values, axes.segments, count_of(ddof, "ddof"), optional_type(dtype), call.after
-        )
+        found = call.run(_core.moments, values, axes.segments, count_of(ddof, "ddof"), optional_type(dtype))
         return moments_of(found, lambda core, kind: call.result(core, axes.reduced_shape(keepdims), kind))
 
 

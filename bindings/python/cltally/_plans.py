@@ -48,9 +48,9 @@ class Plan:
             if coefficients is not None:
                 factors, layout, _ = call.input(coefficients, "coefficients")
                 require_parallel(layout, "coefficients", self._shape, "index")
-            self._core = _core.Plan.of(
-                call.core, indices, optional_count(bins, "bins"), factors, base_of(base),
-                out_of_range_of(out_of_range), call.after,
+            self._core = call.run(
+                _core.Plan.of, indices, optional_count(bins, "bins"), factors, base_of(base),
+                out_of_range_of(out_of_range),
             )  # fmt: skip
             self._queue, self._has_coefficients = call.queue, factors is not None
 
@@ -78,7 +78,7 @@ class Plan:
         with Call(indptr, indices, data, names=names) as call:
             offsets, ids = call.index(indptr, "indptr")[0], call.index(indices, "indices")[0]
             factors = None if data is None else call.input(data, "data")[0]
-            plan._core = _core.Plan.from_csr(call.core, offsets, ids, plan._shape[0], factors, call.after)
+            plan._core = call.run(_core.Plan.from_csr, offsets, ids, plan._shape[0], factors)
             plan._queue, plan._has_coefficients = call.queue, factors is not None
         return plan
 
@@ -105,7 +105,7 @@ class Plan:
             call.may_fail |= not is_float(total) and not self._has_coefficients
             target = call.output(out, add=add)
             named = type_of(total) if is_named else None
-            totals = self._core.apply(call.core, values, target, math.prod(row), add, named, call.after)
+            totals = call.run(self._core.apply, values, target, math.prod(row), add, named)
             return binned(call, totals, row, dtype_of(totals.type) if self._has_coefficients else total, out)
 
 

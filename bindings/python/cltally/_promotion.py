@@ -23,9 +23,9 @@ def promoted(call: Call, **operands: Data) -> tuple[list[Data], Callable[[], Non
     """
     common = native(np.result_type(*(each.dtype for each in operands.values())))
     counts = {
-        name: _core.sum(
-            call.core, call.input(transform(each, _IS_ROUNDED, INT64), name)[0], type_of(INT64),
-            _core.Precision.exact, call.after,
+        name: call.run(
+            _core.sum, call.input(transform(each, _IS_ROUNDED, INT64), name)[0], type_of(INT64),
+            _core.Precision.exact,
         )
         for name, each in operands.items()
         if common.kind == "f" and each.dtype.kind in "iu" and each.dtype.itemsize == 8

@@ -60,10 +60,9 @@ def quantile(
         values, shape, _ = call.terms(x, "x") if axis is None else call.input(x, "x")
         axes = axes_of(shape, axis)
         reduced = leading + axes.reduced_shape(keepdims)
-        found = _core.quantile(
-            call.core, values, fractions, axes.segments, call.output(out, reduced), optional_type(dtype),
-            call.after,
-        )  # fmt: skip
+        found = call.run(
+            _core.quantile, values, fractions, axes.segments, call.output(out, reduced), optional_type(dtype)
+        )
         return call.result(found, reduced, dtype_of(found.type), out)
 
 
@@ -84,8 +83,8 @@ def quantile_segments(
         terms, _, _ = call.input(values, "values")
         cut = call.positions(offsets, "offsets")
         segments, shape = _core.Segments.by_offsets(cut), (*leading, cut.size - 1)
-        found = _core.quantile(
-            call.core, terms, fractions, segments, call.output(out, shape), optional_type(dtype), call.after
+        found = call.run(
+            _core.quantile, terms, fractions, segments, call.output(out, shape), optional_type(dtype)
         )
         return call.result(found, shape, dtype_of(found.type), out)
 
@@ -111,9 +110,9 @@ def scatter_quantile(
         terms, layout, _ = call.input(values, "values")
         row = row_shape(shape, layout, "values")
         call.may_fail |= out_of_range == "error"
-        found = _core.scatter_quantile(
-            call.core, indices, terms, fractions, count, math.prod(row), base_of(base),
-            out_of_range_of(out_of_range), optional_type(dtype), call.after,
+        found = call.run(
+            _core.scatter_quantile, indices, terms, fractions, count, math.prod(row), base_of(base),
+            out_of_range_of(out_of_range), optional_type(dtype),
         )  # fmt: skip
         length = found.size // (len(fractions) * math.prod(row)) if fractions else count or 0
         return call.result(found, (*leading, length, *row), dtype_of(found.type))

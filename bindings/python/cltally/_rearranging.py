@@ -39,13 +39,13 @@ def select(
     if out is None and capacity is None and columns is None and isinstance(where, str):
         with Call(x) as call:
             values, _, element = call.input(x, "x")
-            core = _core.select(call.core, values, expression_of(call, where, "where"), [], None, call.after)
+            core = call.run(_core.select, values, expression_of(call, where, "where"), [], None)
             return kept_column(call, lambda: core.kept(0), element, core)
     outs = outputs_of(out, _column_count(columns))
     with Call(x, where, *outs, *(columns or ())) as call:
         tested, test, sources, dtypes = _tested(call, x, where, columns)
         rows = list(zip(sources, targets_of(call, outs), strict=True))
-        core = _core.select(call.core, tested, test, rows, optional_count(capacity, "capacity"), call.after)
+        core = call.run(_core.select, tested, test, rows, optional_count(capacity, "capacity"))
         return selected(call, core, dtypes, outs, capacity, columns is not None)
 
 
@@ -62,15 +62,10 @@ def select_positions(
         values, test = call.input(x, "x")[0], expression_of(call, where, "where")
         [target] = targets_of(call, [out])
         element = dtype_or(out, INT64) if dtype is None else np.dtype(dtype)
-        core = _core.select_positions(
-            call.core,
-            values,
-            test,
-            target,
-            type_of(element),
+        core = call.run(
+            _core.select_positions, values, test, target, type_of(element),
             optional_count(capacity, "capacity"),
-            call.after,
-        )
+        )  # fmt: skip
         return selected(call, core, [element], [out], capacity, False)
 
 
@@ -91,9 +86,9 @@ def argmax_and_select(
         sources, dtypes = _columns(call, columns, shape, element)
         key_text, test = expression_of(call, key, "key"), expression_of(call, where, "where")
         rows = list(zip(sources, targets_of(call, outs), strict=True))
-        future, core = _core.argmax_and_select(
-            call.core, values, type_of(key_element, "key_dtype"), key_text, test, rows,
-            optional_count(capacity, "capacity"), call.after,
+        future, core = call.run(
+            _core.argmax_and_select, values, type_of(key_element, "key_dtype"), key_text, test, rows,
+            optional_count(capacity, "capacity"),
         )  # fmt: skip
         kept = selected(call, core, dtypes, outs, capacity, columns is not None)
         return now_or_later(call, lambda: extremum_of(future.get(), key_element)), kept
@@ -111,7 +106,7 @@ def partition(
     with Call(x, where, *matching, *rest, *(columns or ())) as call:
         tested, test, sources, dtypes = _tested(call, x, where, columns)
         rows = list(zip(sources, targets_of(call, matching), targets_of(call, rest), strict=True))
-        first, second = _core.partition(call.core, tested, test, rows, call.after)
+        first, second = call.run(_core.partition, tested, test, rows)
         try:
             kept = selected(call, first, dtypes, matching, None, columns is not None)
         finally:
@@ -135,7 +130,7 @@ def unique(
         values, shape, element = call.input(x, "x")
         sources, dtypes = _columns(call, columns, shape, element)
         rows = list(zip(sources, targets_of(call, outs), strict=True))
-        core = _core.unique(call.core, values, rows, optional_count(capacity, "capacity"), call.after)
+        core = call.run(_core.unique, values, rows, optional_count(capacity, "capacity"))
         return selected(call, core, dtypes, outs, capacity, columns is not None)
 
 
@@ -152,15 +147,10 @@ def run_length_encode(
         values, _, element = call.input(x, "x")
         firsts, lengths = targets_of(call, outs)
         length = dtype_or(outs[1], INT64) if dtype is None else np.dtype(dtype)
-        core = _core.run_length_encode(
-            call.core,
-            values,
-            firsts,
-            lengths,
-            type_of(length),
+        core = call.run(
+            _core.run_length_encode, values, firsts, lengths, type_of(length),
             optional_count(capacity, "capacity"),
-            call.after,
-        )
+        )  # fmt: skip
         return selected(call, core, [element, length], outs, capacity, True)
 
 
@@ -184,8 +174,8 @@ def expand(
         rows = list(zip(map(type_of, dtypes), texts, targets_of(call, outs), strict=True))
         room = optional_count(capacity, "capacity")
         if room is None and all(each is None for each in outs):
-            room = _core.expand(call.core, values, counter, rows, 0, call.after).needed()
-        core = _core.expand(call.core, values, counter, rows, room, call.after)
+            room = call.run(_core.expand, values, counter, rows, 0).needed()
+        core = call.run(_core.expand, values, counter, rows, room)
         return selected(call, core, dtypes, outs, capacity, True)
 
 

@@ -18,7 +18,7 @@ from ._array import Array, Small
 from ._call import Run, runs
 from ._errors import UsageError
 from ._frameworks import Framework
-from ._lent import Lent
+from ._lent import Lent, LentView
 from ._queue import start_call
 from ._tensors import frameworks, takes_tensors
 
@@ -91,6 +91,9 @@ def _repeat_of(
     run: Run, given: Sequence[Any], stand_ins: Sequence[Any], cores: dict[int, _core.Array], result: Any
 ) -> Repeat | None:
     if not isinstance(result, Array) or len({type(given[place]) for place in cores}) != 1:
+        return None
+    # A tensor on the host may be an option, such as the axis, and its signature lacks its value.
+    if any(isinstance(each, np.ndarray | LentView) for each in stand_ins):
         return None
     # A struct's name may change.
     if any(each.dtype.names for each in (result, *[stand_ins[place] for place in cores])):

@@ -46,12 +46,12 @@ def reduce_segments(
         if op == "moments":
             if out is not None:
                 raise UsageError('out: "moments" go to new arrays')
-            found = _core.moments(call.core, terms, segments, less, optional_type(dtype), call.after)
+            found = call.run(_core.moments, terms, segments, less, optional_type(dtype))
             return moments_of(found, lambda core, kind: call.result(core, (core.size,), kind))
         total, total_type = combined_type(op, element, dtype, out)
-        totals = _core.reduce_segments(
-            call.core, terms, segments, call.output(out), None, combiner_of(op), total_type,
-            precision_of(precision), less, call.after,
+        totals = call.run(
+            _core.reduce_segments, terms, segments, call.output(out), None, combiner_of(op), total_type,
+            precision_of(precision), less,
         )  # fmt: skip
         return call.result(totals, (totals.size,), total, out)
 
@@ -71,9 +71,9 @@ def scan_segments(
         terms, _, element = call.input(values, "values")
         segments = _core.Segments.by_offsets(call.positions(offsets, "offsets"))
         total, total_type = combined_type(op, element, dtype, out)
-        prefixes = _core.scan_segments(
-            call.core, terms, segments, call.output(out), None, combiner_of(op), exclusive, total_type,
-            precision_of(precision), call.after,
+        prefixes = call.run(
+            _core.scan_segments, terms, segments, call.output(out), None, combiner_of(op), exclusive,
+            total_type, precision_of(precision),
         )  # fmt: skip
         return call.result(prefixes, (prefixes.size,), total, out)
 
@@ -103,9 +103,9 @@ def reduce_by_key(
         require_parallel(layout, "values", shape, "keys")
         total, total_type = combined_type(op, element, dtype, outs[1])
         keys_into, totals_into = targets_of(call, outs)
-        core = _core.reduce_by_key(
-            call.core, labels, terms, keys_into, totals_into, combiner_of(op), total_type,
-            precision_of(precision), optional_count(capacity, "capacity"), count_of(ddof, "ddof"), call.after,
+        core = call.run(
+            _core.reduce_by_key, labels, terms, keys_into, totals_into, combiner_of(op), total_type,
+            precision_of(precision), optional_count(capacity, "capacity"), count_of(ddof, "ddof"),
         )  # fmt: skip
         return selected(call, core, [label, total], outs, capacity, True)
 
@@ -126,8 +126,8 @@ def scan_by_key(
         terms, layout, element = call.input(values, "values")
         require_parallel(layout, "values", shape, "keys")
         total, total_type = combined_type(op, element, dtype, out)
-        prefixes = _core.scan_by_key(
-            call.core, labels, terms, call.output(out), combiner_of(op), exclusive, total_type,
-            precision_of(precision), call.after,
+        prefixes = call.run(
+            _core.scan_by_key, labels, terms, call.output(out), combiner_of(op), exclusive, total_type,
+            precision_of(precision),
         )  # fmt: skip
         return call.result(prefixes, (prefixes.size,), total, out)

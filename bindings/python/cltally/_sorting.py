@@ -37,11 +37,9 @@ def sort(x: Data, axis: SupportsIndex | None = -1, *, descending: bool = False, 
         if not call.is_fused:
             out = call.new_output(out, shape, dtype)
         if len(shape) == 1:
-            ordered = _core.sort(call.core, keys, call.output(out), descending, call.after)
+            ordered = call.run(_core.sort, keys, call.output(out), descending)
             return _present(call, ordered, dtype, out)
-        ordered = _core.sort_along(
-            call.core, keys, shape, along, call.output(out, shape), descending, call.after
-        )
+        ordered = call.run(_core.sort_along, keys, shape, along, call.output(out, shape), descending)
         return call.result(ordered, shape, dtype, out)
 
 
@@ -53,10 +51,10 @@ def argsort(x: Data, axis: SupportsIndex | None = -1, *, descending: bool = Fals
         keys, shape, _ = call.input(x, "x")
         shape, along = _along(shape, axis)
         if len(shape) > 1:
-            order = _core.argsort_along(call.core, keys, shape, along, descending, call.after)
+            order = call.run(_core.argsort_along, keys, shape, along, descending)
             return call.result(order, shape, INT64)
         positions = counted(shape[0], "i")
-        _, order = _core.sort_by_key(call.core, keys, positions, None, None, descending, call.after)
+        _, order = call.run(_core.sort_by_key, keys, positions, None, None, descending)
         return _present(call, order, INT64)
 
 
@@ -81,7 +79,7 @@ def topk(
     with Call(x) as call:
         elements, shape, dtype = call.input(x, "x")
         shape, along = _along(shape, axis)
-        values, positions = _core.top_k(call.core, elements, count, shape, along, not largest, call.after)
+        values, positions = call.run(_core.top_k, elements, count, shape, along, not largest)
         kept = (*shape[:along], count, *shape[along + 1 :])
         return call.result(values, kept, dtype), call.result(positions, kept, INT64)
 
@@ -97,8 +95,8 @@ def sort_by_key(
         labels, shape, label = call.input(keys, "keys")
         carried, _, element = call.input(values, "values")
         _require_flat(shape, "keys")
-        ordered, moved = _core.sort_by_key(
-            call.core, labels, carried, call.output(keys_out), call.output(values_out), descending, call.after
+        ordered, moved = call.run(
+            _core.sort_by_key, labels, carried, call.output(keys_out), call.output(values_out), descending
         )
         return _present(call, ordered, label, keys_out), _present(call, moved, element, values_out)
 
