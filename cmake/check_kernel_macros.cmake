@@ -1,5 +1,6 @@
 # The preprocessor takes an unknown name for 0, so a misspelt one would silently choose the wrong code.
 # This fails if a kernel's conditional tests a macro that nothing defines, or the host defines one that no kernel names.
+# It also fails if either names a kernel file that does not exist.
 # It reads the text, and so covers the branches that only other devices compile.
 cmake_minimum_required(VERSION 3.21)
 
@@ -61,6 +62,13 @@ foreach(name IN LISTS given)
   endif()
 endforeach()
 
+find_all(files "\"([a-z_]+/[a-z_0-9/]+\\.cl)\"" "${kernels}${host}")
+foreach(name IN LISTS files)
+  if(NOT EXISTS "${ROOT}/kernels/${name}" AND NOT EXISTS "${ROOT}/src/ops/${name}")
+    string(APPEND problems "\n  there is no kernel file ${name}")
+  endif()
+endforeach()
+
 if(problems)
-  message(FATAL_ERROR "Misspelt kernel macros:${problems}")
+  message(FATAL_ERROR "Misspelt names in kernels:${problems}")
 endif()
