@@ -68,10 +68,6 @@ std::vector<Reduction> statistics_in(const cltally_reduction* wanted, std::size_
   return statistics;
 }
 
-std::vector<std::uint64_t> shape_of(const std::uint64_t* shape, std::size_t rank) {
-  return layout_from({rank, shape, nullptr, 0}).shape;
-}
-
 const Chunk& only(const std::vector<Chunk>& values) {
   if (values.size() != 1) refuse("value_count", "it is " + std::to_string(values.size()) + ", not 1");
   return values[0];
@@ -164,7 +160,7 @@ cltally_status cltally_statistics_accumulator(const cltally_queue* queue, cltall
                                               const cltally_reduction* wanted, size_t wanted_count,
                                               cltally_accumulator** accumulator) {
   return give(accumulator, "accumulator", [&] {
-    return StatisticsAccumulator(queue_of(queue), type_from(terms, "terms"), shape_of(shape, rank),
+    return StatisticsAccumulator(queue_of(queue), type_from(terms, "terms"), vector_of(shape, rank, "shape"),
                                  statistics_in(wanted, wanted_count));
   });
 }
@@ -182,7 +178,7 @@ cltally_status cltally_top_accumulator(const cltally_queue* queue, cltally_type 
                                        const uint64_t* shape, size_t rank, int lowest,
                                        cltally_accumulator** accumulator) {
   return give(accumulator, "accumulator", [&] {
-    return TopAccumulator(queue_of(queue), type_from(values, "values"), k, shape_of(shape, rank),
+    return TopAccumulator(queue_of(queue), type_from(values, "values"), k, vector_of(shape, rank, "shape"),
                           lowest != 0);
   });
 }
@@ -191,7 +187,7 @@ cltally_status cltally_accumulator_add_along(cltally_accumulator* accumulator, c
                                              const uint64_t* shape, size_t rank, int axis) {
   return guarded([&] {
     held_as<TopAccumulator>(accumulator, "one of the top")
-        .add(input_of(values, "values"), shape_of(shape, rank), axis);
+        .add(input_of(values, "values"), vector_of(shape, rank, "shape"), axis);
   });
 }
 

@@ -109,9 +109,7 @@ Operator operator_of(const cltally_operator* op, const char* argument) {
 }
 
 Layout layout_from(const cltally_layout& layout) {
-  if (layout.rank == 0) return {{}, {}, layout.first};
-  const std::uint64_t* shape = &required(layout.shape, "shape");
-  Layout ours = {{shape, shape + layout.rank}, {}, layout.first};
+  Layout ours = {vector_of(layout.shape, layout.rank, "shape"), {}, layout.first};
   if (layout.strides != nullptr) ours.strides.assign(layout.strides, layout.strides + layout.rank);
   return ours;
 }

@@ -31,8 +31,7 @@ Options index_options(const Given& given) {
   options.bins = optional_count(given.bins, given.has_bins);
   options.rows = optional_stored(given.rows, "rows");
   options.base = given.base;
-  const auto shape = list_of(given.shape, given.dimensions, "shape");
-  options.shape.assign(shape.begin(), shape.end());
+  options.shape = vector_of(given.shape, given.dimensions, "shape");
   options.axis = given.axis;
   options.out_of_range = out_of_range_of(given.out_of_range);
   return options;
@@ -86,10 +85,7 @@ cltally_status cltally_scatter(const cltally_queue* queue, const cltally_array* 
 }
 
 cltally_status cltally_edges_create(const double* values, size_t count, cltally_edges** edges) {
-  return give(edges, "edges", [&] {
-    const auto list = list_of(values, count, "values");
-    return Edges(std::vector(list.begin(), list.end()));
-  });
+  return give(edges, "edges", [&] { return Edges(vector_of(values, count, "values")); });
 }
 
 cltally_status cltally_edges_even(uint64_t bins, double low, double high, cltally_edges** edges) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "cltally/c/basics.h"
 #include "cltally/error.hpp"
@@ -44,6 +45,12 @@ template <class T>
 std::span<const T> list_of(const T* first, std::size_t count, const char* argument) {
   if (count != 0) required(first, argument);
   return {first, count};
+}
+
+template <class T>
+std::vector<T> vector_of(const T* first, std::size_t count, const char* argument) {
+  const std::span<const T> list = list_of(first, count, argument);
+  return {list.begin(), list.end()};
 }
 
 inline std::string text_of(const char* text, const char* argument) { return &required(text, argument); }

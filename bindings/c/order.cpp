@@ -10,12 +10,6 @@ using namespace cltally::detail::c_api;
 
 namespace {
 
-template <class T>
-std::vector<T> vector_of(const T* first, std::size_t count, const char* argument) {
-  const std::span<const T> list = list_of(first, count, argument);
-  return {list.begin(), list.end()};
-}
-
 SortAlongOptions sort_options(const cltally_sort_along_options& given, int axis) {
   return {axis, given.descending != 0, wait_list_of(given.after)};
 }

@@ -10,9 +10,8 @@ Segments detail::c_api::segments_of(const cltally_segments* segments) {
   if (given.division == CLTALLY_EACH_ROW) return Segments::rows(given.rows, given.columns);
   if (given.division == CLTALLY_EACH_COLUMN) return Segments::columns(given.rows, given.columns);
   if (given.division == CLTALLY_ALONG_AXES) {
-    const int* axes = given.axis_count != 0 ? &required(given.axes, "axes") : nullptr;
-    return Segments::along(layout_from({given.rank, given.shape, nullptr, 0}).shape,
-                           {axes, axes + given.axis_count});
+    return Segments::along(vector_of(given.shape, given.rank, "shape"),
+                           vector_of(given.axes, given.axis_count, "axes"));
   }
   refuse("division", std::to_string(given.division) + " is not among its choices");
 }

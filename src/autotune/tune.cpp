@@ -45,21 +45,19 @@ class Search {
       : options_(options), queue_(options.queue), facts_(Call(queue_, {}).facts()) {}
 
   std::string run() {
-    std::string file = prepare_tuning_file(facts(), queue_.path()).string();
+    std::string file = prepare_tuning_file(facts_, queue_.path()).string();
     for (const Workload& load : workloads(queue_, elements())) {
       for (const std::string& name : load.numbers) vary(load, name);
     }
-    store_tuning(facts(), queue_.path(), chosen_);
+    store_tuning(facts_, queue_.path(), chosen_);
     return file;
   }
 
  private:
-  [[nodiscard]] const DeviceFacts& facts() const { return facts_; }
-
   [[nodiscard]] std::uint64_t elements() const {
     // There are five arrays of 4-byte elements, and a bincount wants room too.
-    const std::uint64_t most = std::min(facts().max_allocation / 4, facts().device.memory_bytes / 64);
-    const std::uint64_t usual = facts().device.kind == DeviceKind::gpu ? 1U << 26U : 1U << 22U;
+    const std::uint64_t most = std::min(facts_.max_allocation / 4, facts_.device.memory_bytes / 64);
+    const std::uint64_t usual = facts_.device.kind == DeviceKind::gpu ? 1U << 26U : 1U << 22U;
     const std::uint64_t wanted = options_.elements.value_or(std::min(usual, most));
     if (wanted < min_elements || wanted > most) {
       throw UsageError("elements: on this device it must be from " + std::to_string(min_elements) + " to " +
@@ -69,7 +67,7 @@ class Search {
   }
 
   [[nodiscard]] Tuning tuning(const Workload& load, const std::string& setting) const {
-    return tuning_for(facts(), queue_.path(),
+    return tuning_for(facts_, queue_.path(),
                       joined(joined("defaults", chosen_), joined(load.steering, setting)));
   }
 
@@ -86,7 +84,7 @@ class Search {
     const std::uint64_t first = *find_number(start, name);
     Queue best = queue_with(start);
     if (!load.is_right(best)) {
-      throw DeviceError(facts().device.name + " gives a wrong " + load.name + ". Run `cltally selftest`.");
+      throw DeviceError(facts_.device.name + " gives a wrong " + load.name + ". Run `cltally selftest`.");
     }
     std::string winner;
     double gain = 1;

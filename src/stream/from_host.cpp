@@ -12,15 +12,6 @@ namespace cltally {
 namespace detail {
 namespace {
 
-void wait_for(const WaitList& events) {
-  for (const Event& event : events) event.wait();
-}
-
-AnyArray awaited(AnyArray array) {
-  array.wait();
-  return array;
-}
-
 std::optional<Extremum<Value>> find(const Queue& queue, const HostInput& values, Extreme sought) {
   ExtremeState state(queue, values.type(), sought);
   const FinishOnError guard(queue);

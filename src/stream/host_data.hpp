@@ -38,6 +38,15 @@ void write_whole(const AnyArray& array, const HostOutput& out);
 /// Throws UsageError if `out` overlaps `values` without being the very same elements.
 void require_apart_or_same(const HostInput& values, const HostOutput& out);
 
+inline void wait_for(const WaitList& events) {
+  for (const Event& event : events) event.wait();
+}
+
+inline AnyArray awaited(AnyArray array) {
+  array.wait();
+  return array;
+}
+
 /// Kernels may be using the caller's memory, so an exception waits for them before it leaves.
 class FinishOnError {
  public:

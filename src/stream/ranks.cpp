@@ -25,7 +25,7 @@ template <class Work>
 auto on_each_part(Ranks& ranks, const Chunk& part, const WaitList& after, const Work& work) {
   const std::uint64_t first = sum_over_lower(ranks, chunk_size(part));
   return on_each(ranks, [&] {
-    for (const Event& event : after) event.wait();
+    wait_for(after);
     return from_position(first, work);
   });
 }
@@ -66,11 +66,7 @@ AnyArray bincount_of(Ranks& ranks, const Queue& queue, const Chunk& index,
     return part;
   });
   state.totals.reduce(ranks, Over::all_ranks);
-  return on_each(ranks, [&] {
-    AnyArray result = state.result();
-    result.wait();
-    return result;
-  });
+  return on_each(ranks, [&] { return awaited(state.result()); });
 }
 
 /// A scan whose carry is the sum of the lower ranks' parts.

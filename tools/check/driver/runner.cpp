@@ -19,8 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* how_to_get_simulator =
     "Install Oclgrind 21.10 with its headers and those of LLVM 14 (Debian 12: apt install oclgrind "
-    "liboclgrind-dev "
-    "llvm-14-dev), then build cltally again";
+    "liboclgrind-dev llvm-14-dev), then build cltally again";
 constexpr const char* how_to_get_native =
     "Install the headers of Clang 14 or later (Debian and Ubuntu: apt install libclang-dev libclang-cpp-dev "
     "llvm-dev), then build cltally again";

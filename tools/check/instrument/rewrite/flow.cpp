@@ -7,10 +7,6 @@ namespace cltally::check {
 namespace {
 using namespace clang;
 
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return llvm::is_contained(names, name);
-}
-
 const CastExpr* as_load(const Stmt* statement) {
   const auto* cast = dyn_cast<CastExpr>(statement);
   return cast != nullptr && cast->getCastKind() == CK_LValueToRValue ? cast : nullptr;

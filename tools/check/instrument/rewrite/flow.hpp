@@ -22,6 +22,10 @@ enum Label : unsigned {
 
 using Variables = std::set<const clang::VarDecl*>;
 
+inline bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return llvm::is_contained(names, name);
+}
+
 /// "add" for atomic_add, atom_add and atomic_fetch_add_explicit; empty for anything but an atomic.
 std::string atomic_operation(const clang::Expr& call);
 /// The pointer that an atomic works on.

@@ -13,10 +13,6 @@ namespace cltally::check {
 namespace {
 using namespace clang;
 
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return llvm::is_contained(names, name);
-}
-
 QualType pointee_of(const Expr* pointer) {
   return pointer->isLValue() ? pointer->getType() : pointer->getType()->getPointeeType();
 }

@@ -53,6 +53,8 @@ Element element_of(const ASTContext& ast, QualType type) {
 
 }  // namespace
 
+bool is_named_number(QualType type) { return is_number(type) && !spelling_of(type).empty(); }
+
 std::string spelling_of(QualType type) {
   const QualType pointee = type->getPointeeType();
   type = type.getCanonicalType().getUnqualifiedType();
@@ -271,8 +273,8 @@ void Rewriter::list_private(const Expr& address, const Expr* lvalue) {
 bool Rewriter::can_follow(const VarDecl& variable) const {
   const QualType type = variable.getType();
   const bool is_blank_struct = type->isStructureType() && !variable.hasInit() && !isa<ParmVarDecl>(variable);
-  return (is_blank_struct || (is_number(type) && !spelling_of(type).empty())) &&
-         !flow_.is_address_taken(&variable) && (flow_.labels_of(&variable) & may_be_garbage) != 0;
+  return (is_blank_struct || is_named_number(type)) && !flow_.is_address_taken(&variable) &&
+         (flow_.labels_of(&variable) & may_be_garbage) != 0;
 }
 
 /// The _ck_object that a pointer is derived from, or that an lvalue lies in.

@@ -13,6 +13,8 @@ namespace cltally::check {
 
 /// The type as OpenCL C spells it, without its own qualifiers; empty if it has no name.
 std::string spelling_of(clang::QualType type);
+/// A scalar or a vector that has such a name.
+bool is_named_number(clang::QualType type);
 
 /// Puts the checks of device/ into one kernel and the functions that it calls. It works from the inside out:
 /// each step replaces a range of tokens with text that includes what inner steps made of them.

@@ -9,10 +9,6 @@ namespace {
 using namespace clang;
 using Operation = UndefinedArithmetic::Operation;
 
-bool is_number(QualType type) {
-  return (type->isArithmeticType() || type->isExtVectorType()) && !spelling_of(type).empty();
-}
-
 QualType lane_of(QualType type) {
   const auto* vector = type->getAs<ExtVectorType>();
   return vector == nullptr ? type : vector->getElementType();
@@ -46,7 +42,7 @@ std::string Rewriter::instantiate(const char* macro, QualType type, const std::s
 /// Empty if the operation is defined for all values.
 std::string Rewriter::checked_operation(const Expr& at, char symbol, QualType type, const std::string& left,
                                         const Expr* right, const std::string& right_text, Fate fate) {
-  if (!is_number(type) || !lane_of(type)->isIntegerType()) return "";
+  if (!is_named_number(type) || !lane_of(type)->isIntegerType()) return "";
   const bool divides = symbol == '/' || symbol == '%';
   const std::string name = spelling_of(type);
   if (!divides && ((symbol != '+' && symbol != '-' && symbol != '*') || (name != "int" && name != "long")))
@@ -126,7 +122,7 @@ std::string Rewriter::use_of(const Place& place, const Expr* lvalue, const Expr&
 
 void Rewriter::read(const CastExpr& load, Fate fate) {
   const Place place = place_of(load.getSubExpr());
-  if (!is_number(load.getType()) && fate.how != 0) fate = lost;
+  if (!is_named_number(load.getType()) && fate.how != 0) fate = lost;
   if (place.is_in_memory) {
     check_place(place, load,
                 _ck_reads | (flow_.peeks(&load) ? _ck_peeks : 0) | (flow_.acquires(&load) ? _ck_acquires : 0),
@@ -143,7 +139,7 @@ void Rewriter::assignment(const BinaryOperator& assignment, Fate fate) {
   const bool is_whole = isa<DeclRefExpr>(target->IgnoreParens());
   const std::string garbage = garbage_variable(place.variable);
   const bool is_followed =
-      is_number(target->getType()) && (place.is_in_memory || (is_whole && !garbage.empty()));
+      is_named_number(target->getType()) && (place.is_in_memory || (is_whole && !garbage.empty()));
   expression(value, is_followed ? Fate{fate.how | _ck_value_is_followed, fate.effect, false} : lost);
   const bool is_suspect = is_followed && (flow_.labels(value) & may_be_garbage) != 0;
   const char* reset = is_suspect ? "_ck->garbage = 0, " : "";
@@ -180,7 +176,7 @@ void Rewriter::update(const BinaryOperator& update) {
   const std::string garbage =
       isa<DeclRefExpr>(target->IgnoreParens()) ? garbage_variable(place.variable) : "";
   const bool masks = update.getOpcode() == BO_AndAssign;
-  const bool is_followed = is_number(target->getType()) && is_number(value->getType()) &&
+  const bool is_followed = is_named_number(target->getType()) && is_named_number(value->getType()) &&
                            (place.is_in_memory || !garbage.empty()) && !masks;
   const Fate fate = is_followed                          ? followed
                     : target->getType()->isPointerType() ? indexes
@@ -312,7 +308,7 @@ void Rewriter::call(const CallExpr& call, Fate fate) {
   // The callee leaves the garbage of its result behind, in place of what was gathered before.
   if (fate.how == 0 && !fate.is_lost && call.getType()->isVoidType()) return;
   const std::string type = spelling_of(call.getType());
-  if (!is_number(call.getType()) || (flow_.labels(&call) & may_be_garbage) == 0) return;
+  if (!is_named_number(call.getType()) || (flow_.labels(&call) & may_be_garbage) == 0) return;
   replace(&call, fmt::format("(({0} = _ck->garbage, {1} = {2}, _ck_pass_on(_CK, {3}, {4}, {0}), {1}))",
                              temporary("uint"), temporary(type), text(&call), site, fate.how));
 }
@@ -330,8 +326,8 @@ void Rewriter::expression(const Expr* expression, Fate fate) {
     return;
   }
   // A constant has to stay one. But a call needs its new arguments even where it is never made.
-  if (!expression->isLValue() && is_number(expression->getType()) && expression->isEvaluatable(*unit_->ast) &&
-      !calls_program(expression))
+  if (!expression->isLValue() && is_named_number(expression->getType()) &&
+      expression->isEvaluatable(*unit_->ast) && !calls_program(expression))
     return;
 
   if (const auto* cast = dyn_cast<CastExpr>(expression)) {
@@ -339,7 +335,7 @@ void Rewriter::expression(const Expr* expression, Fate fate) {
     const Expr* value = cast->getSubExpr();
     this->expression(value, cast->getCastKind() == CK_ToVoid ? dropped : fate);
     if (cast->getCastKind() == CK_ArrayToPointerDecay) list_private(*cast, value);
-    if (cast->getCastKind() == CK_FloatingToIntegral && is_number(value->getType()) &&
+    if (cast->getCastKind() == CK_FloatingToIntegral && is_named_number(value->getType()) &&
         !cast->getType()->isVectorType())
       replace(value, checked_conversion(*cast, text(value), value->getType(), cast->getType(), 'z', fate));
   } else if (const auto* operation = dyn_cast<BinaryOperator>(expression)) {
