@@ -168,7 +168,7 @@ INLINE bool result_of_estimate(const Estimate* estimate, result_t* y) {
 
 INLINE bool total_of_estimate(Estimate estimate, ${name}_t* sum) {
   *sum = estimate.sum;
-  return isfinite(sum->leading[0]);
+  return isfinite(sum->leading[0]) & (estimate.nonfinite == 0);
 }
 #endif
 #endif
@@ -215,5 +215,8 @@ INLINE void ${name}_add_items(${name}_t* sum, const term_t* x, uint present, ulo
 
 #if ON_CPU
 #include "accumulators/bounded_sum_on_cpu.cl"
+#if defined(STRIP) && STRIP > 1 && TERM_IS_ARRAY && TERM_SIZE < 8 && !IS_TIGHT && FOLDED_RANK == 1
+#include "accumulators/bounded_columns_on_cpu.cl"
+#endif
 #endif
 #endif

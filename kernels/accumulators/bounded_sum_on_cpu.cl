@@ -1,18 +1,17 @@
-// A CPU's exact sums and scans of blocks, in vectors. Terms are split without error at fixed places, so that
-// doubles add the upper parts exactly (Rump, Ogita and Oishi).
+// A CPU's exact sums and scans of blocks of neighbouring terms, in vectors. A block is added up in levels of doubles,
+// each of which takes the rounding errors of the one above (Ogita, Rump and Oishi's SumK).
 #include "cpu/eight_floats.cl"
 #include "cpu/large_double.cl"
 
 #define BLOCK_BITS 9
 #define BLOCK (1 << BLOCK_BITS)
-// The places that the terms of a block may cover for their sum to fit in a double.
-#define LEVEL_PLACES (53 - BLOCK_BITS)
+// No term of a block passes through 2^DEPTH_BITS additions in one level.
+#define DEPTH_BITS 7
 #define LEVELS 3
-// Beyond these places a splitter would overflow, or be subnormal.
+// Beyond this place a block's sum could overflow.
 #define HIGHEST_TOP (UNIT_PLACE + 1012)
-#define LOWEST_TOP (UNIT_PLACE - 1074 + LEVELS * LEVEL_PLACES)
 
-// Up to BLOCK terms, a multiple of 8.
+// From 8 to BLOCK terms.
 typedef struct {
   ulong start;
   uint count;
@@ -36,110 +35,102 @@ INLINE void load_block(const Operands* op, ulong start, uint count, ulong end, B
 #endif
 }
 
+// The terms after the last whole eight, among zeros.
+INLINE Terms8 last_terms(const Operands* op, const Block* block) {
+  const Terms8 bits = vload8(0, BLOCK_TERMS(block) + (block->count - 8));
+  return (Terms8)(7, 6, 5, 4, 3, 2, 1, 0) < (term_t)(block->count % 8) ? bits : (Terms8)0;
+}
+
+INLINE void add_to_levels(double8* sums, uint level, uint levels, double8 x) {
+  UNROLLED for (; level + 1 < levels; ++level) {
+    const double8 before = sums[level], after = before + x, from_x = after - before;
+    x = (before - (after - from_x)) + (x - from_x);
+    sums[level] = after;
+  }
+  sums[levels - 1] += x;
+}
+
 typedef struct {
   double levels[LEVELS];
   Sizes sizes;
 } BlockSum;
 
-// With more than one level, the terms must lie below place `top`.
-INLINE BlockSum sum_block(const Operands* op, const Block* block, uint levels, int top) {
-  double8 sums[LEVELS] = {0};
+INLINE BlockSum sum_block(const Operands* op, const Block* block, uint levels, double scale) {
+  const Terms8 last = last_terms(op, block);
+  double8 sums[LEVELS] = {eight_doubles(last) * scale, 0, 0};
   Sizes8 sizes = no_sizes8();
+  include_sizes(&sizes, last);
 #pragma unroll 2
-  for (ulong i = 0; i < block->count; i += 8) {
+  for (ulong i = 0; i < block->count / 8 * 8; i += 8) {
     prefetch_block(op, block->start + i, 8);
     const Terms8 bits = vload8(0, BLOCK_TERMS(block) + i);
     include_sizes(&sizes, bits);
-    double8 rest = eight_doubles(bits);
-    UNROLLED for (uint level = 0; level + 1 < levels; ++level) {
-      const double splitter = large_double(top - (level + 1) * LEVEL_PLACES);
-      const double8 part = rest + splitter - splitter;
-      sums[level] += part;
-      rest -= part;
-    }
+    add_to_levels(sums, 0, levels, eight_doubles(bits) * scale);
     // A lone level takes turns between two sums, as each addition would wait for the one before.
-    const double8 other = sums[levels == 1 ? 1 : levels - 1];
-    if (levels == 1) sums[1] = sums[0];
-    sums[levels - 1] = other + rest;
+    const double8 other = sums[1];
+    if (levels == 1) sums[1] = sums[0], sums[0] = other;
   }
-  if (levels == 1) sums[0] += sums[1];
-  BlockSum found = {{0}, all_sizes(sizes)};
-  UNROLLED for (uint level = 0; level < levels; ++level) found.levels[level] = sum_of_lanes(sums[level]);
-  return found;
+  if (levels == 1) return (BlockSum){{sum_of_lanes(sums[0] + sums[1])}, all_sizes(sizes)};
+  UNROLLED for (uint step = 0; step < 3; ++step) {
+    UNROLLED for (int level = levels - 1; level >= 0; --level) {
+      const double8 own = sums[level];
+      add_to_levels(sums, level, levels, step == 0 ? own.s45670123 : (step == 1 ? own.s23016745 : own.s10325476));
+    }
+  }
+  return (BlockSum){{sums[0].s0, sums[1].s0, sums[2].s0}, all_sizes(sizes)};
 }
 
 INLINE int top_of(Sizes sizes) { return place_of_size(sizes.largest) + TERM_DIGITS; }
 
-// The terms' sizes are known only once they are summed. So a block is first taken to be like the one before.
-typedef struct {
-  int top;
-  // Whether it needs all the levels. If not, doubles take two and narrower floats one.
-  bool is_wide;
-} Guess;
+// The place of the last bit that so many levels are sure to hold.
+INLINE int last_held(Sizes sizes, uint levels) { return top_of(sizes) + BLOCK_BITS - 53 - (levels - 1) * (53 - DEPTH_BITS); }
+INLINE bool holds_all(Sizes sizes, uint levels) { return TERM_IS_HALF || last_held(sizes, levels) <= (int)place_of_size(sizes.smallest); }
 
-INLINE Sizes ${name}_add_block(const Operands* op, ${name}_t* sum, const Block* block, Guess* guess) {
-  const bool was_wide = TERM_SIZE == 8 && guess->is_wide;
-  BlockSum found = was_wide ? sum_block(op, block, LEVELS, guess->top)
-                            : sum_block(op, block, TERM_SIZE == 8 ? 2 : 1, guess->top);
-  const int top = top_of(found.sizes), lowest = place_of_size(found.sizes.smallest);
-  const bool is_finite = top <= TERM_HIGHEST + TERM_DIGITS;
-  if (TERM_SIZE < 8 && (TERM_IS_HALF || !IS_TIGHT || !is_finite || top - lowest <= LEVEL_PLACES)) {
-    ${name}_add_rounded(sum, found.levels[0], found.sizes, BLOCK_BITS);
-  } else if (!is_finite) {
-    // Scaled down, the finite terms cannot overflow and pass for an infinity.
-    double8 scaled = 0;
-    for (uint row = 0; row < block->count / 8; ++row) scaled += eight_doubles(vload8(row, BLOCK_TERMS(block))) * 0x1p-16;
-    ${name}_add_real(sum, sum_of_lanes(scaled));
-  } else if (top > HIGHEST_TOP) {
-    for (uint k = 0; k < block->count; ++k) ${name}_add(sum, BLOCK_TERMS(block)[k], true, 0);
-  } else {
-    const bool is_covered = guess->top - lowest <= (was_wide ? LEVELS : 2) * LEVEL_PLACES;
-    // What is lost far below the total does no harm.
-    const bool is_near = was_wide && ilogb(sum->leading[0]) >= guess->top - UNIT_PLACE - 16;
-    const bool again = TERM_SIZE < 8 || top > guess->top || !(is_covered || is_near);
-    if (again) {
-      guess->top = max(top + 2, LOWEST_TOP);
-      found = sum_block(op, block, LEVELS, guess->top);
-    }
-    if (again || was_wide) {
-      const int last = guess->top - LEVELS * LEVEL_PLACES;
-      if (last > lowest) sum->rest = widened(sum->rest, unit_at(last + BLOCK_BITS));
-      ${name}_add_real(sum, found.levels[2]);
-    }
-    ${name}_add_real(sum, found.levels[1]);
-    ${name}_add_real(sum, found.levels[0]);
-    guess->is_wide = guess->top - lowest > 2 * LEVEL_PLACES;
-  }
-  return found.sizes;
+INLINE void ${name}_add_levels(${name}_t* sum, const BlockSum* found, uint levels) {
+  UNROLLED for (int level = levels - 1; level >= 0; --level) ${name}_add_real(sum, found->levels[level]);
+  const double lost = unit_at(last_held(found->sizes, levels) + DEPTH_BITS);
+  sum->rest = widened(sum->rest, holds_all(found->sizes, levels) ? 0 : lost);
 }
 
-INLINE Guess first_guess(const Operands* op, const Block* block) {
-  Sizes sizes = no_sizes();
-  UNROLLED for (uint k = 0; k < 2; ++k) include_size(&sizes, BLOCK_TERMS(block)[k]);
-  return (Guess){clamp(top_of(sizes) + 6, LOWEST_TOP, HIGHEST_TOP), false};
+INLINE Sizes ${name}_add_block(const Operands* op, ${name}_t* sum, const Block* block) {
+  const uint levels = TERM_SIZE == 8 ? 2 : 1;
+  BlockSum found = sum_block(op, block, levels, 1);
+  const bool is_finite = top_of(found.sizes) <= TERM_HIGHEST + TERM_DIGITS;
+  if (TERM_SIZE == 8 && !is_finite) {
+    // Scaled down, the finite terms cannot overflow and pass for an infinity.
+    if (!isnan(sum->leading[0])) ${name}_add_real(sum, sum_block(op, block, 1, 0x1p-16).levels[0]);
+  } else if (TERM_SIZE == 8 && top_of(found.sizes) > HIGHEST_TOP) {
+    ROLLED for (uint k = 0; k < block->count; ++k) ${name}_add(sum, BLOCK_TERMS(block)[k], true, 0);
+  } else if (IS_TIGHT && is_finite && !holds_all(found.sizes, levels)) {
+    found = sum_block(op, block, LEVELS, 1);
+    ${name}_add_levels(sum, &found, LEVELS);
+  } else {
+    ${name}_add_levels(sum, &found, levels);
+  }
+  return found.sizes;
 }
 
 #define ${NAME}_ADDS_RUNS
 
 INLINE void ${name}_add_run(const Operands* op, ${name}_t* total, ulong i, ulong end, ulong position) {
   ${name}_t sum = *total;
-  for (Guess guess = {0, false}; end - i >= 32 || (guess.top != 0 && end - i >= 8);) {
+  while (end - i >= 8) {
     Block block;
-    load_block(op, i, min(end - i, (ulong)BLOCK) / 8 * 8, end, &block);
-    if (guess.top == 0) guess = first_guess(op, &block);
-    ${name}_add_block(op, &sum, &block, &guess);
+    load_block(op, i, end - i <= BLOCK ? end - i : min(end - i - 8, (ulong)BLOCK), end, &block);
+    ${name}_add_block(op, &sum, &block);
     i += block.count;
   }
   double plain = 0;
   Sizes sizes = no_sizes();
+  const bool is_plain = TERM_SIZE < 8 && !IS_TIGHT && i < end;
   ROLLED for (; i < end; ++i) {
     term_t x;
     term_load(op, i, &x);
-    if (TERM_SIZE == 8 || IS_TIGHT) ${name}_add(&sum, x, true, 0);
+    if (!is_plain) ${name}_add(&sum, x, true, 0);
     plain += term_decode(x);
     include_size(&sizes, x);
   }
-  if (TERM_SIZE < 8 && !IS_TIGHT) ${name}_add_rounded(&sum, plain, sizes, 5);
+  if (is_plain) ${name}_add_rounded(&sum, plain, sizes, 3);
   *total = sum;
 }
 
@@ -149,6 +140,8 @@ typedef double8 Lanes;
 #include "accumulators/scan_lanes.cl"
 
 #define ${NAME}_SCANS_BLOCKS 1
+// Below this place a splitter would be subnormal.
+#define LOWEST_TOP (UNIT_PLACE - 942)
 
 // Every prefix lies below place `top`. Doubles are scanned in two parts, of which the upper is exact. The
 // other part, or the only one, is exact too or lies within a margin. False if that leaves a doubt.
@@ -191,9 +184,8 @@ INLINE bool ${name}_scan_block(const Operands* op, ${name}_t* sum, ulong i, uint
                                bool streams) {
   Block block;
   load_block(op, i, count, i + count, &block);
-  Guess guess = first_guess(op, &block);
   ${name}_t after = *sum;
-  const Sizes sizes = ${name}_add_block(op, &after, &block, &guess);
+  const Sizes sizes = ${name}_add_block(op, &after, &block);
 
   Results results[BLOCK / 8];
   if (UNLIKELY(!isfinite(after.leading[0]))) {

@@ -47,6 +47,15 @@ INLINE void total_add_run(const Operands* op, total_t* total, ulong i, ulong end
 }
 #endif
 
+#ifdef SUM_ADDS_COLUMNS
+#define TOTAL_ADDS_COLUMNS
+
+INLINE void total_add_column(total_t* total, const Columns* columns, ulong k, uint rows) {
+  sum_add_column(&total->sum, columns, k, rows);
+  total->count += rows;
+}
+#endif
+
 // See accumulators/moment_results.cl.
 INLINE ulong count_of(const total_t* total) { return total->count; }
 

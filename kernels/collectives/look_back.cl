@@ -10,10 +10,16 @@
 #if NVIDIA
 // Waiting counts on groups starting in order and running to their end. These GPUs do so, though PTX does not
 // promise it.
-DEFINE_POST(Carry, post_carry, await_carry)
+#ifdef JOIN_CARRIES
+// The same word of so many entries lies side by side, so that a warp reads it at once.
+#define ABREAST 32
+#else
+#define ABREAST 1
+#endif
+DEFINE_POST(Carry, ABREAST, post_carry, await_carry)
 
 INLINE global ulong* entry_of(TileState state, uint index) {
-  return state.words + (ulong)index * (sizeof(Carry) / 4);
+  return state.words + (ulong)(index / ABREAST * ABREAST) * (sizeof(Carry) / 4) + index % ABREAST;
 }
 
 INLINE void post_tile(TileState state, Carry own) {

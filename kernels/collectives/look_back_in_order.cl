@@ -43,6 +43,7 @@ INLINE Carry carry_into_tile(const Operands* op, TileState state, Carry own, loc
     const uint index = tile >> 5 * level;
     Carry sum = NO_CARRY;
     if (lane_id() < index % 32) sum = await_total(state, level, index / 32 * 32 + lane_id());
+    rejoin_warp();
     sum = JOIN_LANES(sum, index % 32);
     if (lane_id() == WARP - 1) {
       space->levels[level] = sum;

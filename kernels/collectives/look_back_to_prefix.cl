@@ -16,6 +16,7 @@ INLINE Carry carry_into_tile(const Operands* op, TileState state, Carry own, loc
       bool is_prefix = true;
       Carry value = 0;
       if (lane_id() < unknown) value = await_carry(entry_of(state, unknown - 1 - lane_id()), state.stamp, &is_prefix);
+      rejoin_warp();
       nearest = warp_min(is_prefix ? lane_id() : WARP);
       if (lane_id() <= nearest) earlier += value;
     }

@@ -5,7 +5,8 @@
 
 #define POST_FLAG 0x80000000u
 
-#define DEFINE_POST(Type, post, await)                                              \
+// The words of a value lie `step` apart. Follow `await` by rejoin_warp().
+#define DEFINE_POST(Type, step, post, await)                                        \
   typedef union {                                                                   \
     Type whole;                                                                     \
     uint words[sizeof(Type) / 4];                                                   \
@@ -14,7 +15,7 @@
   INLINE void post(global ulong* to, uint tag, Type value) {                        \
     const post##_words parts = {value};                                             \
     UNROLLED for (uint w = 0; w < sizeof(Type) / 4; ++w) {                          \
-      publish(to + w, upsample(tag, parts.words[w]));                               \
+      publish(to + w * (step), upsample(tag, parts.words[w]));                      \
     }                                                                               \
   }                                                                                 \
                                                                                     \
@@ -23,7 +24,7 @@
     uint first, differences;                                                        \
     do {                                                                            \
       UNROLLED for (uint w = 0; w < sizeof(Type) / 4; ++w) {                        \
-        const ulong word = load_published(from + w);                                \
+        const ulong word = load_published(from + w * (step));                       \
         parts.words[w] = (uint)word;                                                \
         if (w == 0) first = word >> 32;                                             \
         differences = w == 0 ? (first ^ tag) << 1 : differences | ((uint)(word >> 32) ^ first); \

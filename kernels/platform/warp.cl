@@ -21,12 +21,16 @@ INLINE bool warp_any(bool condition) {
       : "r"((uint)condition));
   return any_lane;
 }
+
+// Lanes leave a loop one by one, and shuffles are slow until they meet again.
+INLINE void rejoin_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
 #else
 #define WARP 1
 INLINE uint shuffle_up(uint word, uint distance) { return word; }
 INLINE uint shuffle_xor(uint word, uint mask) { return word; }
 INLINE uint shuffle_from(uint word, uint lane) { return word; }
 INLINE bool warp_any(bool condition) { return condition; }
+INLINE void rejoin_warp(void) {}
 #endif
 
 // Sub-groups are no warps: their size, and which work-items they hold, is the compiler's choice.

@@ -286,6 +286,7 @@ def _reduce_numbers(
             raise no_extreme()
         dtype, named = combined_type(op, terms, wanted, out)
         reduced = axes.reduced_shape(keepdims)
+        out = call.new_output(out, reduced, dtype) if reduced else out
         totals = call.run(
             _core.reduce_segments, values, axes.segments, *call.strided_output(out, reduced), combiner_of(op),
             named, precision_of(precision), ddof,
@@ -307,6 +308,7 @@ def _positions_along(
         if axes.length == 0:
             raise no_extreme()
         reduced = axes.reduced_shape(keepdims)
+        out = call.new_output(out, reduced, INT64) if reduced else out
         target = call.strided_output(out, reduced)
         if out is not None and out.dtype.kind not in "iu":
             raise TypeError(f"out: it must hold integers, not {out.dtype}")

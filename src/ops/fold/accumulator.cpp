@@ -95,14 +95,14 @@ Accumulator accumulator_for(const Call& call, const Fold& fold, Type result) {
   const Type terms = fold.terms->type;
   if (fold.is_operator()) return {Kind::user_operator, terms.size(), bits_type(terms).size(), terms.size()};
   if (fold.finds_positions()) return sized(fold, Kind::position, 16);
-  if (fold.order() != 0) return moments(call, fold, result);
+  if (fold.takes_moments()) return moments(call, fold, result);
   if (!fold.is(Reduction::sum)) return sized(fold, Kind::extreme, std::max<std::uint64_t>(terms.size(), 4));
   return terms.is_float() ? float_sum(call, fold, result) : integer_sum(fold, result);
 }
 
 Accumulator limbs_for(const Fold& fold, Type result) {
   const std::uint64_t limbs = std::max(limb_count(fold.terms->type), fold.initial ? limb_count(result) : 0);
-  if (fold.order() != 0) {
+  if (fold.takes_moments()) {
     const std::uint64_t digits = limbs + 4 + (fold.order() == 2 ? 2 * limbs + 1 : 0);
     return sized(fold, Kind::limb_moments, round_up(4 * (digits + divide_up(digits, 32) + 1), 8));
   }
@@ -124,7 +124,7 @@ void add_accumulator(Program& program, const Call& call, const Fold& fold, const
                   {"COMMUTES", !fold.is_operator()},
                   {"COUNTS_TERMS", fold.counts_terms()},
                   {"SUM_SIZE", accumulator.own_size},
-                  {"REAL_SIZE", accumulator.own_size >= 3 * sizeof(double) || fold.order() != 0 ? 8U : 4U},
+                  {"REAL_SIZE", accumulator.own_size >= 3 * sizeof(double) || fold.takes_moments() ? 8U : 4U},
                   {"UNROUNDED", is_unrounded},
                   {"SUMMARIZES", is_summary},
                   {"SEEK_LOWEST", seeks_lowest},
@@ -132,7 +132,7 @@ void add_accumulator(Program& program, const Call& call, const Fold& fold, const
                   {"WRITES_RECORD", fold.delivery == Delivery::extremum},
                   {"ON_CPU", call.path() == Path::cpu},
                   {"MIN_UNCACHED_BYTES", call.tuning().min_uncached_bytes}});
-  if (fold.order() != 0) define_statistic(program, fold, result);
+  if (fold.takes_moments()) define_statistic(program, fold, result);
   if (fold.is_operator()) program.user_operator(std::get<Operator>(fold.op), fold.terms->type);
   program.file("accumulators/items.cl");
   if (call.path() == Path::cpu) program.file("accumulators/runs_on_cpu.cl");
@@ -144,7 +144,7 @@ void add_accumulator(Program& program, const Call& call, const Fold& fold, const
   // The files of sums and moments are told their own name, and the others that of their input.
   const char* name = is_summary ? "sum" : "total";
   program.file(files.at(static_cast<std::size_t>(accumulator.kind)),
-               is_sum || fold.order() != 0 ? name : "term");
+               is_sum || fold.takes_moments() ? name : "term");
   if (is_unrounded && is_sum) program.file("accumulators/unrounded.cl", name);
   program.file("accumulators/defaults.cl", name);
   if (is_summary) program.file("accumulators/summary.cl").file("accumulators/defaults.cl", "total");

@@ -82,7 +82,7 @@ Type Fold::settle_result(const std::optional<Type>& named) {
     op = Reduction::sum;
     return result_type(terms->type, wanted.value_or(Scalar::i64));
   }
-  if (order() != 0) {
+  if (takes_moments()) {
     if (is_scan) throw UsageError("op: a mean, a variance or a deviation cannot scan");
     return moment_result_type(terms->type, wanted, order() == 1);
   }
@@ -104,7 +104,7 @@ Type Fold::settle_result(const std::optional<Type>& named) {
 bool Fold::counts_terms() const {
   const bool is_extreme = (is(Reduction::min) || is(Reduction::max)) && delivery == Delivery::results;
   const bool may_lack_terms = terms->leaves_out() || (cuts == Cuts::axes && terms->size == 0);
-  return order() != 0 || (is_extreme && !is_scan && terms->type.is_float() && may_lack_terms);
+  return takes_moments() || (is_extreme && !is_scan && terms->type.is_float() && may_lack_terms);
 }
 
 void declare_inputs(Call& call, const Fold& fold) {

@@ -77,6 +77,7 @@ struct Fold {
   [[nodiscard]] unsigned order() const {
     return is(Reduction::variance) || is(Reduction::deviation) ? 2 : (is(Reduction::mean) ? 1 : 0);
   }
+  [[nodiscard]] bool takes_moments() const { return order() != 0; }
   /// Whether it matters that a term is absent, rather than neutral.
   [[nodiscard]] bool counts_terms() const;
   [[nodiscard]] bool counts_tails() const { return cuts == Cuts::keys && !is_scan; }

@@ -46,7 +46,7 @@ void launch_warps(const Pass& pass, const Shape& shape, const Launch& launch) {
 const KernelTuning& tuning_of(const Pass& pass, bool in_one_pass, bool is_whole_scan) {
   const Tuning& tuning = pass.call.tuning();
   if (pass.accumulator.is_limbs()) return tuning.limb_scan;
-  if (pass.fold.order() != 0) return tuning.moments_in_order;
+  if (pass.fold.takes_moments()) return tuning.moments_in_order;
   if (pass.fold.cuts == Cuts::keys) return pass.accumulator.may_doubt() ? tuning.exact_keys : tuning.keys;
   if (!pass.fold.is_scan) return pass.accumulator.may_doubt() ? tuning.exact_segments : tuning.segments;
   // A second leading double needs more registers than a scan is given.

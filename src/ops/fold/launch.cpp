@@ -70,7 +70,7 @@ Program Pass::program(Shape shape, const Node& terms, unsigned columns) const {
   program.stored_output(fold.delivery == Delivery::extremum ? "record" : "result", result);
   if (fold.delivery == Delivery::summary && outputs.record) program.output("record", {*outputs.record});
   for (const auto& [name, array] : outputs.others) program.output(name, {array});
-  if (fold.order() != 0 && fold.delivery == Delivery::unrounded) {
+  if (fold.takes_moments() && fold.delivery == Delivery::unrounded) {
     const std::array<std::uint64_t, 4> span = {fold.limbs.first, std::max(fold.limbs.end, 1U) - 1,
                                                fold.slots};
     program.input("span", initial_node(Value(Type(Scalar::u64, 4), span.data())));

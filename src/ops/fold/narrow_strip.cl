@@ -50,13 +50,15 @@ INLINE void scan_band(const Operands* op, const Axes* axes, global Doubts* doubt
     const uint count = find_rows(axes, strip, i, rows);
     term_t x[ROWS];
     const uint present = load_rows(op, rows, count, x);
-    bool is_sure = true;
+    const total_t before = *total;
+    result_t y[ROWS];
+    const bool is_sure = take_rows(total, x, present, count, y);
+    if (UNLIKELY(!is_sure) && settle_rows(op, axes, doubts, before, strip.place, strip.result, i, count, writes)) continue;
     UNROLLED for (uint row = 0; row < ROWS; ++row) {
-      result_t y;
-      is_sure &= take_term(total, x[row], has_bit(present, row), &y) | (row >= count);
-      if (row < count && writes) result_store(op, rows[row].out, y);
+      // Finding the place again is cheaper than keeping it in registers.
+      const Place place = FOLDED_RANK == 1 ? place_of_term(axes, rows[0], row) : rows[row];
+      if (row < count && writes) result_store(op, place.out, y[row]);
     }
-    if (UNLIKELY(!is_sure)) note_doubt(doubts, strip.result);
   }
 }
 #endif

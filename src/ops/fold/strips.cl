@@ -2,6 +2,7 @@
 // that is not the innermost. A work-item takes a strip of neighbouring results, so that memory is read in the
 // order in which it lies. Where there are few strips, the folded axes are cut into bands.
 #include "fold/axes.cl"
+#include "fold/estimate.cl"
 #include "fold/stretch.cl"
 
 typedef struct {
@@ -41,11 +42,13 @@ INLINE Strip strip_of(const Axes* axes, const Grid* grid, ulong task) {
   return strip;
 }
 
-// Finds the next ROWS rows of a strip, and returns how many exist. The others repeat the first.
+// Finds the next ROWS rows of a strip, and returns how many exist. The others repeat the last.
 INLINE uint find_rows(const Axes* axes, Strip strip, ulong i, Place* rows) {
   const uint count = min(strip.end - i, (ulong)ROWS);
-  UNROLLED for (uint row = 0; row < ROWS; ++row) {
-    rows[row] = place_of_term(axes, strip.place, i + (row < count ? row : 0));
+  rows[0] = place_of_term(axes, strip.place, i);
+  UNROLLED for (uint row = 1; row < ROWS; ++row) {
+    const Place next = FOLDED_RANK == 1 ? place_of_term(axes, rows[row - 1], 1) : place_of_term(axes, strip.place, i + row);
+    rows[row] = row < count ? next : rows[row - 1];
   }
   return count;
 }
@@ -73,6 +76,50 @@ INLINE bool take_term(total_t* total, term_t x, bool present, result_t* y) {
   const bool is_sure = total_result(total, y);
   if (EXCLUSIVE) total_add(total, x, present, 0);
   return is_sure;
+}
+
+// The same for ROWS terms, of which `count` exist. An estimate, where there is one, finds the prefixes.
+INLINE bool take_rows(total_t* total, const term_t* x, uint present, uint count, result_t* y) {
+  bool is_sure = true;
+#ifdef TOTAL_HAS_ESTIMATE
+  Estimate running = estimate_of(total);
+  UNROLLED for (uint row = 0; row < ROWS; ++row) {
+    if (!EXCLUSIVE) add_to_estimate(&running, x[row]);
+    is_sure &= result_of_estimate(&running, y + row);
+    if (EXCLUSIVE) add_to_estimate(&running, x[row]);
+  }
+  total_t after;
+  if (!total_of_estimate(running, &after)) {
+    after = *total;
+    total_add_items(&after, x, present, 0, 1);
+  }
+  *total = after;
+#else
+  UNROLLED for (uint row = 0; row < ROWS; ++row) is_sure &= take_term(total, x[row], has_bit(present, row), y + row) | (row >= count);
+#endif
+  return is_sure;
+}
+
+// Follows a doubt of take_rows, from the total before it and before anything is written.
+// It returns whether it has written the prefixes.
+INLINE bool settle_rows(const Operands* op, const Axes* axes, global Doubts* doubts, total_t total, Place first,
+                        ulong result, ulong i, uint count, bool writes) {
+#ifdef TOTAL_HAS_ESTIMATE
+  bool is_sure = true;
+  ROLLED for (uint row = 0; row < count; ++row) {
+    const Place place = place_of_term(axes, first, i + row);
+    term_t x;
+    result_t y;
+    const bool present = term_load(op, place.in, &x);
+    is_sure &= take_term(&total, x, present, &y);
+    if (writes) result_store(op, place.out, y);
+  }
+  if (!is_sure) note_doubt(doubts, result);
+  return true;
+#else
+  note_doubt(doubts, result);
+  return false;
+#endif
 }
 #endif
 

@@ -41,11 +41,12 @@ std::uint64_t band_count(const Pass& pass, const Axes& axes, std::uint64_t strip
   const std::uint64_t units = pass.call.facts().device.compute_units;
   const std::uint64_t wanted = is_cpu && is_costly ? (pass.fold.is_scan ? 2 : 4) * units : work_items;
   if (2 * strips >= wanted) return 1;
-  return std::max<std::uint64_t>(
-      std::min({divide_up(wanted, strips), axes.length * (axes.results / strips) / least_terms(pass, axes),
-                max_bands,
-                pass.affordable(axes.results * pass.accumulator.size, pass.fold.is_scan ? 32 : 8)}),
-      1);
+  // A scan's result is as large as its input, so it may take more scratch.
+  const std::uint64_t affordable =
+      pass.affordable(axes.results * pass.accumulator.size, pass.fold.is_scan ? 16 : 8) *
+      (pass.fold.is_scan ? 2 : 1);
+  const std::uint64_t worthwhile = axes.length * (axes.results / strips) / least_terms(pass, axes);
+  return std::max<std::uint64_t>(std::min({wanted / strips, worthwhile, max_bands, affordable}), 1);
 }
 
 }  // namespace
@@ -58,8 +59,9 @@ void fold_in_strips(const Pass& pass, const Axes& axes) {
   const KernelTuning& tuning = call.tuning().strips;
   Shape shape = shape_for(call, tuning, axes.terms->widest(), stretch_scan_need(pass, 0));
   shape.packet = adds_runs ? shape.packet : 1;
+  const std::uint64_t cpu_rows = pass.fold.is_scan || axes.length <= 4 ? 4 : 8;
   shape.rows = pass.accumulator.is_light() && !adds_runs
-                   ? static_cast<unsigned>(std::min<std::uint64_t>(is_cpu ? 8 : tuning.rows, 32))
+                   ? static_cast<unsigned>(std::min<std::uint64_t>(is_cpu ? cpu_rows : tuning.rows, 32))
                    : 1;
 
   const std::uint64_t row_strips = divide_up(axes.kept[0].length, width);

@@ -117,7 +117,7 @@ INLINE void add_share(const Operands* op, const Axes* axes, const Grid* grid, Pl
 
 #if NVIDIA
 // The last piece's group waits for the others, and leaves their words at zero.
-DEFINE_POST(total_t, post_total, await_total)
+DEFINE_POST(total_t, 1, post_total, await_total)
 #define PIECE_WORDS (sizeof(total_t) / 4)
 
 INLINE void save_piece(global ulong* pieces, ulong k, const total_t* total) {
@@ -144,6 +144,7 @@ INLINE void merge_pieces(const Axes* axes, global ulong* pieces, uint count, ulo
     const total_t later = load_piece(pieces, piece * axes->results + result);
     total_merge(total, &later);
   }
+  rejoin_warp();
   merge_team(total, team, space);
 }
 

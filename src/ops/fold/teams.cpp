@@ -48,18 +48,27 @@ Loading loading_for(const Pass& pass, const Axes& axes) {
   const bool is_light = !accumulator.is_limbs() && !pass.fold.is_operator();
 
   // Four sets of moments would not fit in the registers.
-  const bool is_large = pass.fold.order() != 0;
+  const bool is_large = pass.fold.takes_moments();
   const unsigned packet = std::min(whole.packet, is_large ? 2 : max_results);
   const bool has_columns = is_light && axes.is_across() && axes.results >= 64 * packet &&
                            lies_in_packets(axes.first, axes.kept, axes.folded, packet);
   const unsigned columns = has_columns ? packet : 1;
   const unsigned items = std::min(whole.items(), max_scalar_loads);
-  const unsigned most_rows = has_columns ? std::min(whole.items() / columns, 8U) : items / 2;
-  if (!accumulator.is_limbs() && axes.results > 1 && axes.length != 0 && axes.length <= most_rows) {
+  const bool may_go_deep = is_light && !is_large && axes.is_across();
+  const unsigned few_rows = has_columns ? std::min(whole.items() / columns, 8U) : items / 2;
+  if (!accumulator.is_limbs() && axes.results > 1 && axes.length != 0 &&
+      axes.length <= (may_go_deep ? whole.items() : few_rows)) {
     const unsigned rows = std::max(std::bit_ceil(static_cast<unsigned>(axes.length)), 2U);
-    return {with(columns, rows), columns, std::clamp(items / (rows * columns), 1U, max_results)};
+    const unsigned own = std::clamp(whole.items() / rows, 1U, columns);
+    const unsigned turns = (rows > few_rows ? whole.items() : items) / (rows * own);
+    return {with(own, rows), own, std::clamp(turns, 1U, max_results)};
   }
-  if (has_columns) return {with(columns, std::min(whole.items() / columns, is_large ? 16U : 8U)), columns};
+  // An exact total takes its terms in batches, and each batch costs as much as several terms.
+  const bool goes_deep = may_go_deep && accumulator.may_doubt();
+  if (has_columns) {
+    const unsigned own = goes_deep && axes.terms->type.size() >= 4 ? std::min(columns, 2U) : columns;
+    return {with(own, std::min(whole.items() / own, is_large || goes_deep ? 16U : 8U)), own};
+  }
   if (!pass.fold.is_operator() && !axes.is_across() && axes.folded[0].step == 1) {
     // The ends of a long run, outside its whole packets, count for little.
     const bool is_long = axes.folded.size() == 1 && (axes.results == 1 || axes.length >= 32 * whole.packet);
@@ -68,7 +77,7 @@ Loading loading_for(const Pass& pass, const Axes& axes) {
       return {with(whole.packet, is_short ? whole.rows / 2 : whole.rows)};
     }
   }
-  return {with(1, items)};
+  return {with(1, goes_deep ? whole.items() : items)};
 }
 
 /// `rounds` is how often a lone work-item would load its items, and `groups` how many fill the device.
@@ -83,11 +92,13 @@ Grid grid_along(std::uint64_t results, std::uint64_t group, std::uint64_t rounds
   return {group / members, members};
 }
 
-Grid grid_across(std::uint64_t results, std::uint64_t group, std::uint64_t rounds, std::uint64_t groups) {
+/// Here `results` counts sets of `columns`.
+Grid grid_across(std::uint64_t results, unsigned columns, std::uint64_t group, std::uint64_t rounds,
+                 std::uint64_t groups) {
   constexpr std::uint64_t warp = 32;
   constexpr std::uint64_t sector = 8;
   // With few results there are many pieces, which only a large team merges quickly.
-  const auto few = std::bit_floor(static_cast<std::uint64_t>(2 * std::sqrt(results)));
+  const auto few = std::bit_floor(static_cast<std::uint64_t>(2 * std::sqrt(results / columns)));
   const std::uint64_t narrowest = results < 2 * sector ? results : std::clamp(few, sector, warp);
   std::uint64_t teams = group;
   while (teams > narrowest && results < 2 * groups * teams && group / teams < rounds) {
@@ -104,8 +115,8 @@ void reduce_in_teams(const Pass& pass, const Axes& axes) {
   const auto [shape, columns, turns] = loading_for(pass, axes);
   const std::uint64_t rounds = std::max<std::uint64_t>(divide_up(axes.length, shape.items() / columns), 1);
   const std::uint64_t groups = group_limit(call, tuning);
-  Grid grid =
-      (axes.is_across() ? grid_across : grid_along)(axes.results / columns, shape.group, rounds, groups);
+  Grid grid = axes.is_across() ? grid_across(axes.results / columns, columns, shape.group, rounds, groups)
+                               : grid_along(axes.results, shape.group, rounds, groups);
   const std::uint64_t blocks = divide_up(axes.results, grid.teams * columns * turns.value_or(1));
   // On NVIDIA's GPUs each word of a piece's total has a tag beside it.
   const bool merges_itself = call.path() == Path::nvidia;

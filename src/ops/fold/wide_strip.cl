@@ -1,6 +1,5 @@
 // How a CPU's work-item goes down a strip of many results: in blocks of ROWS terms for each of LANES results.
 // A block is copied to a private array, so that the accumulator's own code vectorises whatever the input.
-#include "fold/estimate.cl"
 
 // Limbs are too big for vectors, and an operator may be any code.
 #if !defined(TOTAL_HAS_PARTS) && COMMUTES
@@ -19,7 +18,7 @@ typedef union {
   TotalWord words[TOTAL_WORDS];
 } OpenTotal;
 
-typedef struct {
+typedef struct __attribute__((aligned(LANES * sizeof(TotalWord)))) {
   TotalWord words[TOTAL_WORDS][LANES];
 } LaneTotals;
 
@@ -82,7 +81,7 @@ INLINE bool open_strip(const Operands* op, global Doubts* doubts, uint doubts_en
 INLINE bool is_skipped(uint wanted, uint k) { return REDOES && !has_bit(wanted, k); }
 
 // Lanes beyond the strip keep whatever terms they had.
-typedef struct {
+typedef struct __attribute__((aligned(64))) {
   term_t x[ROWS][LANES];
   // A bit for each row.
   uint present[LANES];
@@ -95,7 +94,9 @@ INLINE void load_terms_of(const Operands* op, const Axes* axes, const Place* row
     const long ahead = ROWS * axes->folded[0].step;
 #pragma unroll 8
     for (uint row = 0; row < count; ++row) {
-      PREFETCH_RUN(term, rows[row].in + lanes.shift.in + ahead, LANES);
+      UNROLLED for (uint k = 0; k < LANES; k += (PREFETCH_BYTES - 1) / sizeof(term_t) + 1) {
+        prefetch_later(op->term_data + (rows[row].in + lanes.shift.in + ahead + k));
+      }
       UNROLLED for (uint k = 0; k < LANES; ++k) term_load(op, rows[row].in + lanes.shift.in + k, &terms->x[row][k]);
     }
     return;
@@ -118,7 +119,45 @@ INLINE uint present_in(const Terms* terms, ulong k, uint count) {
 #endif
 }
 
+#ifdef TOTAL_ADDS_COLUMNS
+// Adds rows of the band, and returns the first that is left. Short rows that follow each other in memory are
+// taken several abreast, as one long row.
+INLINE ulong add_columns(const Operands* op, const Axes* axes, Strip strip, StripTotals* own) {
+  const long step = axes->folded[0].step;
+  ulong i = strip.start;
+  while (i < strip.end && axes->kept[0].step == 1) {
+    const uint room = step == strip.width ? min((ulong)STRIP / strip.width, (strip.end - i) / 64) : 1;
+    const uint abreast = room >= 8 ? room / 8 * 8 : max(room, 1u);
+    const uint width = abreast * strip.width, rows = min((strip.end - i) / abreast, (ulong)COLUMN_ROWS);
+    Columns columns;
+    clear_columns(&columns, (width + LANES - 1) / LANES * LANES);
+    const ulong first = strip.place.in + i * step;
+    uint row = 0;
+    for (; row + 4 <= rows; row += 4) add_rows(op, &columns, first + row * abreast * step, abreast * step, 4, width);
+    for (; row < rows; ++row) add_rows(op, &columns, first + row * abreast * step, abreast * step, 1, width);
+
+    for (uint b = 0; abreast == 1 && b * LANES < width; ++b) {
+      OVER_LANES for (ulong k = 0; k < LANES; ++k) {
+        OpenTotal open;
+        total_add_column(open_total(own->totals + b, k, &open), &columns, b * LANES + k, rows);
+        close_total(own->totals + b, k, &open);
+      }
+    }
+    ROLLED for (uint c = 0, k = 0; abreast > 1 && c < width; ++c, k = k + 1 < strip.width ? k + 1 : 0) {
+      OpenTotal open;
+      total_add_column(open_total(own->totals + k / LANES, k % LANES, &open), &columns, c, rows);
+      close_total(own->totals + k / LANES, k % LANES, &open);
+    }
+    i += rows * abreast;
+  }
+  return i;
+}
+#endif
+
 INLINE void add_band(const Operands* op, const Axes* axes, Strip strip, StripTotals* own) {
+#ifdef TOTAL_ADDS_COLUMNS
+  strip.start = add_columns(op, axes, strip, own);
+#endif
   Terms terms;
   for (ulong i = strip.start; i < strip.end; i += ROWS) {
     Place rows[ROWS];
@@ -141,12 +180,12 @@ INLINE void add_band(const Operands* op, const Axes* axes, Strip strip, StripTot
 
 INLINE void store_lanes(const Operands* op, const Axes* axes, ulong slot, Neighbours lanes, uint wanted,
                         const result_t* y) {
-  if (!REDOES && axes->kept[0].out_step == 1 && lanes.count == LANES) {
+  if (wanted == UINT_MAX && axes->kept[0].out_step == 1 && lanes.count == LANES) {
     UNROLLED for (uint k = 0; k < LANES; ++k) result_store(op, slot + lanes.shift.out + k, y[k]);
     return;
   }
   ROLLED for (uint k = 0; k < lanes.count; ++k) {
-    if (!is_skipped(wanted, k)) result_store(op, slot + lanes.shift.out + k * axes->kept[0].out_step, y[k]);
+    if (has_bit(wanted, k)) result_store(op, slot + lanes.shift.out + k * axes->kept[0].out_step, y[k]);
   }
 }
 
@@ -195,33 +234,41 @@ INLINE void scan_band(const Operands* op, const Axes* axes, global Doubts* doubt
     close_total(own->totals + k / LANES, k % LANES, &open);
   }
 
-  Terms terms = {0};
+  Terms terms;
   for (ulong i = strip.start; i < strip.end; i += ROWS) {
     Place rows[ROWS];
     const uint count = find_rows(axes, strip, i, rows);
+    if (i == strip.start || count < ROWS) terms = (Terms){0};
     for (uint b = 0; b * LANES < strip.width; ++b) {
       if (REDOES && own->wanted[b] == 0) continue;
       const Neighbours lanes = lanes_at(axes, strip, b * LANES);
       load_terms_of(op, axes, rows, count, lanes, &terms);
+#ifdef TOTAL_HAS_ESTIMATE
+      LaneTotals kept = own->totals[b], *before = &kept;
+#else
+      LaneTotals* before = own->totals + b;
+#endif
       result_t y[ROWS][LANES];
       uchar is_unsure[LANES] = {0};
-      ROLLED for (uint row = 0; row < count; ++row) {
-        OVER_LANES for (ulong k = 0; k < LANES; ++k) {
-          if (is_skipped(own->wanted[b], k)) continue;
-          OpenTotal open;
-          result_t found;
-          const bool present = has_bit(present_in(&terms, k, count), row);
-          is_unsure[k] |= !take_term(open_total(own->totals + b, k, &open), terms.x[row][k], present, &found);
-          close_total(own->totals + b, k, &open);
-          y[row][k] = found;
-        }
+      OVER_LANES for (ulong k = 0; k < LANES; ++k) {
+        if (is_skipped(own->wanted[b], k)) continue;
+        term_t x[ROWS];
+        result_t found[ROWS];
+        UNROLLED for (uint row = 0; row < ROWS; ++row) x[row] = terms.x[row][k];
+        OpenTotal open;
+        is_unsure[k] = !take_rows(open_total(own->totals + b, k, &open), x, present_in(&terms, k, count), count, found);
+        close_total(own->totals + b, k, &open);
+        UNROLLED for (uint row = 0; row < ROWS; ++row) y[row][k] = found[row];
       }
-      ROLLED for (uint row = 0; row < count && writes; ++row) {
-        store_lanes(op, axes, rows[row].out, lanes, own->wanted[b], y[row]);
-      }
+      uint left = own->wanted[b];
       ROLLED for (uint k = 0; UNLIKELY(any_lane(is_unsure)) && k < lanes.count; ++k) {
-        if (is_unsure[k]) note_doubt(doubts, lanes.result + k);
+        if (!is_unsure[k]) continue;
+        const Place shift = lanes_at(axes, strip, b * LANES + k).shift;
+        const Place first = {strip.place.in + shift.in, strip.place.out + shift.out};
+        OpenTotal open;
+        left ^= (uint)settle_rows(op, axes, doubts, *open_total(before, k, &open), first, lanes.result + k, i, count, writes) << k;
       }
+      ROLLED for (uint row = 0; row < count && writes; ++row) store_lanes(op, axes, rows[row].out, lanes, left, y[row]);
     }
   }
 }
