@@ -190,6 +190,21 @@ def test_asarray_and_dlpack(library):
         np.testing.assert_array_equal(cltally.sum(Foreign(table), axis=0), TABLE.sum(0))
 
 
+def test_torch_compile_leaves_a_call_out_of_its_graphs():
+    graphs = []
+    model = torch.compile(
+        lambda x: cltally.sum(2 * x, axis=0) + 1, backend=lambda graph, _: graphs.append(graph) or graph
+    )
+    cltally.sum(torch.tensor(TABLE), axis=0)
+    np.testing.assert_array_equal(model(torch.tensor(TABLE)), 2 * TABLE.sum(0) + 1)
+    assert len(graphs) == 2
+
+
+def test_a_tensor_without_dimensions_is_a_number_in_an_expression(library):
+    index = library.put(INDEX)
+    library.check(cltally.select(index, cltally.Expression("x > m", m=index[5])), INDEX[INDEX[5] < INDEX])
+
+
 def test_pytorch_dtypes_and_gradients():
     x = torch.ones(5, requires_grad=True)
     with pytest.raises(cltally.UsageError, match="gradient"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from types import FunctionType
 from typing import Any
 
+from ._frameworks import untraced
 from ._repeats import with_repeats
 from ._tensors import takes_tensors
 
@@ -19,13 +20,13 @@ def open_doors(package: dict[str, Any]) -> None:
     for name in package["__all__"]:
         member = package[name]
         if name in _REPEATED:
-            package[name] = with_repeats(member)
+            package[name] = untraced(with_repeats(member))
         elif isinstance(member, FunctionType):
-            package[name] = takes_tensors(member, gives_tensors=name != "asarray")
+            package[name] = untraced(takes_tensors(member, gives_tensors=name != "asarray"))
         elif name in ("Expression", "Plan") or name.endswith("Accumulator"):
             for method_name in ("__init__", "__call__", "add", "add_segments", "scatter", "from_csr"):
                 method = vars(member).get(method_name)
                 if isinstance(method, classmethod):
-                    setattr(member, method_name, classmethod(takes_tensors(method.__func__)))
+                    setattr(member, method_name, classmethod(untraced(takes_tensors(method.__func__))))
                 elif method is not None:
-                    setattr(member, method_name, takes_tensors(method))
+                    setattr(member, method_name, untraced(takes_tensors(method)))

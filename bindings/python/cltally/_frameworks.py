@@ -7,8 +7,10 @@ import sys
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
-from typing import Any
+from types import CodeType
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,8 +27,12 @@ Allocate = Callable[[int, int, bool], tuple[Any, int]]
 #: Is told where a tensor is, and for one on CUDA gives the call's queue.
 Place = Callable[["Framework", int | None], Any]
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 _THREADS_STREAM = 2
 _other_thread = ThreadPoolExecutor(1, "cltally")
+# PyTorch may be imported after `untraced` has marked these.
+_untraced: set[CodeType] = set()
 
 
 class Framework:
@@ -84,6 +90,8 @@ class Torch(Framework):
         self._torch_dtypes: dict[DType, Any] = {}
         # The public way to the current stream takes longer than a short kernel.
         self._current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+        for code in _untraced:
+            _hide_from_compiler(code)
 
     def numpy_dtype(self, dtype: Any) -> DType:
         found = self._numpy_dtypes.get(dtype)
@@ -237,6 +245,21 @@ class DLPack(Framework):
 
     def queue(self, device: int) -> Queue:
         return _own_queue(device)
+
+
+def untraced(function: F) -> F:
+    """As `torch.compiler.disable`, which would need PyTorch to be imported, and slow each call."""
+    vars(function)["_torchdynamo_disable"] = True
+    _untraced.add(function.__code__)
+    _hide_from_compiler(function.__code__)
+    return function
+
+
+def _hide_from_compiler(code: CodeType) -> None:
+    with suppress(KeyError, AttributeError):
+        frames = sys.modules["torch"]._C._dynamo.eval_frame
+        skip = frames._FrameAction.SKIP
+        frames.set_code_exec_strategy(code, frames._FrameExecStrategy(skip, skip))
 
 
 def framework_of(cls: type) -> Framework | None:

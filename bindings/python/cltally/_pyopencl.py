@@ -14,6 +14,7 @@ from ._array import Array, Owners, event_of
 from ._dtypes import known_types, type_of
 from ._errors import UsageError
 from ._queue import Queue
+from ._strided import is_dense
 
 _ARRAY_FIELDS = ("base_data", "offset", "strides", "allocator", "_flags")
 _COMPLETE = cl.command_execution_status.COMPLETE
@@ -140,15 +141,6 @@ def plain_view(own: Array, queue: cl.CommandQueue) -> cl_array.Array:
     return cl_array.Array(queue, own.shape, own.dtype, data=buffer, offset=offset, events=shared_events(own))
 
 
-def _is_contiguous(array: cl_array.Array) -> bool:
-    step = array.dtype.itemsize
-    for length, stride in zip(reversed(array.shape), reversed(array.strides), strict=True):
-        if length != 1 and stride != step:
-            return array.size == 0
-        step *= length
-    return True
-
-
 def whole(queue: _core.Queue, array: cl_array.Array, argument: str, owners: Owners) -> _core.Array | None:
     """None unless the array is contiguous, in C order. Adds to `owners` either way."""
     memory, dtype = array.base_data, array.dtype
@@ -165,7 +157,7 @@ def whole(queue: _core.Queue, array: cl_array.Array, argument: str, owners: Owne
             pass
     return (
         elements(queue, array, array.offset, array.size, argument)
-        if is_flat or _is_contiguous(array)
+        if is_flat or is_dense(array.shape, array.strides, dtype.itemsize)
         else None
     )
 

@@ -39,9 +39,8 @@ def steps_of(array: Any, argument: str) -> tuple[int, ...]:
     return tuple([stride // itemsize for stride in array.strides])
 
 
-def is_dense(shape: Shape, steps: tuple[int, ...]) -> bool:
-    """Whether the elements follow each other in C order."""
-    size = 1
+def is_dense(shape: Shape, steps: tuple[int, ...], size: int = 1) -> bool:
+    """Whether the elements, each `size` steps long, follow each other in C order."""
     for length, step in zip(shape[::-1], steps[::-1], strict=True):
         if step != size and length != 1:
             return 0 in shape

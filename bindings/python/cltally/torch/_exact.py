@@ -17,6 +17,7 @@ import torch
 from torch import Tensor
 
 from .._errors import BadIndexError
+from .._frameworks import untraced
 from .._queue import finish_streams
 from ._aten import KERNELS, Declined, Kernel
 from ._direct import DIRECT_KERNELS, Direct
@@ -96,6 +97,8 @@ def _replace_kernels(changes: ExitStack) -> None:
                 library.impl(name, kernel, backend, allow_override=True)
 
 
+# torch.compile would otherwise trace a kernel that it meets between two graphs.
+@untraced
 def _run(
     direct: Direct | None, ours: Kernel, theirs: Kernel, self: Tensor, *args: Any, **kwargs: Any
 ) -> Tensor:
@@ -113,12 +116,6 @@ def _run(
             theirs(self.clone(), *args, **kwargs)
         raise
     return theirs(self, *args, **kwargs)
-
-
-# torch.compile would trace a kernel that it meets between two graphs. Its `disable` would slow each call.
-_frames = torch._C._dynamo.eval_frame
-_skip = _frames._FrameAction.SKIP
-_frames.set_code_exec_strategy(_run.__code__, _frames._FrameExecStrategy(_skip, _skip))
 
 
 def _after_fork() -> None:
