@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
 """Times the first call of a fresh process, with empty and with filled kernel caches, and verifies it."""
 
-import os
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
+from driver.caches import empty_caches
 from driver.command import CannotRunError, exit_with, make_parser, positive, require_libraries
 from driver.roster import is_present
 from driver.rows import core_jobs
@@ -16,15 +14,6 @@ from driver.worker import Settings
 PEERS = ("boost", "pyopencl")
 JOBS = ("sum.i32", "sum.f32", "scan.i32", "select.i32")
 SIZE_POWER = 20
-# Where cltally, PyOpenCL, PoCL, NVIDIA, Mesa and Intel keep compiled kernels.
-CACHE_VARIABLES = (
-    "CLTALLY_CACHE_DIR",
-    "XDG_CACHE_HOME",
-    "POCL_CACHE_DIR",
-    "CUDA_CACHE_PATH",
-    "MESA_SHADER_CACHE_DIR",
-    "NEO_CACHE_DIR",
-)
 
 
 class CallFailedError(Exception):
@@ -44,12 +33,7 @@ def first_call_seconds(supervisor: Supervisor, cell: Cell) -> float:
 def cold_and_warm(supervisor: Supervisor, cell: Cell, repeats: int) -> dict[str, float]:
     cold, warm = [], []
     for _ in range(repeats):
-        with TemporaryDirectory() as folder:
-            for variable in CACHE_VARIABLES:
-                if variable == "CLTALLY_CACHE_DIR" and os.environ.get(variable) == "":
-                    continue
-                (cache := Path(folder, variable)).mkdir(mode=0o700)
-                os.environ[variable] = str(cache)
+        with empty_caches():
             cold.append(first_call_seconds(supervisor, cell))
             warm.append(first_call_seconds(supervisor, cell))
     return {"cold": median(cold), "warm": median(warm)}

@@ -3,16 +3,19 @@
 
 import argparse
 import importlib.util
+import multiprocessing
 import random
 import re
 import statistics
 import sys
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import cltally
+from driver.caches import empty_caches
 from everyday import bins, folds, moments, order
-from everyday.trial import Row, time_on_tensors, time_ours, time_peer
+from everyday.trial import Row, time_first_call, time_on_tensors, time_ours, time_peer
 from figures.records import Figure, add_record_option, record
 
 #: Each has `everyday(on_gpu)`, which lists rows, and `sweep(on_gpu, random)`, which draws one.
@@ -38,6 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--plans", action="store_true", help="plans of CSR matrices")
     add("--peers", help="none, or some of numpy,scipy,pandas,torch,cupy,deterministic (those that suit)")
     add("--tensors", action="store_true", help="cltally on CUDA tensors, with its OpenCL path as the peer")
+    add("--first-call", action="store_true", help="each row's first call, in a new process with empty caches")
     add("--tuning", action="append", metavar="TEXT", help="run cltally with this CLTALLY_TUNING; repeatable")
     add("--seconds", type=float, default=0.05, help="how long to sample each contestant in each row (0.05)")
     add("--unverified", action="store_true", help="skip the comparison with exact results, while tuning")
@@ -96,6 +100,22 @@ def measure(row: Row, arguments: argparse.Namespace, peers: list[str], on_gpu: b
     return Line(text, ours[0] / theirs[best], None in ours, (("cltally", ours[0]), *shown.items()))
 
 
+def first_call(family: str, name: str, arguments: argparse.Namespace, on_gpu: bool) -> float | None:
+    row = next(row for row in rows_of(family, arguments, on_gpu) if row.name == name)
+    return time_first_call(row.prepare(), on_gpu, not arguments.unverified)
+
+
+def measure_first_call(row: Row, family: str, arguments: argparse.Namespace, on_gpu: bool) -> Line:
+    with empty_caches(), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        ours = process.submit(first_call, family, row.name, arguments, on_gpu).result()
+    if ours is None:
+        return Line(f"{row.name:62}    WRONG", None, True)
+    if arguments.record:
+        device = cltally.current_queue().device
+        record(arguments.record, Figure("first call", device.kind, device.name, row.name, ours))
+    return Line(f"{row.name:62}{ours:9.0f}", None, False)
+
+
 def record_line(line: Line, row: Row, family: str, arguments: argparse.Namespace) -> None:
     if not arguments.record or not line.times:
         return
@@ -114,13 +134,17 @@ def main() -> int:
     usual = ("torch", "cupy") if on_gpu else ("numpy", "scipy", "pandas")
     suitable = list(filter(importlib.util.find_spec, usual))
     peers = suitable if arguments.peers is None else arguments.peers.split(",")
-    print(f"{device.name}: our microseconds, the best peer's, and ours over theirs")
+    beside = "" if arguments.first_call else ", the best peer's, and ours over theirs"
+    print(f"{device.name}: our microseconds{beside}")
     is_wrong = False
     for family in arguments.family or FAMILIES:
         lines = []
         for row in rows_of(family, arguments, on_gpu):
             if arguments.rows.search(row.name):
-                lines.append(measure(row, arguments, peers, on_gpu))
+                if arguments.first_call:
+                    lines.append(measure_first_call(row, family, arguments, on_gpu))
+                else:
+                    lines.append(measure(row, arguments, peers, on_gpu))
                 print(lines[-1].text, flush=True)
                 record_line(lines[-1], row, family, arguments)
         is_wrong |= any(line.is_wrong for line in lines)

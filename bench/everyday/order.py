@@ -1,4 +1,4 @@
-"""Medians, the top k, sorts along an axis, and groups."""
+"""Selects, sorts, medians, the top k and groups."""
 
 from __future__ import annotations
 
@@ -30,6 +30,34 @@ def _some_rows(array: NDArray[Any], axis: int) -> NDArray[Any]:
     rows = np.moveaxis(array, axis, -1)
     rows = rows.reshape(-1, rows.shape[-1])
     return rows[:: len(rows) // 16 + 1]
+
+
+def select(size: int) -> Row:
+    def prepare() -> Trial:
+        x, mask = values((size,)), indices(size, 2) == 0
+        peers: dict[str, Call] = {
+            "numpy": lambda x, mask: np.compress(mask, x),
+            "torch": lambda x, mask: x[mask],
+            "cupy": lambda x, mask: x[mask],
+        }
+        return Trial([x, mask], cltally.select, peers, lambda found: np.array_equal(found, x[mask]))
+
+    return Row(f"{_name('select by mask', (size,), 0, 'f4')} half", prepare)
+
+
+def sort(size: int, below: int | None = None) -> Row:
+    def prepare() -> Trial:
+        x = indices(size, below) if below else values((size,))
+        peers: dict[str, Call] = {
+            "numpy": np.sort,
+            "torch": lambda x: x.sort(),
+            "cupy": lambda x: importlib.import_module("cupy").sort(x),
+        }
+        return Trial([x], cltally.sort, peers, lambda found: np.array_equal(found, np.sort(x)))
+
+    return Row(
+        _name("sort", (size,), 0, "i8" if below else "f4") + (f" below {below}" if below else ""), prepare
+    )
 
 
 def median(shape: Shape, axis: int = 0, dtype: str = "f4") -> Row:
@@ -85,6 +113,8 @@ def argsort(shape: Shape, axis: int, dtype: str = "f4") -> Row:
             "numpy": lambda x: x.argsort(axis, kind="stable"),
             "torch": lambda x: x.argsort(dim=axis, stable=True),
         }
+        if len(shape) == 1:
+            peers["cupy"] = lambda x: x.argsort()
         right = _some_rows(x, axis).argsort(kind="stable")
         return Trial(
             [x],
@@ -130,6 +160,10 @@ def everyday(on_gpu: bool) -> list[Row]:
     along = [((size // length, length), 1) for length in (16, 1024, 8192, 1 << 17)]
     along += [((length, size // length), 0) for length in (32, 1024)]
     return [
+        select(size),
+        sort(size),
+        sort(size, below=1_000_000),
+        argsort((size // 4,), 0),
         median((size,)),
         median((size,), dtype="f8"),
         *(median(shape, axis) for shape, axis in along),

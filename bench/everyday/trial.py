@@ -68,6 +68,18 @@ def time_ours(trial: Trial, tuning: str, on_gpu: bool, seconds: float, verify: b
         return median_microseconds(lambda: trial.ours(*arrays), cltally.finish, seconds)
 
 
+def time_first_call(trial: Trial, on_gpu: bool, verify: bool) -> float | None:
+    """With the device open and the arrays on it. None if the result is wrong."""
+    with cltally.Queue():
+        arrays = [cltally.asarray(each) for each in trial.arrays] if on_gpu else trial.arrays
+        cltally.finish()
+        start = time.perf_counter()
+        result = trial.ours(*arrays)
+        cltally.finish()
+        elapsed = time.perf_counter() - start
+        return None if verify and not trial.is_right(np.asarray(result)) else 1e6 * elapsed
+
+
 def time_on_tensors(trial: Trial, seconds: float, verify: bool) -> float | None:
     """Of our call on PyTorch's CUDA tensors. None if the result is wrong."""
     torch = importlib.import_module("torch")
