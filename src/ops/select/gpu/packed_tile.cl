@@ -1,31 +1,6 @@
 #pragma once
-// What the single-pass selects share. A tile's items are packed in local memory while the earlier tiles
-// report, and then written in coalesced runs. With BOTH_SIDES the rest is counted too.
-#include "select/mark.cl"
-
-#if LONG_INPUT
-#define COUNT ulong
-#else
-#define COUNT uint
-#endif
-#if BOTH_SIDES
-typedef PASTE(COUNT, 2) Carry;
-#else
-typedef COUNT Carry;
-#endif
-
-INLINE Carry share_of_tile(const Operands* op, ulong start) {
-  term_t x[ITEMS];
-  total_t unused = no_highest();
-  const uint present = term_load_tile(op, start, start + TILE, x);
-  const uint kept = mark_tile(op, start, x, present, &unused);
-#if BOTH_SIDES
-  return (Carry)(popcount(kept), popcount(present ^ kept));
-#else
-  return popcount(kept);
-#endif
-}
-#include "collectives/look_back.cl"
+// A tile's items are packed in local memory while the earlier tiles report, and then written in coalesced runs.
+#include "select/gpu/marked_tile.cl"
 
 typedef struct {
   term_t elements[HAS_TESTED_COLUMNS ? TILE : 1];

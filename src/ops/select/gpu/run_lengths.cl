@@ -41,35 +41,24 @@ INLINE void write_runs(const Operands* op, uint counts, ulong first_slot, ulong 
 }
 
 #if NVIDIA
-#if LONG_INPUT
-typedef ulong Carry;
-#else
-typedef uint Carry;
-#endif
-#include "collectives/look_back.cl"
+#define BOTH_SIDES 0
+#include "select/gpu/marked_tile.cl"
 
 KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* tile_state, uint ahead, ulong capacity,
                     global Spill* spills) {
   const Operands op = OPERANDS;
-  const TileState state = open_tile_state(tile_state);
   local LookBackSpace look_back_space;
   local RunSpace space;
-
-  const ulong start = (ulong)group_id() * TILE;
   term_t x[ITEMS];
-  const uint present = term_load_tile(&op, start, n, x);
-  const uint heads = run_heads(&op, start, x, present);
+  total_t unused;
+  const MarkedTile tile = open_tile(&op, n, tile_state, x, &unused);
   uint ranks[ROWS];
-  const uint counts = rank_both(heads, present, ranks, &space.scan);
-  post_tile(state, first_count(counts));
-  if (ahead != 0) term_prefetch_tile(&op, start + ahead, n);
-  local_barrier();
+  const uint counts = rank_both(tile.kept, tile.present, ranks, &space.scan);
+  post_counts(&op, &tile, first_count(counts), n, ahead);
 
-  pack_runs(x, heads, present, ranks, &space);
-  const ulong first_slot = carry_into_tile(&op, state, first_count(counts), &look_back_space);
-  if (local_id() == 0 && group_id() == group_count() - 1) {
-    *needed_at(&op, 0) = first_slot + first_count(counts);
-  }
+  pack_runs(x, tile.kept, tile.present, ranks, &space);
+  const ulong first_slot = carry_into_tile(&op, tile.state, first_count(counts), &look_back_space);
+  if (reports_needed()) *needed_at(&op, 0) = first_slot + first_count(counts);
   write_runs(&op, counts, first_slot, capacity, &space, spills + group_id());
 }
 #else

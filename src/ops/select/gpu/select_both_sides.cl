@@ -7,35 +7,29 @@ DEFINE_WRITE(write_rest, TESTED_REST_COLUMNS, OTHER_REST_COLUMNS)
 KERNEL select_tiles(OPERAND_PARAMETERS, ulong n, global ulong* tile_state, uint ahead, ulong capacity,
                     ulong rest_capacity) {
   const Operands op = OPERANDS;
-  const TileState state = open_tile_state(tile_state);
   local LookBackSpace look_back_space;
   local PackingSpace space;
-
-  const ulong start = (ulong)group_id() * TILE;
   term_t x[ITEMS];
-  total_t unused = no_highest();
-  const uint present = term_load_tile(&op, start, n, x);
-  const uint kept = mark_tile(&op, start, x, present, &unused);
+  total_t unused;
+  const MarkedTile tile = open_tile(&op, n, tile_state, x, &unused);
   uint ranks[ROWS];
-  const uint both = rank_both(kept, present ^ kept, ranks, &space.scan);
+  const uint both = rank_both(tile.kept, tile.present ^ tile.kept, ranks, &space.scan);
   const Carry counts = (Carry)(first_count(both), second_count(both));
-  post_tile(state, counts);
-  if (ahead != 0) term_prefetch_tile(&op, start + ahead, n);
-  local_barrier();
+  post_counts(&op, &tile, counts, n, ahead);
 
   UNROLLED for (uint row = 0; row < ROWS; ++row) {
     uint next_match = first_count(ranks[row]);
     uint next_other = first_count(both) + second_count(ranks[row]);
     UNROLLED for (uint k = row * PACKET; k < (row + 1) * PACKET; ++k) {
-      if (!has_bit(present, k)) continue;
-      pack_item(&space.packed, has_bit(kept, k) ? next_match++ : next_other++, x, k);
+      if (!has_bit(tile.present, k)) continue;
+      pack_item(&space.packed, has_bit(tile.kept, k) ? next_match++ : next_other++, x, k);
     }
   }
-  const Carry slots = carry_into_tile(&op, state, counts, &look_back_space);
-  if (local_id() == 0 && group_id() == group_count() - 1) {
+  const Carry slots = carry_into_tile(&op, tile.state, counts, &look_back_space);
+  if (reports_needed()) {
     *needed_at(&op, 0) = slots.x + counts.x;
     *rest_needed_at(&op, 0) = slots.y + counts.y;
   }
-  write_matching(&op, start, &space.packed, 0, fitting(slots.x, counts.x, capacity), slots.x);
-  write_rest(&op, start, &space.packed, counts.x, fitting(slots.y, counts.y, rest_capacity), slots.y);
+  write_matching(&op, tile.start, &space.packed, 0, fitting(slots.x, counts.x, capacity), slots.x);
+  write_rest(&op, tile.start, &space.packed, counts.x, fitting(slots.y, counts.y, rest_capacity), slots.y);
 }
