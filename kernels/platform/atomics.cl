@@ -57,10 +57,17 @@ INLINE bool claim(local uint* owner, uint unowned, uint claimant) {
   return found == unowned || found == claimant;
 }
 
-// Reads a word that other groups change with atomics. OpenCL 1.2 has no atomic load, but in PTX and on these
-// CPUs a volatile load is one, and unlike a change of nothing it does not take turns.
-INLINE uint peek(volatile global uint* word) {
+// OpenCL 1.2 has no atomic load, but in PTX and on these CPUs a volatile load is one, and unlike a change of
+// nothing it does not take turns.
 #if VOLATILE_IS_ATOMIC || defined(__x86_64__) || defined(__aarch64__)
+#define HAS_ATOMIC_LOADS 1
+#else
+#define HAS_ATOMIC_LOADS 0
+#endif
+
+// Reads a word that other groups change with atomics.
+INLINE uint peek(volatile global uint* word) {
+#if HAS_ATOMIC_LOADS
   return *word;
 #else
   return atomic_or(word, 0u);
@@ -69,7 +76,7 @@ INLINE uint peek(volatile global uint* word) {
 
 #if INT64_ATOMICS
 INLINE ulong peek_long(volatile global ulong* word) {
-#if VOLATILE_IS_ATOMIC || defined(__x86_64__) || defined(__aarch64__)
+#if HAS_ATOMIC_LOADS
   return *word;
 #else
   return atom_add(word, 0ul);
