@@ -30,7 +30,7 @@ KERNEL sort_rows(OPERAND_PARAMETERS, CANDIDATE_PARAMETERS, RANKED_PARAMETERS, ui
   for (uint e = local_id(); e < size; e += GROUP) {
     const uint2 at = coordinates(e, rows.inner != 1, width_bits, batch_bits);
     const Row row = row_at(rows, min(first + at.x, rows.count - 1));
-    entries[(at.x << width_bits) + at.y] = load_entry(&op, from, row, at.y);
+    entries[slot_of((at.x << width_bits) + at.y)] = load_entry(&op, from, row, at.y);
   }
 
   sort_by_network(entries, size, 1 << width_bits);
@@ -38,7 +38,7 @@ KERNEL sort_rows(OPERAND_PARAMETERS, CANDIDATE_PARAMETERS, RANKED_PARAMETERS, ui
     const uint2 at = coordinates(e, input.inner != 1, width_bits, batch_bits);
     const ulong r = first + at.x;
     if (r >= rows.count || at.y >= kept) continue;
-    const long position = tag_of(from, row_at(rows, r), place_of(entries[(at.x << width_bits) + at.y]));
+    const long position = tag_of(from, row_at(rows, r), place_of(entries[slot_of((at.x << width_bits) + at.y)]));
     deliver_ranked(&op, ranked, row_at(input, r), result_row(ranked, r), at.y, position);
   }
 }
