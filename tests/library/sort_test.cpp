@@ -71,6 +71,42 @@ TEST(Sort, IsStableAtEverySize) {
   }
 }
 
+/// Keys that differ only in the `bytes` that have a bit.
+HostArray varying_in(Scalar type, std::uint64_t size, unsigned bytes) {
+  HostArray keys = any_bits(type, size);
+  const std::size_t width = keys.type().size();
+  for (std::uint64_t k = 0; k < size * width; ++k) {
+    if ((bytes >> k % width & 1U) == 0) keys.data()[k] = std::byte{0x42};
+  }
+  return keys;
+}
+
+TEST(Sort, BytesThatAreAlikeInAllKeys) {
+  constexpr std::uint64_t size = 3001;
+  const HostArray positions = counting(u32, size);
+  for (unsigned bytes = 0; bytes < 16; ++bytes) {
+    HostArray keys = varying_in(f32, size, bytes);
+    EXPECT_TRUE(sorts_pairs(tiny_queue(), keys, positions, bytes % 3 == 0)) << bytes;
+
+    const AnyArray own_keys = upload(keys, tiny_queue());
+    const AnyArray own_values = upload(positions, tiny_queue());
+    sort_by_key_into(tiny_queue(), own_keys, own_values, own_keys, own_values);
+    EXPECT_TRUE(same(own_keys, keys.take(sorted_order(keys)))) << bytes;
+    EXPECT_TRUE(same(own_values, positions.take(sorted_order(keys)))) << bytes;
+
+    keys.set_bits(bytes % 2 == 0 ? 0 : size - 1, 0x41414141);
+    EXPECT_TRUE(sorts_pairs(tiny_queue(), keys, positions)) << bytes << " and one key unlike the rest";
+  }
+}
+
+TEST(Sort, SmallIntegersOfBothSigns) {
+  for (const Real large : {127, 128, 255, 256, 65'535, 65'536, 16'777'216}) {
+    const HostArray keys = numbers(i32, {5, -1, large, 0, -large, -large - 1, -7}).cycled(1000);
+    for (const bool descending : {false, true})
+      EXPECT_TRUE(sorts_pairs(queue(), keys, counting(u32, 1000), descending)) << large;
+  }
+}
+
 TEST(Sort, ZerosTieAndNaNsComeLast) {
   HostArray keys = numbers(f32, {not_a_number, 0.0L, infinity, -0.0L, 0, -infinity, two_to(-149), 0.0L, -1});
   keys.set_bits(4, 0xff800001);

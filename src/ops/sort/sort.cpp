@@ -1,6 +1,7 @@
 #include "cltally/sort.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include "core/support.hpp"
 #include "core/types.hpp"
 #include "ops/fold/extreme.hpp"
+#include "ops/one_pass.hpp"
 #include "ops/sort/sort.hpp"
 #include "ops/sort/tuning.hpp"
 #include "ops/work.hpp"
@@ -20,33 +22,27 @@ namespace {
 /// See src/ops/sort/digits.cl.
 constexpr std::uint32_t digits = 256;
 
-std::uint32_t digit_flip(Type key, std::uint32_t byte, bool descending) {
-  const bool has_sign = key.is_signed() && !key.is_float() && byte + 1 == key.size();
-  return (has_sign ? digits / 2 : 0) ^ (descending ? digits - 1 : 0);
-}
+/// The keys or the values, and the arrays that they go through. See passes.cl.
+struct Route {
+  Route(Call& call, Node from, const AnyArray* out, unsigned passes)
+      : input(std::move(from)),
+        result(out != nullptr ? *out : call.new_result(input->type, input->size)),
+        odd(passes > 1 ? call.scratch_array(input->type, input->size) : result),
+        even(passes > 2 && !Access::memory(result)->kernels_may_read()
+                 ? call.scratch_array(input->type, input->size)
+                 : result) {}
 
-/// The keys or the values. Passes write to two arrays in turn, and the last writes to the result.
-class Route {
- public:
-  Route(Call& call, Node input, const AnyArray* out, unsigned passes)
-      : input_(std::move(input)),
-        result_(out != nullptr ? *out : call.new_result(input_->type, input_->size)),
-        stops_(passes, result_) {
-    const auto new_stop = [&] { return call.scratch_array(input_->type, input_->size); };
-    const AnyArray spare = passes > 1 ? new_stop() : result_;
-    const AnyArray other = passes > 2 && !Access::memory(result_)->kernels_may_read() ? new_stop() : result_;
-    for (unsigned pass = 0; pass + 1 < passes; ++pass)
-      stops_[pass] = (passes - pass) % 2 == 0 ? spare : other;
+  void add_to(Program& program, const char* input_name, const std::string& name) const {
+    // Only `even` may be unaligned, so what suits it suits both.
+    program.input(input_name, input).input("moved_" + name, node_of(even));
+    program.stored_output("sorted_" + name, {result});
+    program.stored_output("odd_" + name, {odd}).stored_output("even_" + name, {even});
   }
 
-  [[nodiscard]] Node from(unsigned pass) const { return pass == 0 ? input_ : node_of(stops_[pass - 1]); }
-  [[nodiscard]] const AnyArray& to(unsigned pass) const { return stops_[pass]; }
-  [[nodiscard]] const AnyArray& result() const { return result_; }
-
- private:
-  Node input_;
-  AnyArray result_;
-  std::vector<AnyArray> stops_;
+  Node input;
+  AnyArray result;
+  AnyArray odd;
+  AnyArray even;
 };
 
 /// For SortSpace in src/ops/sort/gpu/sort.cl.
@@ -57,48 +53,56 @@ Shape sort_shape(const Call& call, const KernelTuning& tuning, std::size_t wides
   return shape_for(call, tuning, widest, need);
 }
 
+/// See Sort in passes.cl.
+struct Passes {
+  unsigned launches;
+  bool are_even;
+  bool descending;
+};
+
 /// `present` gets the number of keys that are not absent.
-void run_passes(Call& call, const Route& keys, const std::optional<Route>& values, unsigned passes,
-                bool descending, const Buffer& present) {
-  const std::uint64_t n = keys.result().size();
-  const std::size_t key_size = keys.result().type().size();
-  const bool is_long = n > UINT32_MAX;
+void run_passes(Call& call, const Route& keys, const std::optional<Route>& values, Passes passes,
+                const Buffer& present) {
+  const std::uint64_t n = keys.result.size();
+  const std::size_t key_size = keys.result.type().size();
+  const bool looks_back = call.path() == Path::nvidia;
   const bool is_cpu = call.path() == Path::cpu;
+  // A look-back's words have two bits of tag.
+  const bool is_long = n > (looks_back ? UINT32_MAX / 4 : UINT32_MAX);
   const std::size_t slot_size = is_long ? 8 : 4;
-  const KernelTuning tuning = sort_tuning(call.tuning(), call.path());
+  const KernelTuning tuning = sort_tuning(call.tuning(), call.path(), values.has_value());
   const Shape shape = sort_shape(
-      call, tuning, std::max(key_size, values ? bits_type(values->result().type()).size() : 0), slot_size);
+      call, tuning, std::max(key_size, values ? bits_type(values->result.type()).size() : 0), slot_size);
   const Chunks chunks = split(call, n, shape, tuning);
-  const auto chunk_count = static_cast<std::uint32_t>(chunks.count);
-  const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, shape.tile()), 1);
+  const std::uint64_t tiles = tile_count(n, shape);
 
-  const Buffer counts = call.scratch(chunks.count * digits * slot_size);
-  const Buffer totals = call.scratch(digits * slot_size);
-  const Buffer before_tiles = is_cpu ? nullptr : call.scratch(tiles * digits * sizeof(std::uint32_t));
-  for (unsigned pass = 0; pass < passes; ++pass) {
-    Program program(shape);
-    program.input("term", keys.from(pass)).output("sorted_keys", {keys.to(pass)});
-    if (values) program.input("value", values->from(pass)).stored_output("sorted_values", {values->to(pass)});
-    program.define("WITH_VALUES", values.has_value()).define("LONG_INPUT", is_long);
-    program.file(is_cpu ? "sort/cpu/sort.cl" : "sort/gpu/sort.cl");
-
-    const auto byte = static_cast<std::uint32_t>(pass % key_size);
-    const std::uint32_t flip = digit_flip(keys.result().type(), byte, descending);
-    const Buffer remaining = pass == 0 ? nullptr : present;
-    const Buffer moved = pass == 0 ? present : nullptr;
+  const std::uint64_t counted = digits * (looks_back ? key_size : 1);
+  const Buffer varying = call.scratch((1 + chunks.count) * sizeof(std::uint32_t));
+  const Buffer counts = call.scratch(chunks.count * counted * slot_size);
+  const Buffer totals = call.scratch(counted * slot_size);
+  const Buffer of_tiles = is_cpu ? nullptr : call.scratch(tiles * digits * slot_size);
+  Program program(shape);
+  keys.add_to(program, "term", "keys");
+  if (values) values->add_to(program, "value", "values");
+  program.define({{"WITH_VALUES", values.has_value()},
+                  {"LONG_INPUT", is_long},
+                  {"KEYS_MAY_BE_ABSENT", keys.input->may_have_absent()}});
+  program.file(is_cpu ? "sort/cpu/sort.cl" : "sort/gpu/sort.cl");
+  for (unsigned pass = 0; pass < passes.launches; ++pass) {
+    const std::array<std::uint64_t, 7> sort = {
+        n, chunks.length, chunks.count, pass, passes.launches, passes.are_even, passes.descending};
     const auto launch = [&](const char* kernel, std::uint64_t groups, const auto&... extra) {
-      call.launch(program, kernel, groups, n, remaining, byte, extra...);
+      call.launch(program, kernel, groups, Words(sort), present, varying, counts, of_tiles, extra...);
     };
+    if (pass == 0 || !looks_back) {
+      launch("count_digits", chunks.count);
+      call.launch(program, "scan_digits", counted, static_cast<std::uint32_t>(chunks.count), counts, totals,
+                  pass == 0 ? varying : nullptr);
+    }
     if (is_cpu) {
-      launch("count_digits", chunks.count, chunks.length, counts);
-      call.launch(program, "scan_digits", digits, chunk_count, counts, totals);
-      launch("move_by_digit", chunks.count, flip, chunks.length, counts, totals, moved);
+      launch("move_by_digit", chunks.count, totals);
     } else {
-      launch("count_digits", chunks.count, chunks.length, counts, before_tiles);
-      call.launch(program, "scan_digits", digits, chunk_count, counts, totals);
-      launch("move_by_digit", tiles, flip, static_cast<std::uint32_t>(chunks.length / shape.tile()),
-             chunk_count, counts, totals, moved, before_tiles,
-             values ? 0 : prefetch_distance(call, *keys.from(pass)) / 2);
+      launch("move_by_digit", tiles, totals, prefetch_distance(call, *keys.input) / 4);
     }
   }
 }
@@ -133,22 +137,24 @@ std::vector<AnyArray> run_sort(const Queue& queue, const std::vector<Sortable>& 
   std::optional<Call> in_progress(std::in_place, queue, options.after);
   Call& call = *in_progress;
   for (const Sortable& part : parts) call.reads(node_of(part.input), part.input_name);
+  bool in_place = false;
   for (const Sortable& part : parts) {
-    if (part.out != nullptr) call.writes(*part.out, part.out_name, Use::in_place);
+    if (part.out == nullptr) continue;
+    call.writes(*part.out, part.out_name, Use::in_place);
+    for (const Sortable& read : parts) in_place |= is_in_place(*node_of(read.input), *part.out);
   }
 
-  // No pass can work in place, so for that a byte's one pass runs twice.
-  const auto passes =
-      static_cast<unsigned>(std::max<std::size_t>(keys.input.type().size(), keys.out != nullptr ? 2 : 1));
+  // No pass can work in place, so for that their number must be even.
+  const auto passes = static_cast<unsigned>(round_up(keys.input.type().size(), in_place ? 2 : 1));
   const Route key_route(call, rows, keys.out, passes);
   std::optional<Route> value_route;
   if (parts.size() > 1) value_route.emplace(call, node_of(parts.back().input), parts.back().out, passes);
   check_ids(call);
   const AnyArray present = call.new_result(Scalar::u64, 1);
-  run_passes(call, key_route, value_route, passes, options.descending, Access::memory(present));
+  run_passes(call, key_route, value_route, {passes, in_place, options.descending}, Access::memory(present));
 
-  std::vector<AnyArray> results = {call.finish(key_route.result())};
-  if (value_route) results.push_back(call.finish(value_route->result()));
+  std::vector<AnyArray> results = {call.finish(key_route.result)};
+  if (value_route) results.push_back(call.finish(value_route->result));
   if (!rows->leaves_out()) return results;
 
   // Only the device knows how long the results are. The queue must be free while we wait for it.
@@ -173,7 +179,7 @@ Sorted sort_in_scratch(Call& call, const Node& keys, const Node& values, bool de
     sorted.values = call.scratch_array(values->type, values->size);
     value_route.emplace(call, values, &*sorted.values, passes);
   }
-  run_passes(call, Route(call, keys, &sorted.keys, passes), value_route, passes, descending,
+  run_passes(call, Route(call, keys, &sorted.keys, passes), value_route, {passes, false, descending},
              Access::memory(sorted.present));
   return sorted;
 }

@@ -5,6 +5,6 @@
 
 namespace cltally::detail {
 
-KernelTuning sort_tuning(const Tuning& tuning, Path path);
+KernelTuning sort_tuning(const Tuning& tuning, Path path, bool with_values);
 
 }  // namespace cltally::detail

@@ -12,7 +12,6 @@ INLINE bool is_last_of(uint peers) { return (peers & -2 * member_bit()) == 0; }
 
 // Where this work-item's key k lies in the tile.
 INLINE uint key_offset(uint k) { return team_id() * (TEAM * ITEMS) + local_id() % TEAM + k * TEAM; }
-INLINE bool is_within(uint k, uint size) { return size == TILE || key_offset(k) < size; }
 
 typedef struct {
   // First how many keys have each digit, and then the next place for one.
@@ -53,21 +52,22 @@ INLINE uint in_all_three(uint a, uint b, uint c) {
 
 INLINE void warp_barrier(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
 
-// All work-items call this together. `is_whole` promises that every key is present.
-INLINE uint take_place(local Team* team, uint digit, bool present, bool is_whole) {
-  uint peers = is_whole ? ~0u : lanes_agreeing(present, 1);
+// All work-items call this together. What lies past the input's end takes places too, which does no harm
+// since it comes last.
+INLINE uint take_place(local Team* team, uint digit, bool present) {
+  uint peers = KEYS_MAY_BE_ABSENT ? lanes_agreeing(present, 1) : ~0u;
   UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 4) {
     const uint low = lanes_agreeing(digit, bit);
     peers = in_all_three(peers, low, lanes_agreeing(digit, 2 * bit));
   }
   const uint place = team->cursors[digit] + popcount(peers & (member_bit() - 1));
   warp_barrier();
-  if (present && is_last_of(peers)) team->cursors[digit] = place + 1;
+  if ((present || !KEYS_MAY_BE_ABSENT) && is_last_of(peers)) team->cursors[digit] = place + 1;
   warp_barrier();
   return place;
 }
 #else
-INLINE uint take_place(local Team* team, uint digit, bool present, bool is_whole) {
+INLINE uint take_place(local Team* team, uint digit, bool present) {
   if (present) atomic_or(&team->peers[digit], member_bit());
   local_barrier();
   const uint peers = team->peers[digit];

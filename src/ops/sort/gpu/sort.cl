@@ -1,6 +1,7 @@
 // A radix sort's pass in which a group puts a tile in digit order in local memory, so that each digit's
 // keys are written as one run. Neighbouring tiles run together, and their runs meet in the cache.
-#include "sort/gpu/counts.cl"
+#include "sort/gpu/census.cl"
+#include "sort/gpu/count.cl"
 #include "sort/gpu/ranks.cl"
 
 typedef struct {
@@ -16,156 +17,159 @@ typedef struct {
   } tile;
 } SortSpace;
 
-// What scan_digits and count_digits found, from this tile's point of view.
-typedef struct {
-  const global Slot* totals;
-  const global Slot* before_chunk;
-  uint chunks;
-  const global uint* before_tile;
-} Census;
-
 #define DIGITS_EACH ((DIGITS + GROUP - 1) / GROUP)
+#define OVER_OWN_DIGITS UNROLLED for (uint k = 0; k < DIGITS_EACH && local_id() < DIGITS; ++k)
 INLINE uint own_digit(uint k, uint flip) { return (local_id() * DIGITS_EACH + k) % DIGITS ^ flip; }
 
 // One scan serves two counts: a tile's in these low bits, and the whole input's above them.
 #define PLACE_BITS 16
 
-// Turns the teams' counts into cursors and fills in the shifts. Returns both counts of keys.
-INLINE ulong lay_out_tile(Census census, uint flip, local SortSpace* space) {
+// Turns the teams' counts into cursors, and fills in the shifts as if this were the first tile. `own` gets the tile's
+// counts of this work-item's digits. Returns both counts of keys.
+INLINE ulong lay_out_tile(Census census, uint flip, uint* own, local SortSpace* space) {
   ulong counts[DIGITS_EACH];
-  Slot earlier_tiles[DIGITS_EACH];
-  UNROLLED for (uint k = 0; k < DIGITS_EACH; ++k) {
-    const uint digit = own_digit(k, flip);
-    counts[k] = (ulong)census.totals[digit] << PLACE_BITS;
-    earlier_tiles[k] = census.before_chunk[digit * census.chunks] + census.before_tile[digit];
-  }
+  OVER_OWN_DIGITS counts[k] = (ulong)census.totals[own_digit(k, flip)] << PLACE_BITS;
   local_barrier();
 
-  const bool has_digits = local_id() < DIGITS;
   ulong share = 0;
-  UNROLLED for (uint k = 0; k < DIGITS_EACH && has_digits; ++k) {
-    uint count = 0;
-    UNROLLED for (uint t = 0; t < TEAMS; ++t) count += space->teams[t].cursors[own_digit(k, flip)];
-    counts[k] += count;
+  OVER_OWN_DIGITS {
+    own[k] = 0;
+    UNROLLED for (uint t = 0; t < TEAMS; ++t) own[k] += space->teams[t].cursors[own_digit(k, flip)];
+    post_count(census, own_digit(k, flip), own[k]);
+    counts[k] += own[k];
     share += counts[k];
   }
   ulong total;
   ulong before = group_exclusive_scan(share, &total, &space->tile.scan);
-  UNROLLED for (uint k = 0; k < DIGITS_EACH && has_digits; before += counts[k++]) {
+  OVER_OWN_DIGITS {
     const uint digit = own_digit(k, flip);
     uint place = (ushort)before;
-    space->shifts[digit] = (Slot)(before >> PLACE_BITS) + earlier_tiles[k] - place;
+    space->shifts[digit] = (Slot)(before >> PLACE_BITS) - place;
     UNROLLED for (uint t = 0; t < TEAMS; ++t) {
       const uint count = space->teams[t].cursors[digit];
       space->teams[t].cursors[digit] = place;
       place += count;
     }
+    before += counts[k];
   }
   local_barrier();
   return total;
 }
 
-// This work-item's keys of the `size` from `start`, and a bit for each that is present.
-INLINE uint load_keys(const Operands* op, ulong start, uint size, term_t* keys) {
-  uint present = 0;
-  UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-    keys[k] = 0;
-    if (is_within(k, size)) present |= (uint)term_load(op, start + key_offset(0) + k * TEAM, keys + k) << k;
+// Loads those of this work-item's items of the tile that have a bit in `wanted`, and notes which are absent.
+#define LOAD_ITEMS(load, op, wanted, items, absent)                          \
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) {                                \
+    const ulong i = (ulong)group_id() * TILE + key_offset(0) + k * TEAM;     \
+    if (has_bit(wanted, k)) absent |= (uint)!load(op, i, items + k) << k;    \
   }
-  return present;
+
+// Returns a bit for each that is present. Those past the end are 0.
+INLINE uint load_keys(const Operands* op, Pass pass, term_t* keys) {
+  const uint size = min(sub_sat(pass.length, (ulong)group_id() * TILE), (ulong)TILE);
+  const uint count = min((sub_sat(size, key_offset(0)) + TEAM - 1) / TEAM, (uint)ITEMS);
+  const uint within = (1ul << count) - 1;
+  uint absent = 0;
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) keys[k] = 0;
+  if (pass.is_first) {
+    LOAD_ITEMS(term_load, op, within, keys, absent)
+  } else {
+    LOAD_ITEMS(moved_keys_load, op, within, keys, absent)
+  }
+  return within & ~absent;
 }
 
 // Also notes their places, two to a word.
-INLINE void place_keys(const term_t* keys, uint present, uint byte, uint* places, local SortSpace* space,
-                       bool is_whole) {
+INLINE void place_keys(const term_t* keys, uint present, uint byte, uint* places, local SortSpace* space) {
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-    const bool has_key = is_whole || has_bit(present, k);
-    const uint place = take_place(&space->teams[team_id()], digit_again(keys[k], byte), has_key, is_whole);
-    if (has_key) space->tile.keys[place] = keys[k];
+    const uint place = take_place(&space->teams[team_id()], digit_again(keys[k], byte), has_bit(present, k));
+    if (has_bit(present, k)) space->tile.keys[place] = keys[k];
     places[k / 2] |= place << k % 2 * PLACE_BITS;
   }
 }
 
-// Writes the `count` keys that are in place, and then sends the values the same way.
-INLINE void write_tile(const Operands* op, ulong start, uint count, uint present, const uint* places,
-                       uint byte, local SortSpace* space) {
-  // Four to a word, to save registers.
-  uint digits[(ITEMS + 3) / 4] = {0};
+// Writes the `count` keys that are in place, and notes their digits, four to a word.
+INLINE void write_keys(const Operands* op, uint count, uint byte, uint* digits, local SortSpace* space) {
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
     const uint place = k * GROUP + local_id();
-    if (count != TILE && place >= count) continue;
     const term_t key = space->tile.keys[place];
     const uint digit = digit_of(key, byte);
-    *sorted_keys_at(op, (Slot)(space->shifts[digit] + place)) = key;
+    const Slot slot = space->shifts[digit] + place;
+    if (place < count) sorted_keys_store(op, slot, key);
     digits[k / 4] |= digit << k % 4 * DIGIT_BITS;
   }
+}
 
 #if WITH_VALUES
+INLINE void load_values(const Operands* op, Pass pass, uint present, value_t* values) {
+  uint unused = 0;
+  if (pass.is_first) {
+    LOAD_ITEMS(value_load, op, present, values, unused)
+  } else {
+    LOAD_ITEMS(moved_values_load, op, present, values, unused)
+  }
+}
+
+// Sends them the way that their keys went.
+INLINE void write_values(const Operands* op, const value_t* values, uint count, uint present, const uint* places,
+                         const uint* digits, local SortSpace* space) {
   local_barrier();
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-    if (!has_bit(present, k)) continue;
-    value_t value;
-    value_load(op, start + key_offset(0) + k * TEAM, &value);
-    space->tile.values[places[k / 2] >> k % 2 * PLACE_BITS & 0xffff] = value;
+    if (has_bit(present, k)) space->tile.values[places[k / 2] >> k % 2 * PLACE_BITS & 0xffff] = values[k];
   }
   local_barrier();
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
     const uint place = k * GROUP + local_id();
-    if (count != TILE && place >= count) continue;
-    const uint digit = (digits[k / 4] >> k % 4 * DIGIT_BITS) % DIGITS;
-    sorted_values_store(op, (Slot)(space->shifts[digit] + place), space->tile.values[place]);
+    const Slot slot = space->shifts[(digits[k / 4] >> k % 4 * DIGIT_BITS) % DIGITS] + place;
+    const value_t value = space->tile.values[place];
+    if (place < count) sorted_values_store(op, slot, value);
   }
+}
 #endif
-}
 
-// Moves the `size` elements from `start`, and returns how many keys the whole pass moves.
-INLINE ulong move_tile(const Operands* op, ulong start, uint size, uint byte, uint flip, Census census,
-                       local SortSpace* space) {
-  term_t keys[ITEMS];
-  const uint present = load_keys(op, start, size, keys);
-  clear_teams(space->teams);
-  local_barrier();
-  count_keys(keys, present, byte, space->teams[team_id()].cursors);
-  const ulong totals = lay_out_tile(census, flip, space);
-
-  uint places[(ITEMS + 1) / 2] = {0};
-  const bool is_whole = NVIDIA && !warp_any(present != ALL_ITEMS);
-  if (is_whole) {
-    place_keys(keys, present, byte, places, space, true);
-  } else {
-    place_keys(keys, present, byte, places, space, false);
-  }
-  local_barrier();
-
-  const uint count = (ushort)totals;
-  if (NVIDIA && size == TILE && count == TILE) {
-    write_tile(op, start, TILE, ALL_ITEMS, places, byte, space);
-  } else {
-    write_tile(op, start, count, present, places, byte, space);
-  }
-  return totals >> PLACE_BITS;
-}
-
-KERNEL move_by_digit(OPERAND_PARAMETERS, ulong n, const global ulong* remaining, uint byte, uint flip,
-                     uint tiles_per_chunk, uint chunks, const global Slot* counts, const global Slot* totals,
-                     global ulong* moved, const global uint* before_tiles, uint ahead) {
-  const Operands op = OPERANDS;
-  local SortSpace space;
+// Asks for a later tile's keys, and for this one's values.
+INLINE void look_ahead(const Operands* op, Pass pass, ulong n, uint ahead) {
   const ulong start = (ulong)group_id() * TILE;
-  const Census census = {totals, counts + group_id() / tiles_per_chunk, chunks,
-                         before_tiles + (ulong)group_id() * DIGITS};
-  const uint size = min(sub_sat(length_of_pass(n, remaining), start), (ulong)TILE);
-  if (ahead != 0) term_prefetch_tile(&op, start + ahead, n);
+  pass.is_first ? term_prefetch_tile(op, start + ahead, n) : moved_keys_prefetch_tile(op, start + ahead, n);
 #if WITH_VALUES
-  value_prefetch_tile(&op, start, n);
+  pass.is_first ? value_prefetch_tile(op, start, n) : moved_values_prefetch_tile(op, start, n);
 #endif
+}
 
-  // NVIDIA's path gets a copy without bounds checks. Other compilers are slow over branches with barriers.
-  ulong total;
-  if (NVIDIA && size == TILE) {
-    total = move_tile(&op, start, TILE, byte, flip, census, &space);
-  } else {
-    total = move_tile(&op, start, size, byte, flip, census, &space);
+KERNEL move_by_digit(PASS_PARAMETERS, const global Slot* totals, uint ahead) {
+  Operands op = OPERANDS;
+  local SortSpace space;
+  const Pass pass = find_pass(&op, sort, present, *varying);
+  RETURN_IF_IDLE(pass.is_idle);
+  const Census census = census_of(sort, pass, totals, counts, of_tiles);
+
+  // Count the tile's digits, and tell the later tiles.
+  term_t keys[ITEMS];
+  const uint loaded = load_keys(&op, pass, keys);
+  look_ahead(&op, pass, sort.n, ahead);
+  clear_teams(space.teams);
+  local_barrier();
+  count_keys(keys, loaded, pass.byte, space.teams[team_id()].cursors);
+  uint own[DIGITS_EACH];
+  const ulong both_counts = lay_out_tile(census, pass.flip, own, &space);
+  if (pass.is_first && group_id() == 0 && local_id() == 0) *present = both_counts >> PLACE_BITS;
+
+  // Put the keys in order, by when the earlier tiles have told theirs.
+  uint places[(ITEMS + 1) / 2] = {0};
+  place_keys(keys, loaded, pass.byte, places, &space);
+#if WITH_VALUES
+  value_t values[ITEMS];
+  load_values(&op, pass, loaded, values);
+#endif
+  OVER_OWN_DIGITS {
+    const uint digit = own_digit(k, pass.flip);
+    space.shifts[digit] += count_earlier(census, digit, own[k]);
   }
-  if (moved != 0 && group_id() == 0 && local_id() == 0) *moved = total;
+  local_barrier();
+
+  const uint count = (ushort)both_counts;
+  uint digits[(ITEMS + 3) / 4] = {0};
+  write_keys(&op, count, pass.byte, digits, &space);
+#if WITH_VALUES
+  write_values(&op, values, count, loaded, places, digits, &space);
+#endif
 }
