@@ -86,6 +86,7 @@ void shrink(Tuning& tuning, Path path) {
   tuning.min_chunk = 1;
   tuning.max_short_sum = 64;
   tuning.long_segment = 8;
+  tuning.min_late_survey = 256;
   tuning.block = 16;
   tuning.span_bytes = 512;
   tuning.min_uncached_bytes = 4U << 10U;

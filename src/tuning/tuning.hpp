@@ -51,6 +51,8 @@ struct Tuning {
   /// For tests: every tile whose number this divides tells the others nothing, as if it never ran.
   std::uint64_t silent_tiles = 0;
   std::uint64_t long_segment = 64;
+  /// With this many segments, the tiles check the offsets. See src/ops/fold/survey_offsets.cl.
+  std::uint64_t min_late_survey = 1U << 23U;
   /// The most terms for which an exact sum has a kernel that needs no second launch.
   std::uint64_t max_short_sum = 1U << 23U;
   /// The fewest elements worth a group of their own.

@@ -250,6 +250,35 @@ TEST(Segments, BadOffsetsAreReported) {
   }
 }
 
+// So many that a GPU's tiles check them.
+TEST(Segments, OneOddOffsetAmongMany) {
+  constexpr std::uint64_t size = 2000;
+  const HostArray terms = sample(f32, size);
+  const AnyArray values = upload(terms, tiny_queue());
+  const auto sums = [&](const HostArray& offsets) {
+    return reduce_segments(tiny_queue(), values, Segments::by_offsets(upload(offsets, tiny_queue())));
+  };
+  for (const std::uint64_t position : {0, 1, 255, 256, 257, 1000, 1999, 2000}) {
+    for (const std::uint64_t bad : {0x7fffffffU, 0xffffffffU}) {
+      HostArray offsets = counting(i32, size + 1);
+      offsets.set_bits(position, bad);
+      EXPECT_TRUE(reports_bad_index(offsets, position, [&] { sums(offsets).wait(); })) << position;
+    }
+    for (const std::uint64_t empties : {0, 1, 700}) {
+      std::vector<Real> offsets = {0};
+      std::vector<Real> expected;
+      for (std::uint64_t k = 0; k <= size; ++k) {
+        offsets.insert(offsets.end(), k == position ? empties : 0, k);
+        expected.insert(expected.end(), k == position ? empties : 0, 0);
+        if (k == size) break;
+        offsets.push_back(k + 1);
+        expected.push_back(terms.at(k) + 0);
+      }
+      EXPECT_TRUE(same(sums(numbers(i32, offsets)), numbers(f32, expected))) << position << ", " << empties;
+    }
+  }
+}
+
 TEST(ByKey, CasesThatOtherLibrariesGotWrong) {
   const Queue& on = tiny_queue();
   const Selection run = reduce_by_key(on, upload(filled(i32, 129, 7), on), upload(filled(i32, 129, 1), on));

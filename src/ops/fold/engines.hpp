@@ -50,7 +50,10 @@ class InOrder {
   void run(const Pass& pass);
 
  private:
-  void survey_offsets(const Pass& pass, const Program& program);
+  /// See survey_offsets.cl.
+  enum class Survey : std::uint8_t { whole, search, rest };
+
+  void survey_offsets(const Pass& pass, const Program& program, Survey part);
 
   std::uint64_t n_;
   std::uint64_t row_length_;

@@ -88,19 +88,21 @@ std::uint64_t InOrder::doubt_count(const Call& call) const {
   return (n_ >> doubt_shift_) + 1 + (call.path() == Path::cpu ? n_ / 32 + 1 : 0);
 }
 
-void InOrder::survey_offsets(const Pass& pass, const Program& program) {
+void InOrder::survey_offsets(const Pass& pass, const Program& program, Survey part) {
   Call& call = pass.call;
   const Shape& shape = program.shape();
   const std::uint64_t tiles = tile_count(n_, shape);
   first_shift_ = static_cast<std::uint64_t>(std::countr_zero(shape.tile()));
   const bool has_tiles = call.path() != Path::cpu && (!suits_warps(pass) || pass.accumulator.may_doubt());
-  if (has_tiles) firsts_ = call.scratch((tiles + 1) * sizeof(std::uint64_t));
-  const Chunks chunks =
-      split(call, pass.fold.slots + 1, shape.tile(), 4 * group_limit(call, call.tuning().scan));
+  if (has_tiles && !firsts_) firsts_ = call.scratch((tiles + 2) * sizeof(std::uint64_t));
+  const Chunks chunks = part == Survey::search ? Chunks{0, 1}
+                                               : split(call, pass.fold.slots + 1, shape.tile(),
+                                                       4 * group_limit(call, call.tuning().scan));
   const std::uint64_t searchers = firsts_ ? divide_up(tiles + 1, shape.group) : 0;
   const Buffer worst = call.scratch(sizeof(std::uint32_t), Contents::zeros);
   call.launch(program, "survey_offsets", std::max(chunks.count, searchers), n_, pass.fold.slots,
-              chunks.length, tiles, firsts_, worst);
+              chunks.length, tiles, part == Survey::rest, firsts_, worst);
+  if (part == Survey::search) return;
   call.launch(program, "report_offsets", 1, n_, pass.fold.slots, worst, call.report(FaultKind::offset));
 }
 
@@ -137,7 +139,8 @@ void InOrder::run(const Pass& pass) {
   const std::uint64_t tiles = tile_count(n_, program.shape());
   const Buffer state =
       in_one_pass ? tile_state(call, program, tiles, prefix_size(pass, tail_words)) : nullptr;
-  if (surveys) survey_offsets(pass, program);
+  const bool surveys_late = surveys && in_one_pass && fold.slots >= call.tuning().min_late_survey;
+  if (surveys) survey_offsets(pass, program, surveys_late ? Survey::search : Survey::whole);
 
   const std::array<std::uint64_t, 5> extent = {n_, fold.slots, row_length_, doubt_shift_, first_shift_};
   const auto launch = [&](const char* kernel, std::uint64_t groups, bool writes, const auto&... extra) {
@@ -148,6 +151,7 @@ void InOrder::run(const Pass& pass) {
     const std::uint32_t ahead = prefetch_distance(call, *fold.terms) / (by_keys ? 2 : 1);
     if (pass.tries_first()) launch("fold_tiles", tiles, false, state, ahead);
     launch("fold_tiles", tiles, true, state, ahead);
+    if (surveys_late) survey_offsets(pass, program, Survey::rest);
     return;
   }
 

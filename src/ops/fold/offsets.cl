@@ -19,6 +19,9 @@ INLINE ulong segment_of(const Operands* op, ulong i, ulong low, ulong high) {
   return low;
 }
 
+// See fold/survey_offsets.cl.
+INLINE global uint* call_for_survey(const global ulong* firsts) { return (global uint*)firsts; }
+
 INLINE Outline outline_of(const Operands* op, const Job* job, ulong start, ulong end) {
   const ulong open = clamp(offset_at(op, segment_of(op, end, 0, job->extent.slots)), start, end);
   return (Outline){open > start, open};
@@ -55,17 +58,18 @@ typedef struct {
 
 INLINE Span span_of(const Job* job, ulong start) {
   const uint shift = job->extent.first_shift;
-  const ulong first = job->firsts[start >> shift];
-  const ulong end = max(job->firsts[(sub_sat(min(start + TILE, job->extent.n), 1ul) >> shift) + 1], first);
+  const ulong first = job->firsts[(start >> shift) + 1];
+  const ulong end = max(job->firsts[(sub_sat(min(start + TILE, job->extent.n), 1ul) >> shift) + 2], first);
   return (Span){first, end, min(end - first, (ulong)TILE)};
 }
 
 // A work-item takes this many tasks at once, to keep several loads in flight.
-#define BATCH (NVIDIA ? 4 : 1)
+#define BATCH (NVIDIA ? (IS_SCAN ? 8 : 4) : 1)
 #define NO_TAIL UINT_MAX
 
 // For the tasks from `task` on, a group's width apart: the segments, and where in the tile their tails are.
-INLINE void locate_tails(const Operands* op, Span span, ulong start, uint task, ulong* segments, uint* tails) {
+// Returns whether survey_offsets would find nothing to do among them.
+INLINE bool locate_tails(const Operands* op, Span span, ulong start, uint task, ulong* segments, uint* tails) {
   const bool is_crowded = span.end - span.first > TILE;
   UNROLLED for (uint b = 0; b < BATCH; ++b) segments[b] = span.first + min(task + b * GROUP, span.tasks - 1);
   if (UNLIKELY(is_crowded)) {
@@ -73,13 +77,16 @@ INLINE void locate_tails(const Operands* op, Span span, ulong start, uint task, 
       segments[b] = segment_of(op, start + task + b * GROUP, span.first, span.end - 1);
     }
   }
+  bool are_plain = !is_crowded;
   UNROLLED for (uint b = 0; b < BATCH; ++b) {
     const uint own = task + b * GROUP;
-    const ulong stop = offset_at(op, segments[b] + 1);
+    const ulong begin = offset_at(op, segments[b]), stop = offset_at(op, segments[b] + 1);
+    are_plain &= IS_SCAN ? begin <= stop : begin < stop;
     const ulong tail = stop - 1 - start;
-    const bool has_tail = (offset_at(op, segments[b]) < stop) & (tail < TILE);
+    const bool has_tail = (begin < stop) & (tail < TILE);
     tails[b] = has_tail & (own < span.tasks) & (!is_crowded | (tail == own)) ? tail : NO_TAIL;
   }
+  return are_plain;
 }
 
 // A byte for each position, since atomics on the words of short segments would take turns.
@@ -92,15 +99,23 @@ typedef union __attribute__((aligned(16))) {
 // See fold/rows.cl.
 INLINE uint find_tails(const Operands* op, const Job* job, ulong start, local Marks* marks, uint* present) {
   const Span span = span_of(job, start);
+  const uint line = PREFETCH_BYTES / sizeof(cut_t);
+  ROLLED for (uint task = local_id() * line; NVIDIA && task < span.tasks; task += GROUP * line) {
+    cut_prefetch(op, span.first + task);
+  }
   UNROLLED for (uint w = 0; w < MARK_WORDS; ++w) marks->words[local_id()][w] = 0;
   local_barrier();
+  bool are_plain = true;
   for (uint task = local_id(); task < span.tasks; task += BATCH * GROUP) {
     ulong segments[BATCH];
     uint tails[BATCH];
-    locate_tails(op, span, start, task, segments, tails);
+    are_plain &= locate_tails(op, span, start, task, segments, tails);
     UNROLLED for (uint b = 0; b < BATCH; ++b) {
       if (tails[b] != NO_TAIL) marks->bytes[tails[b] / ITEMS][tails[b] % ITEMS] = 1;
     }
+  }
+  if (NVIDIA && !REDOES && warp_any(!are_plain) && lane_id() == 0 && peek(call_for_survey(job->firsts)) == 0) {
+    atomic_or(call_for_survey(job->firsts), 1);
   }
   local_barrier();
   uint tails = 0;

@@ -1,5 +1,8 @@
 // The pass over the offsets that comes first. It checks them, gives each empty segment its result, and
 // finds each tile's first segment.
+//
+// Where the offsets are so many that reading them twice would be slow, it is launched before the tiles only to search,
+// and after them to do the rest. The tiles say in word 0 of `firsts` whether they have met any work for it.
 #include "blocks/fault.cl"
 
 // Offset s, and what it may be.
@@ -32,12 +35,17 @@ INLINE bool are_plain(const Operands* op, ulong start, ulong n) {
 }
 
 // `worst` is as Status::bad_block, and zero between calls.
-KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong chunk, ulong tiles,
+KERNEL survey_offsets(OPERAND_PARAMETERS, ulong n, ulong segments, ulong chunk, ulong tiles, uint is_late,
                       global ulong* firsts, global uint* worst) {
   const Operands op = OPERANDS;
+  if (is_late) {
+    const bool were_all_seen = firsts[1] == 0 && firsts[tiles + 1] == segments;
+    if (were_all_seen && firsts[0] == 0 && offset_at(&op, 0) == 0 && offset_at(&op, segments) == n) return;
+  }
   // Search for each tile's first segment.
-  for (ulong tile = get_global_id(0); tile <= tiles && firsts != 0; tile += get_global_size(0)) {
-    firsts[tile] = segment_of(&op, tile * TILE, 0, segments);
+  for (ulong tile = get_global_id(0); tile <= tiles && firsts != 0 && !is_late; tile += get_global_size(0)) {
+    firsts[tile + 1] = segment_of(&op, tile * TILE, 0, segments);
+    if (tile == 0) firsts[0] = 0;
   }
 
   // Look one by one only where an offset may be bad or a segment empty.
