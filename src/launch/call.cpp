@@ -1,6 +1,8 @@
 #include "launch/call.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "core/support.hpp"
 #include "core/types.hpp"
@@ -245,6 +247,27 @@ void Call::submit(const Enqueue& enqueue_command) {
   waits_.clear();
 }
 
+bool Call::can_skip_fallback(const Program& program, const Memory& flag) {
+  // A CPU has no cores to spare for the background.
+  if (facts().device.kind != DeviceKind::gpu || facts().simulator) return false;
+  if (queue_.has_built(program.key()) || is_captured_ || waits_for_user_) return false;
+  const auto [source, options] = program.render(context().facts(), path());
+  if (!context().lacks(source, options)) return false;
+
+  // The queue may be busy, or held up until this call returns. So wait less long than compiling would take.
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 250ms;
+  submit([&](Order order) { return queue_.stream->mark(order.after); });
+  queue_.attempt([&] { latest_->flush(); });
+  while (state_of(*latest_) == Signal::State::running && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(100us);
+  if (state_of(*latest_) != Signal::State::done) return false;
+  std::uint32_t word = 0;
+  queue_.attempt([&] { queue_.stream->read(flag.allocation(), 0, sizeof word, &word, {}); });
+  if (word == 0) context().start_on(source, options);
+  return word == 0;
+}
+
 void Call::enqueue(const Program& program, const char* name, std::uint64_t groups,
                    const ArgumentWriter& arguments) {
   if (arguments.padded_bytes() > facts().max_parameter_bytes) {
@@ -252,6 +275,9 @@ void Call::enqueue(const Program& program, const char* name, std::uint64_t group
                           " bytes of a kernel's arguments, and " + facts().device.name + " allows " +
                           std::to_string(facts().max_parameter_bytes) + "; give fewer at a time");
   }
+  if (const Buffer flag = std::exchange(fallback_flag_, nullptr))
+    skips_launches_ = can_skip_fallback(program, *flag);
+  if (skips_launches_) return;
   Kernel& kernel = queue_.kernel(program, name, lock_);
   // OpenCL 1.2 has no empty launches.
   if (groups == 0) return;

@@ -1,6 +1,6 @@
 // One call in progress. It checks the arguments, gathers what to wait for, lends scratch memory and
 // launches kernels in order. The queue is locked meanwhile, except during a compilation, so only a call that
-// fails may wait for the device.
+// fails, or that would otherwise compile, may wait for the device.
 #pragma once
 
 #include <mutex>
@@ -74,6 +74,16 @@ class Call {
     enqueue(program, kernel_name, groups, arguments);
   }
 
+  /// For launches that do nothing if the first word of `flag` is 0, as it usually is. If their program is in
+  /// no cache, it is quicker to look at that word, and to leave the compiling to the background.
+  template <class Launches>
+  void fall_back(const Buffer& flag, const Launches& launches) {
+    fallback_flag_ = flag;
+    launches();
+    fallback_flag_ = nullptr;
+    skips_launches_ = false;
+  }
+
   /// Ends the call, and gives `result` its event and its errors. Call it for each result.
   AnyArray finish(const AnyArray& result);
   /// Ends a call that has only declared its arguments.
@@ -99,6 +109,7 @@ class Call {
 
   void abandon() noexcept;
   void end_capture();
+  bool can_skip_fallback(const Program& program, const Memory& flag);
   void read_node(const InputNode& node, const char* argument, bool is_elementwise);
   void read_array(const AnyArray& array, const char* argument, bool is_elementwise);
   Extent use_array(const AnyArray& array, const char* argument, bool is_elementwise);
@@ -126,6 +137,8 @@ class Call {
   bool has_enqueued_ = false;
   bool uses_borrowed_memory_ = false;
   bool waits_for_user_ = false;
+  bool skips_launches_ = false;
+  Buffer fallback_flag_;
 
   std::vector<Extent> extents_;
   std::vector<const InputNode*> gathers_;

@@ -1,18 +1,42 @@
 #include "launch/context.hpp"
 
+#include "launch/background.hpp"
 #include "launch/disk_cache.hpp"
 #include "launch/marks.hpp"
 
 namespace cltally::detail {
 
-std::shared_ptr<Module> Context::program(const std::string& source, const std::string& options) {
-  const std::string key =
-      backend_->identity() + '\n' + options + '\n' + std::to_string(source.size()) + '\n' + source;
-  std::unique_lock lock(mutex_);
-  if (programs_.size() >= max_cached_programs && !programs_.contains(key)) programs_.clear();
-  const std::shared_ptr<Entry> entry = programs_.try_emplace(key, std::make_shared<Entry>()).first->second;
-  lock.unlock();
+Context::~Context() { finish_background(); }
 
+std::uint64_t Context::programs_compiled() const noexcept {
+  finish_background();
+  return programs_compiled_;
+}
+
+std::string Context::key_of(const std::string& source, const std::string& options) const {
+  return backend_->identity() + '\n' + options + '\n' + std::to_string(source.size()) + '\n' + source;
+}
+
+std::shared_ptr<Context::Entry> Context::entry_for(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  if (programs_.size() >= max_cached_programs && !programs_.contains(key)) programs_.clear();
+  return programs_.try_emplace(key, std::make_shared<Entry>()).first->second;
+}
+
+bool Context::lacks(const std::string& source, const std::string& options) {
+  const std::string key = key_of(source, options);
+  if (const std::scoped_lock lock(mutex_); programs_.contains(key)) return false;
+  return !disk_cache::load(key);
+}
+
+void Context::start_on(const std::string& source, const std::string& options) {
+  entry_for(key_of(source, options));
+  run_in_background([=, this] { ignoring_failure([&] { program(source, options); }); });
+}
+
+std::shared_ptr<Module> Context::program(const std::string& source, const std::string& options) {
+  const std::string key = key_of(source, options);
+  const std::shared_ptr<Entry> entry = entry_for(key);
   const std::scoped_lock building(entry->building);
   if (!entry->module) entry->module = build(key, source, options);
   return entry->module;

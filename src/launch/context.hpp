@@ -17,13 +17,21 @@ class Marks;
 class Context {
  public:
   explicit Context(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
 
   [[nodiscard]] const Backend& backend() const noexcept { return *backend_; }
   [[nodiscard]] const DeviceFacts& facts() const noexcept { return backend_->facts(); }
-  [[nodiscard]] std::uint64_t programs_compiled() const noexcept { return programs_compiled_; }
+  /// Waits for those that are under way in the background.
+  [[nodiscard]] std::uint64_t programs_compiled() const noexcept;
 
   /// From memory, else from disk, else from the compiler. It waits only for a thread that wants the same one.
   std::shared_ptr<Module> program(const std::string& source, const std::string& options);
+  /// Whether it is neither in memory, nor on disk, nor under way.
+  [[nodiscard]] bool lacks(const std::string& source, const std::string& options);
+  /// Starts on it in the background. A failure is left for program() to meet again.
+  void start_on(const std::string& source, const std::string& options);
 
   /// Those of a user's buffer, which are the same for all its views.
   std::shared_ptr<Marks> marks_of(const void* whole);
@@ -38,6 +46,8 @@ class Context {
     std::shared_ptr<Module> module;
   };
 
+  [[nodiscard]] std::string key_of(const std::string& source, const std::string& options) const;
+  std::shared_ptr<Entry> entry_for(const std::string& key);
   std::shared_ptr<Module> build(const std::string& key, const std::string& source,
                                 const std::string& options);
   std::weak_ptr<Marks>& place_of_marks(const void* whole);

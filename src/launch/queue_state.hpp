@@ -41,6 +41,9 @@ class QueueState {
 
   /// A program's kernel, which is good while `lock` holds `mutex`. That is let go during a compilation.
   Kernel& kernel(const Program& program, const char* name, std::unique_lock<std::mutex>& lock);
+  [[nodiscard]] bool has_built(const std::string& program_key) const {
+    return programs_.contains(program_key);
+  }
   /// For all that is enqueued.
   void wait();
   /// Waits for `event` and `after`, and reads. If it is interrupted, nothing writes to `to` later.

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <random>
 #include <span>
 #include <vector>
 
@@ -76,6 +77,18 @@ TEST(Memory, NothingIsAllocatedOrCompiledAfterTheFirstCall) {
     for (int again = 0; again < 10; ++again) calls[call]();
     EXPECT_EQ(queue().usage().buffers_allocated, first.buffers_allocated) << "call " << call;
     EXPECT_EQ(queue().usage().programs_compiled, first.programs_compiled) << "call " << call;
+  }
+}
+
+TEST(Memory, AFirstCallIsExactWhetherOrNotItNeedsTheFallback) {
+  if (queue().device().kind != DeviceKind::gpu) GTEST_SKIP() << "only a GPU compiles in the background";
+  const HostArray plain = numbers(f32, {1, 2, 4});
+  const HostArray hard = numbers(f32, {two_to(100), two_to(40), 7, -two_to(100), -two_to(40)});
+  for (const auto& order : {std::vector{plain, hard}, std::vector{hard, plain}}) {
+    // No cache can have this program.
+    const std::string text = "x + (i == " + std::to_string(9 + std::random_device()() / 2) + ")";
+    for (const HostArray& terms : order)
+      EXPECT_EQ(sum(queue(), transform<float>(Array<float>(upload(terms)), text)).get(), 7);
   }
 }
 

@@ -96,6 +96,8 @@ class Program {
   void bind_operands(ArgumentWriter& arguments) const;
   /// Throws CompileError if an expression is at fault.
   [[nodiscard]] std::shared_ptr<Module> build(Context& context, Path path) const;
+  /// The source and the compiler's options.
+  [[nodiscard]] std::pair<std::string, std::string> render(const DeviceFacts& facts, Path path) const;
 
  private:
   class Renderer;

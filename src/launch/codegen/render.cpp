@@ -224,6 +224,10 @@ class Program::Renderer {
   std::vector<std::pair<const char*, Substitutions>> operand_files_;
 };
 
+std::pair<std::string, std::string> Program::render(const DeviceFacts& facts, Path path) const {
+  return {Renderer(*this, facts).render(path), build_options(facts, shape_)};
+}
+
 std::shared_ptr<Module> Program::build(Context& context, Path path) const {
   require_long_loops(context);
   Renderer renderer(*this, context.facts());

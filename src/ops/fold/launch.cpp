@@ -33,8 +33,10 @@ void run_passes(Pass pass, std::uint64_t doubt_count, Engine engine) {
   // Of a summary, only the sum can be in doubt.
   Fold again = pass.fold;
   if (again.delivery == Delivery::summary) again.delivery = Delivery::results;
-  engine(
-      {pass.call, again, pass.outputs, pass.result, limbs_for(again, pass.result.type()), pass.doubts, true});
+  const Accumulator limbs = limbs_for(again, pass.result.type());
+  pass.call.fall_back(pass.doubts, [&] {
+    engine({pass.call, again, pass.outputs, pass.result, limbs, pass.doubts, true});
+  });
 }
 
 void fold_in_order(const Pass& pass, std::uint64_t length) {
