@@ -135,16 +135,15 @@ KERNEL hash_keys(OPERAND_PARAMETERS, ulong n, ulong chunk, global Key* keys, uin
       slots[k] = is_wanted ? look_up(mirror, order_of(x[k])) : NO_SLOT;
       missing |= (uint)(is_wanted && slots[k] == (slots_t)NO_SLOT) << k;
     }
-    if (UNLIKELY(missing != 0)) {
-      atomic_inc(&misses);
-      UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-        if (!has_bit(missing, k)) continue;
-        const uint home = home_of(order_of(x[k]), MIRROR_BITS);
-        slots[k] = insert(table, order_of(x[k]), home, peek_key(keys + home));
-      }
-    }
     UNROLLED for (uint row = 0; row < ROWS; ++row) {
       slots_store_row(&op, start, tiles.end, row, slots + row * PACKET);
+    }
+    if (UNLIKELY(missing != 0)) atomic_inc(&misses);
+    ROLLED for (; UNLIKELY(missing != 0); missing &= missing - 1) {
+      const uint k = lowest_bit(missing);
+      const Key key = order_of(term_item(x, k));
+      const uint home = home_of(key, MIRROR_BITS);
+      slots_store(&op, start + item_offset(k), insert(table, key, home, peek_key(keys + home)));
     }
     local_barrier();
     start = is_over ? tiles.end : start + tiles.step;

@@ -8,16 +8,21 @@ typedef struct {
   Rows rows;
   // All ones to put the input's greatest elements first.
   Key flip;
+  bool are_given;
   const global Key* keys;
   const global long* tags;
 } Candidates;
 
 #define CANDIDATE_PARAMETERS \
   Rows rows, uint descending, const global Key *given_keys, const global long *given_tags
-#define CANDIDATES {rows, descending ? HIGHEST_ORDER : 0, given_keys, given_tags}
+// A program that would be long with code for both may be made for one.
+#ifndef KEYS_ARE_GIVEN
+#define KEYS_ARE_GIVEN (given_keys != 0)
+#endif
+#define CANDIDATES {rows, descending ? HIGHEST_ORDER : 0, KEYS_ARE_GIVEN, given_keys, given_tags}
 
 INLINE bool load_candidate(const Operands* op, Candidates from, Row row, ulong j, Key* key) {
-  if (from.keys != 0) {
+  if (from.are_given) {
     *key = from.keys[row.first + j];
     return from.tags[row.first + j] >= 0;
   }
@@ -27,12 +32,12 @@ INLINE bool load_candidate(const Operands* op, Candidates from, Row row, ulong j
 }
 
 INLINE long tag_of(Candidates from, Row row, ulong j) {
-  return from.keys != 0 ? from.tags[row.first + j] : j;
+  return from.are_given ? from.tags[row.first + j] : j;
 }
 
 // Whether load_packet may be called for j, if that is a multiple of PACKET.
 INLINE bool has_packets(Candidates from, Row row) {
-  return from.keys == 0 && row.step == 1 && (GROUP == 1 || row.first % PACKET == 0);
+  return !from.are_given && row.step == 1 && (GROUP == 1 || row.first % PACKET == 0);
 }
 
 INLINE uint load_packet(const Operands* op, Candidates from, Row row, ulong j, Key* keys) {

@@ -70,7 +70,8 @@ class Ranking {
     const auto k = static_cast<std::uint32_t>(ranked_.kept);
     if (length <= tuning_.capacity()) {
       const std::uint64_t team = team_for(tuning_, length);
-      const Program program = team_program(call_, tuning_, team, terms_).file("order/short_top.cl");
+      Program program = team_program(call_, tuning_, team, terms_).file("order/short_top.cl");
+      if (call_.path() == Path::nvidia) program.define("KEYS_ARE_GIVEN", from.keys != nullptr);
       Candidates chosen = new_candidates(k);
       const std::uint64_t groups =
           groups_for(call_, tuning_.small, rows_.count, program.shape().group / team, length);

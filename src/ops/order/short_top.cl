@@ -74,7 +74,7 @@ KERNEL short_top(OPERAND_PARAMETERS, CANDIDATE_PARAMETERS, uint wanted, global K
     Presence presence;
     // A CPU's compiler makes vectors of the loads once it knows that they are plain.
     const Range own = GROUP == 1 && has_packets(from, row)
-                          ? load_stretch(&op, (Candidates){rows, from.flip, 0, 0},
+                          ? load_stretch(&op, (Candidates){rows, from.flip, false, 0, 0},
                                          (Row){row.first, 1, row.length}, used, keys, presence)
                           : load_stretch(&op, from, row, used, keys, presence);
     const Range all = team_range(own, &space);

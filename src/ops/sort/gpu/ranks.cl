@@ -34,20 +34,25 @@ INLINE uint digit_again(term_t key, uint byte) {
 }
 
 #if NVIDIA
-// The lanes whose `word` agrees with this lane's in the one bit that `bit` has set. The multiplication is
-// a complement that spares the busy logic unit.
-INLINE uint lanes_agreeing(uint word, uint bit) {
-  uint lanes;
-  __asm__ volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
-                   "  vote.sync.ballot.b32 %0, p, -1; @!p mad.lo.s32 %0, %0, %3, %3; }"
-                   : "=r"(lanes)
-                   : "r"(word), "r"(bit), "r"(~hidden_zero()));
-  return lanes;
-}
+// Puts in `to` the lanes whose digit agrees with this lane's in one bit. The multiplication is a complement that
+// spares the busy logic unit.
+#define AGREEING(to, bit)                                                                                  \
+  "and.b32 " to ", %1, " bit "; setp.ne.u32 p, " to ", 0; vote.sync.ballot.b32 " to ", p, -1; @!p mad.lo.s32 " to \
+  ", " to ", %2, %2;"
+#define KEEP_AGREEING(low, high) AGREEING("a", low) AGREEING("b", high) "lop3.b32 %0, %0, a, b, 0x80;"
 
-INLINE uint in_all_three(uint a, uint b, uint c) {
-  __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
-  return a;
+INLINE uint peers_of(uint digit, bool present) {
+  uint peers = ~0u;
+  if (KEYS_MAY_BE_ABSENT) {
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                     : "=r"(peers)
+                     : "r"((uint)present));
+  }
+  __asm__ volatile("{ .reg .pred p; .reg .b32 a, b;" KEEP_AGREEING("1", "2") KEEP_AGREEING("4", "8")
+                       KEEP_AGREEING("16", "32") KEEP_AGREEING("64", "128") "}"
+                   : "+r"(peers)
+                   : "r"(digit), "r"(~hidden_zero()));
+  return peers;
 }
 
 INLINE void warp_barrier(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
@@ -55,11 +60,7 @@ INLINE void warp_barrier(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memor
 // All work-items call this together. What lies past the input's end takes places too, which does no harm
 // since it comes last.
 INLINE uint take_place(local Team* team, uint digit, bool present) {
-  uint peers = KEYS_MAY_BE_ABSENT ? lanes_agreeing(present, 1) : ~0u;
-  UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 4) {
-    const uint low = lanes_agreeing(digit, bit);
-    peers = in_all_three(peers, low, lanes_agreeing(digit, 2 * bit));
-  }
+  const uint peers = peers_of(digit, present);
   const uint place = team->cursors[digit] + popcount(peers & (member_bit() - 1));
   warp_barrier();
   if ((present || !KEYS_MAY_BE_ABSENT) && is_last_of(peers)) team->cursors[digit] = place + 1;
