@@ -34,7 +34,7 @@ def test_results_are_the_librarys_arrays():
 
 def test_a_repeated_call_reads_its_own_operands():
     counts = cupy.asarray(np.ones(7, np.int64))
-    for values in (VALUES, VALUES[::-1] // 2, VALUES[:700], VALUES):
+    for values in (VALUES, VALUES, VALUES[::-1] // 2, VALUES[:700], VALUES):
         x, before = cupy.asarray(values), np.array(counts)
         check(cltally.sum(x), values.sum())
         check(cltally.max(x), values.max())

@@ -1,4 +1,4 @@
-"""A call on device arrays that is like an earlier one takes a short cut, which must not show."""
+"""A call on device arrays that is like earlier ones takes a short cut, which must not show."""
 
 import cltally
 import numpy as np
@@ -25,7 +25,7 @@ def got(result):
 
 
 def test_results_follow_the_data_the_shape_and_the_options(put):
-    for shape in [(6, 4), (6, 4), (4, 6), (6, 4)]:
+    for shape in [(6, 4), (6, 4), (6, 4), (4, 6), (6, 4)]:
         host = rng.integers(-99, 99, shape).astype(np.int32)
         x = put(host)
         same(got(cltally.sum(x)), host.sum(dtype=np.int64))
@@ -40,23 +40,24 @@ def test_results_follow_the_data_the_shape_and_the_options(put):
 
 
 def test_a_size_that_depends_on_the_data_is_found_each_time(put):
-    for index in np.int32([[0, 2], [5, 1], [0, 0]]):
+    for index in np.int32([[0, 2], [0, 2], [5, 1], [0, 0]]):
         same(got(cltally.bincount(put(index))), np.bincount(index))
 
 
 def test_an_option_may_be_a_tensor(put):
     torch = pytest.importorskip("torch")
     index = put(np.int32([0, 1, 1]))
-    for bins in (2, 3):
+    for bins in (2, 2, 3):
         for given in (torch.tensor(bins), put(np.array(bins))):
             same(got(cltally.bincount(index, None, given)), np.int64([1, 2, 0][:bins]))
 
 
 def test_operands_keep_their_places_after_one_array_took_two(put):
     index, weights = put(np.int32([0, 1, 1])), put(np.int32([2, 2, 0]))
-    same(got(cltally.bincount(index, index, 3)), np.int64([0, 2, 0]))
-    same(got(cltally.bincount(index, weights, 3)), np.int64([2, 2, 0]))
     for _ in range(2):
+        same(got(cltally.bincount(index, index, 3)), np.int64([0, 2, 0]))
+    same(got(cltally.bincount(index, weights, 3)), np.int64([2, 2, 0]))
+    for _ in range(3):
         same(got(cltally.bincount(weights=index, index=weights, bins=3)), np.int64([1, 0, 1]))
 
 
@@ -69,6 +70,7 @@ def test_an_out_is_returned_and_errors_are_raised_as_at_first(put):
         got(cltally.bincount(put(np.int32([0, 2, 1])), out=table, add=True))
         cltally.finish()
     x = put(np.arange(8))
-    same(got(cltally.scan(x[:4], out=x[4:])), np.int64([0, 1, 3, 6]))
+    for _ in range(2):
+        same(got(cltally.scan(x[:4], out=x[4:])), np.int64([0, 1, 3, 6]))
     with pytest.raises(cltally.UsageError, match="out: it overlaps x"):
         cltally.scan(x[:4], out=x[1:5])

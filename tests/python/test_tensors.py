@@ -100,6 +100,12 @@ def test_several_results(library):
     library.check(cltally.sum(selection.input()), VALUES[VALUES > 0][:10].sum())
 
 
+def test_a_histogram_of_points(library):
+    points, span = VALUES.reshape(-1, 2), [(-900, 900)] * 2
+    counts, _ = cltally.histogramdd(library.put(points), 3, span)
+    library.check(counts, np.histogramdd(points, 3, span)[0].astype(np.int64))
+
+
 def test_strides_and_offsets(library):
     table = library.put(TABLE)
     library.check(cltally.sum(table.T, axis=1), TABLE.sum(0))

@@ -15,11 +15,10 @@ from ._array import Shape
 from ._bins import row_shape
 from ._call import Call, Data, Result
 from ._checks import require_integers, require_parallel
-from ._conversion import list_as
+from ._conversion import host_array, list_as
 from ._dtypes import INT64, DType, named_total, native, optional_value, scalar_of, total_dtype, type_of
 from ._errors import VALUES_ARE_X, Names, UsageError, choice
 from ._histograms import edge_values, listed_edges
-from ._host import host_array
 from ._missing import Where, present, present_in_bins
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
 from ._queue import QueueLike, queue_of, tensors_queue

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from . import _core
 from ._array import Array, Owners, Shape, Small
 from ._checks import require_integers, require_positions, require_writable
+from ._conversion import host_array
 from ._dtypes import DType, native, type_of
 from ._errors import VALUES_ARE_X, Names, UsageError, respell
-from ._host import host_array, host_input, index_data, is_plain, read_into
+from ._host import host_input, index_data, is_plain, read_into
 from ._queue import Queue, current_queue, tensors_queue
 from ._strided import counted, span_of
 

@@ -14,7 +14,7 @@ from . import _core
 from ._bins import result_type, row_shape
 from ._call import HOST, Call, Data, Result, kind_of
 from ._checks import require_host_output, require_last_axes, require_parallel
-from ._conversion import is_float
+from ._conversion import host_array, is_float
 from ._dtypes import (
     FLOAT64,
     INT64,
@@ -28,7 +28,7 @@ from ._dtypes import (
     value_of,
 )
 from ._errors import UsageError
-from ._host import host_array, host_input
+from ._host import host_input
 from ._lent import copy_of
 from ._missing import Where, present
 from ._options import count_of
@@ -77,14 +77,13 @@ def histogramdd(
 ) -> tuple[Result, list[Result]]:
     """As `histogram`, in one to three dimensions, with `bins` and `range` for each.
 
-    `sample` is a sequence of arrays, one for each coordinate, or a NumPy array with a row for each point.
+    `sample` is a sequence of arrays, one for each coordinate, or an array with a row for each point.
     """
     if not isinstance(sample, list | tuple):
-        if kind_of(sample) != HOST or np.ndim(sample) != 2:
-            raise TypeError(
-                "sample: it must be a list of coordinate arrays, or a two-dimensional NumPy array"
-            )
-        sample = list(host_array(sample, "sample").T)
+        points = host_array(sample, "sample") if kind_of(sample) == HOST else sample
+        if getattr(points, "ndim", None) != 2:
+            raise TypeError("sample: it must be a list of coordinate arrays, or a two-dimensional array")
+        sample = list(points.T)
     each_bins: list[Any] = [bins] * len(sample) if _is_count(bins) else list(bins)  # type: ignore[arg-type]
     ranges = [None] * len(sample) if range is None else range
     for name, given in (("bins", each_bins), ("range", ranges)):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._array import Shape
-from ._conversion import host_array as host_array
+from ._conversion import host_array
 from ._dtypes import INT64, DType, native, type_of
 
 # A larger array that is strided or byte-swapped is converted a chunk at a time.

@@ -13,10 +13,11 @@ from . import _core
 from ._array import Shape
 from ._call import HOST, Call, Composite, Data, Operand, kind_of
 from ._checks import require_parallel, require_positions
+from ._conversion import host_array
 from ._creation import asarray
 from ._dtypes import INT64, DType, dtype_of, native, type_of, value_of
 from ._errors import UsageError
-from ._host import host_array, index_data
+from ._host import index_data
 from ._lent import Lent
 from ._options import OutOfRange, base_of, count_of, out_of_range_of
 from ._views import broadcast

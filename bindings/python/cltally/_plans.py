@@ -13,10 +13,9 @@ from ._array import Shape
 from ._bins import binned, row_shape
 from ._call import HOST, Call, Data, Result, kind_of
 from ._checks import require_parallel
-from ._conversion import is_float
+from ._conversion import host_array, is_float
 from ._dtypes import dtype_of, total_dtype, type_of
 from ._errors import UsageError
-from ._host import host_array
 from ._options import OutOfRange, base_of, count_of, optional_count, out_of_range_of
 from ._queue import tensors_queue
 

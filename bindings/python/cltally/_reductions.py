@@ -10,9 +10,10 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._axes import AXIS_NAMES, Axis, axes_of, require_one_axis
 from ._call import HOST, Call, Data, Result, kind_of
+from ._conversion import host_array
 from ._dtypes import INT64, DType, named_total, optional_value, scalar_of, total_dtype
 from ._errors import UsageError
-from ._host import host_array, host_input
+from ._host import host_input
 from ._missing import Partial, Times, Where, present
 from ._operators import Combiner, Operator, combined_type, combiner_of
 from ._options import Precision, precision_of

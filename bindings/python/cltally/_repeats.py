@@ -1,4 +1,4 @@
-"""A short cut for a call on device arrays that is like an earlier one.
+"""A short cut for a call on device arrays that is like earlier ones.
 
 Checking arguments and working out types and shapes takes longer than a short kernel does. But the outcome
 depends only on the options and on the operands' shapes and dtypes. So if a call came down to one `Call.run`
@@ -24,13 +24,15 @@ from ._tensors import frameworks, takes_tensors
 
 _OPTIONS = {type(None), bool, int, str, type}
 _INPUTS = (_core.Array, _core.Input)
-_MOST_KNOWN = 256
+_MOST_SIGNATURES, _MOST_AXES = 1024, 64
 
 
 def with_repeats(function: Callable[..., Any]) -> Callable[..., Any]:
     """As `takes_tensors`, with the short cut. The steps of `function` must not depend on the data."""
     door = takes_tensors(function)
     known: dict[tuple[Any, ...], Repeat | None] = {}
+    # Notes take time too, so they wait for a second call. With batches of varying length there may be none.
+    seen: set[tuple[Any, ...]] = set()
 
     @wraps(function)
     def short_cut(*args: Any, **kwargs: Any) -> Any:
@@ -55,6 +57,11 @@ def with_repeats(function: Callable[..., Any]) -> Callable[..., Any]:
             except UsageError:
                 # Nothing has run. The long way raises it with the caller's names.
                 pass
+        elif signature not in seen:
+            if len(seen) >= _MOST_SIGNATURES:
+                seen.clear()
+                known.clear()
+            seen.add(signature)
         elif signature not in known:
             return takes_tensors(_noting(function, given, known, signature))(*args, **kwargs)
         return door(*args, **kwargs)
@@ -63,7 +70,7 @@ def with_repeats(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _are_integers(items: tuple[Any, ...]) -> bool:
-    return len(items) <= _MOST_KNOWN and {int}.issuperset(map(type, items))
+    return len(items) <= _MOST_AXES and {int}.issuperset(map(type, items))
 
 
 def _noting(
@@ -79,8 +86,6 @@ def _noting(
             result = function(*args, **kwargs)
         finally:
             runs.reset(outer)
-        if len(known) >= _MOST_KNOWN:
-            known.clear()
         known[signature] = _repeat_of(made[0], given, stand_ins, cores, result) if len(made) == 1 else None
         return result
 

@@ -13,9 +13,10 @@ from . import _core
 from ._axes import AXIS_NAMES, axes_of, require_one_axis
 from ._call import Call, Data, Result
 from ._checks import require_host_output
+from ._conversion import host_array
 from ._dtypes import DType, native, optional_value, type_of
 from ._errors import UsageError
-from ._host import host_array, host_input, is_plain
+from ._host import host_input, is_plain
 from ._missing import Times, Where, present
 from ._operators import Combiner, Operator, combined_type, combiner_of
 from ._options import Precision, precision_of
