@@ -5,6 +5,8 @@ foreach(folder IN ITEMS "${ROOT}/kernels" "${ROOT}/src/ops")
   file(GLOB_RECURSE names RELATIVE "${folder}" "${folder}/*.cl")
   foreach(name IN LISTS names)
     file(READ "${folder}/${name}" text)
+    # MSVC limits one piece of a string literal to 16 KB, so each paragraph is a piece.
+    string(REPLACE "\n\n" "\n\n)cltally\"sv R\"cltally(" text "${text}")
     string(APPEND rows "{\"${name}\", R\"cltally(${text})cltally\"sv},\n")
   endforeach()
 endforeach()

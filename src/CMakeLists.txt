@@ -7,6 +7,7 @@ add_custom_command(
   DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
   COMMENT "Embedding the kernels"
   VERBATIM)
+add_custom_target(cltally_embedded DEPENDS "${embedded}")  # For the linter.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.cpp" "${PROJECT_SOURCE_DIR}/bindings/c/*.cpp")
 set(checked "${CMAKE_CURRENT_BINARY_DIR}/kernel_macros.checked")
@@ -19,6 +20,9 @@ add_custom_command(
   VERBATIM)
 add_library(cltally STATIC ${sources} "${embedded}" "${checked}")
 set_target_properties(cltally PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(WIN32 AND NOT MINGW)
+  set_target_properties(cltally PROPERTIES OUTPUT_NAME cltally_static)  # cltally.lib is the import library.
+endif()
 target_compile_features(cltally PUBLIC cxx_std_20)
 target_compile_definitions(cltally PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(cltally
@@ -39,11 +43,7 @@ set_target_properties(cltally_shared PROPERTIES
   VERSION "${PROJECT_VERSION}" SOVERSION "${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}")
 target_include_directories(cltally_shared INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(cltally_shared PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
-  target_link_options(cltally_shared PRIVATE "LINKER:--version-script=${exports}")
-  set_target_properties(cltally_shared PROPERTIES LINK_DEPENDS "${exports}")
-endif()
+include("${PROJECT_SOURCE_DIR}/cmake/exports.cmake")
 if(NOT CLTALLY_INSTALL)
   set_target_properties(cltally_shared PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -1,70 +1,23 @@
 #include "core/private_file.hpp"
 
-#include <cstdio>
-#include <memory>
 #include <random>
 
-#ifndef _WIN32
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#endif
+#include "core/system/files.hpp"
 
 namespace cltally::detail {
-namespace {
 
 namespace fs = std::filesystem;
 
-struct Closer {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, Closer>;
-
-#ifdef _WIN32
-// A user's profile is private already.
-bool is_private_folder(const fs::path& /*path*/) { return true; }
-bool is_writable_folder(const fs::path& /*path*/) { return true; }
-File open_private(const fs::path& path) { return File(_wfopen(path.c_str(), L"rb")); }
-File create_private(const fs::path& path, std::uint64_t /*bytes*/) {
-  return File(_wfopen(path.c_str(), L"wbx"));
+fs::path user_folder(const char* chosen, const char* xdg_base, const char* windows_base,
+                     const char* in_home) {
+  if (const auto folder = path_in_environment(chosen)) return *folder;
+  for (const char* variable : {xdg_base, windows_base}) {
+    if (const auto base = path_in_environment(variable); base && base->is_absolute())
+      return *base / "cltally";
+  }
+  const fs::path home = path_in_environment("HOME").value_or("");
+  return home.empty() ? home : home / in_home / "cltally";
 }
-#else
-bool is_private_folder(const fs::path& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & S_IWOTH) == 0;
-}
-
-bool is_writable_folder(const fs::path& path) {
-  return faccessat(AT_FDCWD, path.c_str(), W_OK | X_OK, AT_EACCESS) == 0;
-}
-
-File adopt(int descriptor, const char* mode) {
-  if (descriptor < 0) return nullptr;
-  File file(fdopen(descriptor, mode));
-  if (!file) close(descriptor);
-  return file;
-}
-
-/// It judges the file that was opened, since a name may change hands. A pipe must not hold it up.
-File open_private(const fs::path& path) {
-  File file = adopt(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), "rb");
-  struct stat status {};
-  const bool is_private = file && fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode) &&
-                          status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-  return is_private ? std::move(file) : nullptr;
-}
-
-File create_private(const fs::path& path, std::uint64_t bytes) {
-  // Writing past this limit would kill the process.
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) return nullptr;
-  return adopt(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR), "wb");
-}
-#endif
-
-}  // namespace
 
 bool make_private_folder(const fs::path& path) {
   std::error_code ignored;

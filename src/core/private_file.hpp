@@ -9,6 +9,11 @@
 
 namespace cltally::detail {
 
+/// The folder that the variable `chosen` names, or else cltally's in the first base that is set, or else in
+/// that folder of the user's home. Empty if there is none.
+std::filesystem::path user_folder(const char* chosen, const char* xdg_base, const char* windows_base,
+                                  const char* in_home);
+
 /// Makes the folder if it is missing. False if it is another user's, or anyone may write to it.
 bool make_private_folder(const std::filesystem::path& path);
 bool may_create_files_in(const std::filesystem::path& folder);

@@ -27,17 +27,8 @@ std::string digest(std::string_view bytes) {
   return text;
 }
 
-fs::path configured_folder() {
-  if (const char* chosen = std::getenv("CLTALLY_CACHE_DIR")) return chosen;
-  for (const char* variable : {"XDG_CACHE_HOME", "LOCALAPPDATA"}) {
-    if (const fs::path base = environment(variable); base.is_absolute()) return base / "cltally";
-  }
-  const fs::path home = environment("HOME");
-  return home.empty() ? home : home / ".cache" / "cltally";
-}
-
 std::optional<fs::path> folder() {
-  const fs::path path = configured_folder();
+  const fs::path path = user_folder("CLTALLY_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA", ".cache");
   return !path.empty() && make_private_folder(path) ? std::optional(path) : std::nullopt;
 }
 

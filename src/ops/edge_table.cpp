@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <compare>
 
 #include "core/types.hpp"
 #include "launch/queue_state.hpp"
@@ -9,7 +10,20 @@ namespace cltally::detail {
 namespace {
 
 /// Holds every integer of every type, and numbers beyond them all.
-__extension__ using Whole = __int128;
+struct Whole {
+  /// `high` * 2^32 + `low`.
+  static Whole of(std::int64_t high, std::int64_t low) { return {high + (low >> 32), low & 0xffffffff}; }
+  template <class Integer>
+  static Whole of(Integer number) {
+    return of(static_cast<std::int64_t>(number >> 32), static_cast<std::int64_t>(number & 0xffffffff));
+  }
+
+  Whole operator-() const { return of(-high, -low); }
+  auto operator<=>(const Whole&) const = default;
+
+  std::int64_t high;
+  std::int64_t low;
+};
 
 /// As in kernels/operands/edge_bin.cl: keys rise with the numbers, and neighbouring numbers differ by 1.
 std::int64_t key_of_float(const Value& number) {
@@ -20,21 +34,23 @@ std::int64_t key_of_float(const Value& number) {
 
 std::int64_t key_of_integer(Type type, Whole number) {
   const bool is_shifted = !type.is_signed() && type.size() >= 4;
-  return static_cast<std::int64_t>(is_shifted ? number - (Whole{1} << (8 * type.size() - 1)) : number);
+  const std::uint64_t bits = (static_cast<std::uint64_t>(number.high) << 32U) + number.low;
+  return static_cast<std::int64_t>(is_shifted ? bits - (std::uint64_t{1} << (8 * type.size() - 1)) : bits);
 }
 
 /// The least integer that counts as at or above the edge.
 Whole ceiling(double edge, bool rounds_samples) {
   const double whole = std::ceil(std::clamp(edge, -0x1p65, 0x1p65));
-  if (!rounds_samples) return static_cast<Whole>(whole);
-  const auto gap = static_cast<Whole>(whole - std::nextafter(whole, -HUGE_VAL));
-  const Whole halfway = static_cast<Whole>(whole) - gap / 2;
-  return static_cast<double>(halfway) < whole ? halfway + 1 : halfway;
+  // Integers round up to it from halfway to the double before, and at halfway itself if the tie goes its way.
+  const double half_gap = rounds_samples ? std::floor((whole - std::nextafter(whole, -HUGE_VAL)) / 2) : 0;
+  const double reach = whole - half_gap < whole ? half_gap - 1 : half_gap;
+  const double high = std::floor(whole / 0x1p32);
+  return Whole::of(static_cast<std::int64_t>(high), static_cast<std::int64_t>(whole - high * 0x1p32 - reach));
 }
 
 Whole nearest_integer(const Value& edge, bool upwards, bool rounds_samples) {
   if (!edge.type().is_float())
-    return edge.type().is_signed() ? Whole{edge.as<std::int64_t>()} : Whole{edge.as<std::uint64_t>()};
+    return edge.type().is_signed() ? Whole::of(edge.as<std::int64_t>()) : Whole::of(edge.as<std::uint64_t>());
   return upwards ? ceiling(edge.as<double>(), rounds_samples) : -ceiling(-edge.as<double>(), rounds_samples);
 }
 
@@ -46,8 +62,8 @@ std::optional<std::int64_t> nearest_key(Type type, const Value& edge, bool upwar
     const auto value = rounded.as<double>();
     return key_of_float(rounded) + (upwards ? int{value < exact} : -int{value > exact});
   }
-  const Whole greatest = greatest_integer(type);
-  const Whole least = type.is_signed() ? -greatest - 1 : 0;
+  const Whole greatest = Whole::of(greatest_integer(type));
+  const Whole least = type.is_signed() ? Whole::of(-greatest.high, -greatest.low - 1) : Whole{};
   const Whole whole = nearest_integer(edge, upwards, rounds_samples);
   if (upwards ? whole > greatest : whole < least) return std::nullopt;
   return key_of_integer(type, std::clamp(whole, least, greatest));

@@ -18,22 +18,13 @@ constexpr int version = 1;
 constexpr std::string_view last_line = "end\n";
 constexpr std::uint64_t max_file_bytes = 16U << 10U;
 
-fs::path tuning_folder() {
-  if (const char* chosen = std::getenv("CLTALLY_TUNING_DIR")) return chosen;
-  for (const char* variable : {"XDG_CONFIG_HOME", "APPDATA"}) {
-    if (const fs::path base = environment(variable); base.is_absolute()) return base / "cltally";
-  }
-  const fs::path home = environment("HOME");
-  return home.empty() ? home : home / ".config" / "cltally";
-}
-
 /// Empty if there is no folder.
 fs::path tuning_file(const DeviceFacts& facts, Path path) {
   constexpr std::size_t longest = 160;
   std::string name = (facts.device.platform + ' ' + facts.device.name + ' ' + facts.mask).substr(0, longest);
   for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '-';
   name.erase(name.find_last_not_of('-') + 1);
-  const fs::path folder = tuning_folder();
+  const fs::path folder = user_folder("CLTALLY_TUNING_DIR", "XDG_CONFIG_HOME", "APPDATA", ".config");
   return folder.empty() ? folder : folder / (name + '.' + std::string(name_of(path)) + ".tuning");
 }
 

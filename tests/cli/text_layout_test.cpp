@@ -82,6 +82,14 @@ TEST(TextLayout, RowsCommentedOut) {
   }
 }
 
+TEST(TextLayout, ANameMatchesInAnyCaseAndComposition) {
+  for (const std::string heading : {"M\u00c5NAD", "ma\u030anad", "MA\u030aNAD"}) {
+    EXPECT_EQ(integers("manad," + heading + "\n1,2\n", "m\u00e5nad"), (Integers{2})) << heading;
+  }
+  EXPECT_EQ(integers("\u03a3,\u03c3\n1,2\n", "\u03c3"), (Integers{2}));
+  EXPECT_EQ(integers("a,B\xe5\n1,2\n", "b\xe5"), (Integers{2}));
+}
+
 TEST(TextLayout, NumbersAsHeadings) {
   for (const std::string text : {"country,2022,2023\nA,10,25\nB,30,47\n", ",2022,2023\nA,10,25\nB,30,47\n",
                                  "Sales\n\n2021;2022\n1;10\n2;30\n", "country,2022\nA,10\nB,30\n"}) {
@@ -138,6 +146,7 @@ TEST(TextLayout, ABadFirstValueIsNotTakenForAHeader) {
        {"12abc", "1.2.3", "$5", "NA", "#DIV/0!", "1e999", "\"\"", "about 12", "\uff11\uff12"}) {
     EXPECT_THAT(refusal(bad + "\n1\n2\n"), HasSubstr("line 1, column 1")) << bad;
   }
+  EXPECT_THAT(refusal("\uff11\uff12\n1\n"), testing::Not(HasSubstr("--header")));
   EXPECT_THAT(refusal("value\nabout five\n1\n"), HasSubstr("line 2, column 1"));
   EXPECT_THAT(refusal("1,oops\n2,5\n", "2"), HasSubstr("line 1, column 2"));
   EXPECT_THAT(refusal("hello\n"), HasSubstr("line 1, column 1"));

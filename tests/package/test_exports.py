@@ -7,6 +7,7 @@ from pathlib import Path
 
 INCLUDE = Path(__file__).parents[2] / "include" / "cltally"
 PRIVATE = "cltally::detail::"
+IS_ELF = ".so" in Path(os.environ["CLTALLY_SHARED"]).suffixes
 
 
 def header_text(pattern):
@@ -19,10 +20,16 @@ def symbols(library, *options, kinds):
     command = [os.environ["NM"], "--demangle", "--defined-only", *options, os.environ[library]]
     listing = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     names = re.findall(rf"^[0-9a-f]+ {kinds} (?:(?:typeinfo|typeinfo name|vtable) for )?(.*)", listing, re.M)
+    if not IS_ELF:
+        # There nm does not mark the instances of templates, and macOS puts an underscore before a C name.
+        plain = re.compile(r"(?!_+Z)[\w:~]+([(\[]|$)|[\w:]+::[A-Z]\w*::operator")
+        names = [name.removeprefix("_") for name in names if plain.match(name)]
     return {re.split(r"[(<\[]", name)[0] for name in names}
 
 
-EXPORTED = symbols("CLTALLY_SHARED", "--dynamic", kinds=r"\w")
+EXPORTED = (
+    symbols("CLTALLY_SHARED", "--dynamic", kinds=r"\w") if IS_ELF else symbols("CLTALLY_SHARED", kinds="T")
+)
 CPP = header_text("*.hpp")
 
 

@@ -1,5 +1,6 @@
 #include "check_command.hpp"
 
+#ifdef __linux__
 #include <memory>
 #include <string>
 #include <vector>
@@ -71,3 +72,12 @@ void add_check_command(CLI::App& app, int& exit_status) {
 }
 
 }  // namespace cltally::cli
+#else
+#include "io/errors.hpp"
+
+void cltally::cli::add_check_command(CLI::App& app, int& /*exit_status*/) {
+  app.add_subcommand("check", "Run an OpenCL program and explain its faults (Linux only)")
+      ->preparse_callback(
+          [](std::size_t) { throw RunError("`cltally check` needs Linux; the other commands work here"); });
+}
+#endif

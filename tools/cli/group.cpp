@@ -1,6 +1,5 @@
 // The commands that put values in order: median and group.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
 
@@ -11,6 +10,7 @@
 #include "io/number_format.hpp"
 #include "operations.hpp"
 #include "session.hpp"
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -29,7 +29,7 @@ std::vector<std::string> as_cells(const AnyArray& array) {
 std::vector<std::string> key_cells(const Session& session, const AnyArray& keys) {
   const auto& names = session.key_names();
   if (!names) return as_cells(keys);
-  const bool is_terminal = session.request().output == "-" && isatty(STDOUT_FILENO) != 0;
+  const bool is_terminal = session.request().output == "-" && system::is_terminal(stdout);
   std::vector<std::string> cells;
   for (const std::uint64_t rank : Array<std::uint64_t>(keys).to_vector()) {
     cells.push_back(csv_cell(is_terminal ? printable((*names)[rank]) : (*names)[rank]));

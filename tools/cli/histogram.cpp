@@ -1,6 +1,5 @@
 // The histogram command: where its edges come from, and whether it draws a chart.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstddef>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "io/output_file.hpp"
 #include "operations.hpp"
 #include "session.hpp"
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -70,7 +70,7 @@ void run_histogram(const Request& request) {
   HostHistogramOptions options{.type = request.type};
   if (request.weights) options.weights = session.weights();
   const AnyArray result = histogram(session.queue(), {session.values()}, {edges}, options);
-  if (request.output == "-" && isatty(STDOUT_FILENO) != 0 && edges.bins() <= most_bars) {
+  if (request.output == "-" && system::is_terminal(stdout) && edges.bins() <= most_bars) {
     draw(edges, result);
   } else {
     session.write(result);

@@ -7,7 +7,9 @@
 #include "check_command.hpp"
 #include "cltally/error.hpp"
 #include "commands.hpp"
+#include "io/array_loader.hpp"
 #include "io/errors.hpp"
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -28,7 +30,7 @@ std::vector<std::string> arguments_to_parse(int argc, char** argv) {
   // "-:COLUMN" would be taken for an option. What follows "--" may belong to another program.
   for (std::string& argument : arguments) {
     if (argument == "--") break;
-    if (argument.starts_with("-:")) argument.replace(0, 1, "/dev/stdin");
+    if (argument.starts_with("-:")) argument.replace(0, 1, standard_input_name);
   }
   std::reverse(arguments.begin(), arguments.end());
   return arguments;
@@ -75,6 +77,7 @@ int report(const char* message, int exit_status) {
 
 int main(int argc, char** argv) {
   namespace cli = cltally::cli;
+  cli::system::prepare_standard_streams();
   try {
     return cli::run(argc, argv);
   } catch (const cli::DataError& error) {

@@ -9,6 +9,7 @@
 #include "cltally/error.hpp"
 #include "io/array_loader.hpp"
 #include "io/errors.hpp"
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -17,8 +18,10 @@ void refuse_overwriting(const std::optional<std::string>& argument, const std::s
   if (!argument || output == "-") return;
   const std::string input = split_argument(*argument).path;
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(output, ignored) &&
-      std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, ignored)) {
+  const std::filesystem::path target = system::as_path(output);
+  if (std::filesystem::is_regular_file(target, ignored) &&
+      (input == "-" ? system::is_standard_input(target)
+                    : std::filesystem::equivalent(system::as_path(input), target, ignored))) {
     throw RunError(fmt::format("-o {} would replace a file that is being read; write to another name",
                                printable(output)));
   }

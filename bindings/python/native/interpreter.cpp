@@ -1,6 +1,8 @@
 #include "interpreter.hpp"
 
+#ifndef _WIN32
 #include <pthread.h>
+#endif
 
 #include <atomic>
 #include <chrono>
@@ -185,10 +187,12 @@ void bind_interpreter(nb::module_& module) {
   process().main_thread =
       nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   set_interrupt_check(check_signals);
+#ifndef _WIN32
   pthread_atfork(nullptr, nullptr, [] {
     process().is_forked = process().has_used_opencl.load();
     process().main_thread = PyThread_get_thread_ident();
   });
+#endif
   Py_AtExit(let_work_end);
 
   module.def("hold", hold);

@@ -1,6 +1,8 @@
 #include "backend/cuda/driver.hpp"
 
+#ifdef __linux__
 #include <dlfcn.h>
+#endif
 
 #include <string>
 
@@ -19,6 +21,7 @@ std::string describe(const Driver& functions, Status status) {
   return std::string(name) + " (" + meaning + ")";
 }
 
+#ifdef __linux__
 template <class Signature>
 void find(void* library, const char* symbol, Function<Signature>& function) {
   function.unchecked = reinterpret_cast<Signature*>(dlsym(library, symbol));
@@ -41,6 +44,11 @@ Driver load() {
     throw DeviceError("NVIDIA's driver cannot start CUDA: " + describe(functions, status));
   return functions;
 }
+#else
+Driver load() {
+  throw DeviceError("cltally runs on CUDA only on Linux; name the GPU's OpenCL device instead");
+}
+#endif
 
 }  // namespace
 

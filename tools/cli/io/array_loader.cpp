@@ -11,24 +11,25 @@
 #include "io/npy_header.hpp"
 #include "io/npy_reader.hpp"
 #include "io/text_encoding.hpp"
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
 
 bool names_a_file(const std::string& path) {
   std::error_code ignored;
-  return path == "-" ||
-         (std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored));
+  const std::filesystem::file_status status = std::filesystem::status(system::as_path(path), ignored);
+  return std::filesystem::exists(status) && !std::filesystem::is_directory(status);
 }
 
 bool is_npy(const std::string& path, const FileContent& file) {
   return file.bytes.starts_with(npy_magic) ||
-         equal_ignoring_case(std::filesystem::path(path).extension().string(), ".npy");
+         equal_ignoring_case(system::as_path(path).extension().string(), ".npy");
 }
 
 bool same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
-  return a == b || std::filesystem::equivalent(a, b, ignored);
+  return a == b || std::filesystem::equivalent(system::as_path(a), system::as_path(b), ignored);
 }
 
 void remove_empty_rows(HostArray& first, HostArray& second) {
@@ -42,19 +43,22 @@ void remove_empty_rows(HostArray& first, HostArray& second) {
 }  // namespace
 
 ArrayArgument split_argument(const std::string& argument) {
-  if (names_a_file(argument)) return {argument, std::nullopt};
+  const auto file_named = [](const std::string& name) -> std::optional<std::string> {
+    if (name == "-" || name == standard_input_name) return "-";
+    return names_a_file(name) ? std::optional(name) : std::nullopt;
+  };
+  if (const auto path = file_named(argument)) return {*path, std::nullopt};
   for (std::size_t colon = argument.size(); colon-- > 1;) {
     if (argument[colon] != ':') continue;
-    std::string path = argument.substr(0, colon);
-    if (!names_a_file(path)) continue;
+    const auto path = file_named(argument.substr(0, colon));
+    if (!path) continue;
     if (colon + 1 == argument.size()) throw RunError(printable(argument) + " lacks a column after its colon");
-    return {std::move(path), argument.substr(colon + 1)};
+    return {*path, argument.substr(colon + 1)};
   }
   return {argument, std::nullopt};
 }
 
-const FileContent& ArrayLoader::content(std::string path) {
-  if (path == "/dev/stdin") path = "-";
+const FileContent& ArrayLoader::content(const std::string& path) {
   auto found = files_.find(path);
   if (found == files_.end()) {
     const FileContent file = load_file(path);

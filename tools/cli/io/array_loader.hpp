@@ -10,6 +10,9 @@
 
 namespace cltally::cli {
 
+/// It means the same as "-" on every system.
+inline constexpr std::string_view standard_input_name = "/dev/stdin";
+
 struct ArrayArgument {
   std::string path;
   std::optional<std::string> column;
@@ -38,7 +41,7 @@ class ArrayLoader {
   [[nodiscard]] std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
  private:
-  const FileContent& content(std::string path);
+  const FileContent& content(const std::string& path);
   HostArray load(const std::string& argument, ColumnRequest request, const TextOptions& options);
 
   TextOptions options_;

@@ -1,30 +1,18 @@
 #include "io/bar_chart.hpp"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <string_view>
 
 #include "io/number_format.hpp"
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
 
 constexpr std::size_t least_bar_room = 10;
-
-bool locale_is_utf8() {
-  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
-    const char* setting = std::getenv(name);
-    if (setting == nullptr || *setting == '\0') continue;
-    const std::string_view locale = setting;
-    return locale.find("UTF") != std::string_view::npos || locale.find("utf") != std::string_view::npos;
-  }
-  return false;
-}
 
 /// Six digits hide the noise in an edge such as 0.30000000000000004. More are used if edges differ by less.
 std::vector<std::string> edge_labels(const std::vector<double>& edges) {
@@ -71,9 +59,8 @@ std::vector<double> shares_of(const std::vector<Value>& totals) {
 }  // namespace
 
 Terminal Terminal::current() {
-  Terminal terminal{.shows_utf8 = locale_is_utf8()};
-  winsize size{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) terminal.columns = size.ws_col;
+  Terminal terminal{.shows_utf8 = system::terminal_shows_utf8()};
+  terminal.columns = system::terminal_columns().value_or(terminal.columns);
   return terminal;
 }
 

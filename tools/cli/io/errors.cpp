@@ -40,9 +40,12 @@ std::string empty_cell_message(std::string_view place, std::string_view text) {
                      text.empty() ? "the cell is empty" : in_quotes(text) + " marks an empty cell");
 }
 
+void fail_with(std::error_code reason, std::string_view action, std::string_view file) {
+  throw RunError(fmt::format("cannot {} {}: {}", action, file, reason.message()));
+}
+
 void fail_with_errno(std::string_view action, std::string_view file) {
-  const std::string reason = std::generic_category().message(errno);
-  throw RunError(fmt::format("cannot {} {}: {}", action, file, reason));
+  fail_with({errno, std::generic_category()}, action, file);
 }
 
 }  // namespace cltally::cli

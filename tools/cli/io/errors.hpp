@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace cltally::cli {
 
@@ -34,7 +35,8 @@ class RunError : public std::runtime_error {
 /// For a cell that is empty, or whose text says so.
 [[nodiscard]] std::string empty_cell_message(std::string_view place, std::string_view text);
 
-/// Throws RunError: "cannot ACTION FILE: " and the reason that errno holds.
+/// Throws RunError: "cannot ACTION FILE: " and the reason.
+[[noreturn]] void fail_with(std::error_code reason, std::string_view action, std::string_view file);
 [[noreturn]] void fail_with_errno(std::string_view action, std::string_view file);
 
 }  // namespace cltally::cli

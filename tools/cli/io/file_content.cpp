@@ -1,61 +1,40 @@
 #include "io/file_content.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <vector>
 
 #include "io/errors.hpp"
 #include "io/progress.hpp"
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
 
-struct OpenFile {
-  explicit OpenFile(const std::string& path)
-      : descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() {
-    if (descriptor >= 0) close(descriptor);
-  }
-
-  int descriptor;
-};
-
-/// An endless pipe should end in a message, not in the system killing some process for its memory.
-std::uint64_t stream_limit() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 4;
-}
-
-FileContent read_stream(int descriptor, const std::string& name) {
-  const bool typed_by_hand = isatty(descriptor) != 0;
-  const std::uint64_t limit = stream_limit();
+FileContent read_stream(std::FILE* file, const std::string& name) {
+  const bool typed_by_hand = system::is_terminal(file);
+  // An endless pipe should end in a message, not in the system killing some process for its memory.
+  const std::uint64_t limit = system::memory_bytes() / 4;
   Progress progress(name, 0);
   std::string bytes;
-  std::vector<char> block(std::size_t{1} << 20);
-  while (true) {
-    const ssize_t count = read(descriptor, block.data(), block.size());
-    if (count == 0) return content_of(name, std::move(bytes));
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail_with_errno("read", name);
+  std::vector<char> block(std::size_t{1} << 16);
+  while (std::feof(file) == 0) {
+    const std::size_t count = std::fread(block.data(), 1, block.size(), file);
+    if (std::ferror(file) != 0) fail_with_errno("read", name);
     if (bytes.size() + count > limit) {
       throw RunError(fmt::format("{} is longer than a quarter of the memory; save it to a file first", name));
     }
     bytes.append(block.data(), count);
     if (!typed_by_hand) progress.update(bytes.size());
   }
+  return content_of(name, std::move(bytes));
 }
 
-void read_at(int descriptor, const std::string& name, std::uint64_t offset, std::uint64_t count,
+void read_at(std::FILE* file, const std::string& name, std::uint64_t offset, std::uint64_t count,
              char* destination) {
   for (std::uint64_t done = 0; done < count;) {
-    const ssize_t more =
-        pread(descriptor, destination + done, count - done, static_cast<off_t>(offset + done));
+    const std::int64_t more = system::read_at(file, offset + done, {destination + done, destination + count});
     if (more < 0 && errno == EINTR) continue;
     if (more < 0) fail_with_errno("read", name);
     if (more == 0) throw RunError(name + " became shorter while it was being read");
@@ -67,23 +46,18 @@ void read_at(int descriptor, const std::string& name, std::uint64_t offset, std:
 
 FileContent load_file(const std::string& path) {
   const std::string name = path == "-" ? "standard input" : printable(path);
-  const auto shared = std::make_shared<const OpenFile>(path);
-  const OpenFile& file = *shared;
-  struct stat status {};
-  if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) fail_with_errno("open", name);
+  std::FILE* opened = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
+  if (opened == nullptr) fail_with_errno("open", name);
+  const std::shared_ptr<std::FILE> file(opened, [](std::FILE* done) {
+    if (done != stdin) std::fclose(done);
+  });
 
-  // Redirected standard input may have been read in part already.
-  if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(file.descriptor, 0, SEEK_CUR) == 0) {
-    const auto size = static_cast<std::size_t>(status.st_size);
-    void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor, 0);
-    if (mapping != MAP_FAILED) {
-      return {name,
-              {static_cast<const char*>(mapping), size},
-              std::shared_ptr<void>(mapping, [size](void* start) { munmap(start, size); }),
-              [shared, name](auto... place) { read_at(shared->descriptor, name, place...); }};
-    }
-  }
-  return read_stream(file.descriptor, name);
+  const std::optional<system::Mapping> mapping = system::map(opened);
+  if (!mapping) return read_stream(opened, name);
+  return {name,
+          {static_cast<const char*>(mapping->start.get()), mapping->size},
+          mapping->start,
+          [file, name](auto... place) { read_at(file.get(), name, place...); }};
 }
 
 FileContent content_of(std::string name, std::string bytes) {

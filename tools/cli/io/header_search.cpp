@@ -6,23 +6,12 @@
 
 #include "io/ascii.hpp"
 #include "io/number_parser.hpp"
+#include "io/text_encoding.hpp"
 
 namespace cltally::cli {
 namespace {
 
 bool is_word(const Cell& cell) { return !is_missing(cell.text) && !is_number(cell.text); }
-
-/// True for "12", but also for "12abc", "$12", "#DIV/0!" and "NA": skipping those would lose a row.
-bool resembles_value(std::string_view text) {
-  if (text.empty()) return false;
-  if (is_number(text) || is_missing(text)) return true;
-  if (text.starts_with('#') && (text.ends_with('!') || text.ends_with('?'))) return true;
-  if (text >= "\uff10" && text < "\uff1a") return true;  // It starts with a full-width digit.
-  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  const auto* digit = std::find_if(text.begin(), text.end(), is_digit);
-  const bool at_start = digit - text.begin() <= 4;  // After at most a sign and a currency symbol.
-  return digit != text.end() && at_start && std::none_of(text.begin(), digit, is_letter);
-}
 
 /// A spreadsheet pads a title to the table's width, so one filled cell among several is not a header.
 bool spans_table(const TableSample& sample, const Record& record) {
@@ -75,6 +64,17 @@ bool counts_up(const Record& record) {
 
 }  // namespace
 
+bool resembles_value(std::string_view text) {
+  if (text.empty()) return false;
+  if (is_number(text) || is_missing(text)) return true;
+  if (text.starts_with('#') && (text.ends_with('!') || text.ends_with('?'))) return true;
+  if (text >= "\uff10" && text < "\uff1a") return true;  // It starts with a full-width digit.
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto* digit = std::find_if(text.begin(), text.end(), is_digit);
+  const bool at_start = digit - text.begin() <= 4;  // After at most a sign and a currency symbol.
+  return digit != text.end() && at_start && std::none_of(text.begin(), digit, is_letter);
+}
+
 std::vector<std::size_t> columns_named(const Record& header, std::string_view name) {
   while (name.starts_with(' ')) name.remove_prefix(1);
   while (name.ends_with(' ')) name.remove_suffix(1);
@@ -85,7 +85,7 @@ std::vector<std::size_t> columns_named(const Record& header, std::string_view na
     if (found == name) exact.push_back(column);
     // numpy.savetxt writes its header as a comment.
     const std::size_t prefix = column == 0 && found.starts_with("# ") ? 2 : 0;
-    if (equal_ignoring_case(std::string_view(found).substr(prefix), name)) loose.push_back(column);
+    if (same_but_for_case(std::string_view(found).substr(prefix), name)) loose.push_back(column);
   }
   return exact.empty() ? loose : exact;
 }

@@ -10,6 +10,9 @@
 
 namespace cltally::cli {
 
+/// True for "12", but also for "12abc", "$12", "#DIV/0!" and "NA": skipping those would lose a row.
+[[nodiscard]] bool resembles_value(std::string_view text);
+
 /// The columns of `header` with this name; failing an exact match, those that differ only in case.
 [[nodiscard]] std::vector<std::size_t> columns_named(const Record& header, std::string_view name);
 

@@ -15,16 +15,25 @@ namespace {
 
 using Kind = ParsedNumber::Kind;
 
-std::optional<long double> number_in(std::string_view text, char decimal_mark) {
+template <class Integer>
+ExactNumber exactly(Integer number) {
+  // Each part fits a double.
+  const auto low = static_cast<double>(number & 0x7ff);
+  const auto high = static_cast<double>(number - (number & 0x7ff));
+  const double nearest = high + low;
+  return {nearest, (high - nearest) + low};
+}
+
+std::optional<ExactNumber> number_in(std::string_view text, char decimal_mark) {
   const ParsedNumber number = parse_number(text, decimal_mark);
-  if (number.kind == Kind::integer) return std::bit_cast<std::int64_t>(number.bits);
-  if (number.kind == Kind::large_integer) return number.bits;
-  if (number.kind == Kind::real) return std::bit_cast<double>(number.bits);
+  if (number.kind == Kind::integer) return exactly(std::bit_cast<std::int64_t>(number.bits));
+  if (number.kind == Kind::large_integer) return exactly(number.bits);
+  if (number.kind == Kind::real) return ExactNumber(std::bit_cast<double>(number.bits), 0);
   return std::nullopt;
 }
 
 /// NaN is last.
-bool is_below(long double a, long double b) { return !std::isnan(a) && (std::isnan(b) || a < b); }
+bool is_below(ExactNumber a, ExactNumber b) { return !std::isnan(a.first) && (std::isnan(b.first) || a < b); }
 
 }  // namespace
 
@@ -43,8 +52,8 @@ bool KeyColumn::read_numbers(const TextOptions& options, char separator) {
     bool has_number = false;
     word = nullptr;
     for (Spelling& each : spellings_) {
-      const std::optional<long double> number = number_in(each.text, mark);
-      each.number = number.value_or(0);
+      const std::optional<ExactNumber> number = number_in(each.text, mark);
+      each.number = number.value_or(ExactNumber());
       has_number = has_number || number;
       if (!number && !is_missing(each.text) && word == nullptr) word = &each;
     }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "io/host_array.hpp"
@@ -11,6 +12,9 @@
 #include "io/text_options.hpp"
 
 namespace cltally::cli {
+
+/// A double or a 64-bit integer: the nearest double, and what remains.
+using ExactNumber = std::pair<double, double>;
 
 /// The keys of a table's rows.
 struct Keys {
@@ -40,7 +44,7 @@ class KeyColumn {
     std::uint64_t first_row;
     /// Nothing if the cell is empty.
     std::optional<std::uint64_t> rank{};
-    long double number = 0;
+    ExactNumber number{};
   };
 
   [[nodiscard]] bool read_numbers(const TextOptions& options, char separator);

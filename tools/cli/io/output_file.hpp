@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -25,14 +27,14 @@ class OutputFile {
 
  private:
   /// `create` makes a new file of the name that it is given, or sets errno.
-  void name_temporary(const std::function<bool(const char*)>& create);
+  void name_temporary(const std::function<bool(const std::filesystem::path&)>& create);
 
   std::string name_;
   /// Empty when writing straight to a pipe or device.
-  std::string target_;
+  std::filesystem::path target_;
   /// Empty while the new file has no name.
-  std::string temporary_;
-  int descriptor_ = -1;
+  std::filesystem::path temporary_;
+  std::FILE* file_ = nullptr;
 };
 
 }  // namespace cltally::cli

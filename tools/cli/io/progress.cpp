@@ -1,10 +1,10 @@
 #include "io/progress.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstdio>
-#include <filesystem>
+
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -19,7 +19,7 @@ Progress::Progress(std::string file, std::uint64_t total_bytes)
     : file_(std::move(file)),
       total_bytes_(total_bytes),
       next_draw_(std::chrono::steady_clock::now() + first_delay),
-      on_terminal_(isatty(STDERR_FILENO) != 0) {}
+      on_terminal_(system::is_terminal(stderr)) {}
 
 Progress::~Progress() {
   if (drawn_) std::fputs(clear_line, stderr);
@@ -37,7 +37,7 @@ void Progress::update(std::uint64_t bytes_done) {
                                                : fmt::format("{}% of {} MB", 100 * bytes_done / total_bytes_,
                                                              total_bytes_ / megabyte);
   // Without its folder, since a line that wraps cannot be redrawn.
-  const std::string name = std::filesystem::path(file_).filename().string();
+  const std::string name = system::as_path(file_).filename().string();
   std::fputs(fmt::format("{}Reading {}: {}", clear_line, name, amount).c_str(), stderr);
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <filesystem>
 
 #include "io/ascii.hpp"
 #include "io/errors.hpp"
@@ -12,6 +11,7 @@
 #include "io/number_format.hpp"
 #include "io/output_file.hpp"
 #include "io/scalars.hpp"
+#include "system/system.hpp"
 
 namespace cltally::cli {
 namespace {
@@ -26,7 +26,7 @@ std::string descr_of(Scalar scalar) {
 }  // namespace
 
 ResultWriter::ResultWriter(std::string path) : path_(std::move(path)) {
-  const std::string extension = std::filesystem::path(path_).extension().string();
+  const std::string extension = system::as_path(path_).extension().string();
   npy_ = equal_ignoring_case(extension, ".npy");
   if (path_ != "-" && !npy_ && !is_one_of(extension, {".csv", ".tsv", ".txt"})) {
     throw RunError(fmt::format("-o {}: the name must end in .npy, .csv, .tsv or .txt", printable(path_)));
@@ -104,7 +104,7 @@ void ResultWriter::require_text() const {
 void ResultWriter::write_table(const std::vector<std::vector<std::string>>& columns) const {
   require_text();
   const char separator =
-      equal_ignoring_case(std::filesystem::path(path_).extension().string(), ".tsv") ? '\t' : ',';
+      equal_ignoring_case(system::as_path(path_).extension().string(), ".tsv") ? '\t' : ',';
   std::string text;
   for (std::size_t row = 0; row < columns.front().size(); ++row) {
     for (const auto& column : columns) text.append(column[row]).push_back(separator);

@@ -1,13 +1,16 @@
+// ICU's C++ interface would be shorter, but on Windows it suits only the compiler that built ICU.
 #include "io/text_encoding.hpp"
 
 #include <fmt/format.h>
-#include <unicode/bytestream.h>
-#include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>
+#include <unicode/unorm2.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
+#include "io/ascii.hpp"
 #include "io/errors.hpp"
 
 namespace cltally::cli {
@@ -32,6 +35,17 @@ FileContent to_utf8(const FileContent& file, const char* encoding) {
   return content_of(file.name, std::move(text));
 }
 
+/// Nothing unless it is valid UTF-8.
+std::optional<std::u16string> to_utf16(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  std::int32_t size = 0;
+  std::u16string wide(text.size(), u'\0');
+  u_strFromUTF8(wide.data(), capped(wide.size()), &size, text.data(), capped(text.size()), &status);
+  if (status > U_ZERO_ERROR) return std::nullopt;
+  wide.resize(size);
+  return wide;
+}
+
 }  // namespace
 
 FileContent as_text(FileContent file, const std::string& encoding) {
@@ -52,13 +66,28 @@ FileContent as_text(FileContent file, const std::string& encoding) {
 }
 
 std::string composed(const std::string& text) {
+  constexpr std::size_t most_growth = 3;
+  const std::optional<std::u16string> given = to_utf16(text);
+  if (!given) return text;
   UErrorCode status = U_ZERO_ERROR;
-  std::string result;
-  icu::StringByteSink<std::string> sink(&result);
-  const icu::Normalizer2* form = icu::Normalizer2::getNFCInstance(status);
-  if (form != nullptr) form->normalizeUTF8(0, text, sink, nullptr, status);
+  std::u16string normal(most_growth * given->size(), u'\0');
+  const UNormalizer2* form = unorm2_getNFCInstance(&status);
+  std::int32_t size = unorm2_normalize(form, given->data(), capped(given->size()), normal.data(),
+                                       capped(normal.size()), &status);
+  std::string result(most_growth * normal.size(), '\0');
+  u_strToUTF8(result.data(), capped(result.size()), &size, normal.data(), size, &status);
   if (status > U_ZERO_ERROR) throw RunError(fmt::format("cannot normalise text: {}", u_errorName(status)));
-  return result;
+  return result.substr(0, size);
+}
+
+bool same_but_for_case(std::string_view a, std::string_view b) {
+  const std::optional<std::u16string> first = to_utf16(a);
+  const std::optional<std::u16string> second = to_utf16(b);
+  if (!first || !second) return equal_ignoring_case(a, b);
+  UErrorCode status = U_ZERO_ERROR;
+  const std::int32_t order = unorm_compare(first->data(), capped(first->size()), second->data(),
+                                           capped(second->size()), U_COMPARE_IGNORE_CASE, &status);
+  return order == 0 && status <= U_ZERO_ERROR;
 }
 
 }  // namespace cltally::cli

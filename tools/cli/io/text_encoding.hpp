@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "io/file_content.hpp"
 
@@ -12,5 +13,8 @@ namespace cltally::cli {
 
 /// In Unicode's form NFC, in which an accented letter has one spelling. Invalid bytes stay as they are.
 [[nodiscard]] std::string composed(const std::string& text);
+
+/// Ignores case in any alphabet, and how accented letters are composed.
+[[nodiscard]] bool same_but_for_case(std::string_view a, std::string_view b);
 
 }  // namespace cltally::cli

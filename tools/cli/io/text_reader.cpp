@@ -9,6 +9,7 @@
 #include "io/column_builder.hpp"
 #include "io/decimal_mark.hpp"
 #include "io/errors.hpp"
+#include "io/header_search.hpp"
 #include "io/progress.hpp"
 #include "io/table_layout.hpp"
 #include "io/table_sample.hpp"
@@ -174,7 +175,7 @@ class ColumnReading {
 
   /// Such as a unit. Advising --header for "$12" would cost the user a row.
   [[nodiscard]] bool may_belong_to_header(std::string_view text) const {
-    return !options_.header_line && !text.starts_with('#') &&
+    return !options_.header_line && !text.starts_with('#') && !resembles_value(text) &&
            std::none_of(text.begin(), text.end(), is_digit);
   }
 
