@@ -15,6 +15,8 @@ fail() {
 use_compiler_cache() {
   has ccache || return 0
   export CCACHE_BASEDIR=$1 CCACHE_NOHASHDIR=1
+  # What ccache asks for before it takes precompiled headers.
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_ctime,include_file_mtime
   export CMAKE_C_COMPILER_LAUNCHER=${CMAKE_C_COMPILER_LAUNCHER-ccache}
   export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER-ccache}
 }

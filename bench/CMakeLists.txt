@@ -84,4 +84,5 @@ if(CLTALLY_BUILD_TESTS AND Python3_FOUND)
   add_test(NAME bench_scaling
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scaling.py" --build "${PROJECT_BINARY_DIR}"
             --timeout 300 --rows sum.f32 --powers 12 14)
+  set_tests_properties(bench_smoke bench_first_call bench_scaling PROPERTIES LABELS long)
 endif()

@@ -36,6 +36,6 @@ if(TARGET cltally_python)
   endif()
   add_test(NAME cuda.python COMMAND "${python}" -B -m pytest -q -p no:cacheprovider test_stand_in.py
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(cuda.python PROPERTIES TIMEOUT 600
+  set_tests_properties(cuda.python PROPERTIES LABELS long TIMEOUT 600
     ENVIRONMENT "${on_stand_in};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endif()

@@ -48,10 +48,17 @@ string(JOIN : left_to_other_paths Absent.* Accumulators.* BinOverflow.* FromHost
   Carries.Accumulators Carries.EveryStrategyForBins Carries.SegmentsAndKeys
   Quantile.Is* Quantile.Follows* Quantile.Integers* Quantile.B* Quantile.Leaves* Quantile.Writes* Quantile.Reports*
   Ranking.Lowest* Ranking.Absent* GroupBy.Sums* GroupBy.Gives*)
-cltally_library_test(portable cpu portable cltally_tests "--gtest_filter=-${left_to_other_paths}")
-cltally_library_test(cpu cpu cpu cltally_tests)
+string(JOIN : cpu_core Bincount.* Extreme.* Half.* Jobs.* Misuse.* Moments.* Oracle.* Queue.* Scan.* Select.* Sort.* Sum.*
+  Type.* Value.*)
+string(JOIN : portable_core Jobs.* Sizes.*)
+cltally_library_test(cpu_core cpu cpu cltally_tests "--gtest_filter=${cpu_core}")
+cltally_library_test(cpu_rest cpu cpu cltally_tests "--gtest_filter=-${cpu_core}")
+cltally_library_test(portable_core cpu portable cltally_tests "--gtest_filter=${portable_core}")
+cltally_library_test(portable_rest cpu portable cltally_tests "--gtest_filter=-${portable_core}:${left_to_other_paths}")
+set_property(TEST library.cpu_rest library.portable_rest APPEND PROPERTY LABELS long)
 # Without a history ctest cannot know that these are the longest and should start first.
-set_tests_properties(library.portable library.cpu PROPERTIES COST 300)
+set_tests_properties(library.cpu_rest library.portable_rest PROPERTIES COST 300)
+set_tests_properties(library.cpu_core library.portable_core PROPERTIES COST 100)
 cltally_library_test(nvidia NVIDIA nvidia cltally_tests --needs-nvidia)
 cltally_library_test(cuda cuda:0 nvidia cltally_tests --needs-nvidia)
 cltally_library_test(portable_on_nvidia NVIDIA portable cltally_tests --needs-nvidia)
@@ -65,4 +72,5 @@ foreach(path portable cpu)
   cltally_library_test(oclgrind_${path} Oclgrind ${path}
     "${CMAKE_COMMAND}" "-DOCLGRIND=${OCLGRIND_PROGRAM}" "-DTESTS=$<TARGET_FILE:cltally_tests>"
     -P "${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind.cmake")
+  set_property(TEST library.oclgrind_${path} APPEND PROPERTY LABELS long)
 endforeach()

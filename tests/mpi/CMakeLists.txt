@@ -32,6 +32,7 @@ cltally_mpi_test(ranks_1 1 cltally_mpi_tests)
 foreach(ranks 2 3 4)
   cltally_mpi_test(ranks_${ranks} ${ranks} cltally_mpi_tests DEPENDS mpi.ranks_1)
 endforeach()
+set_property(TEST mpi.ranks_1 mpi.ranks_2 mpi.ranks_3 mpi.ranks_4 APPEND PROPERTY LABELS long)
 
 if(TARGET cltally_particles)
   # The totals are those of Python's math.fsum.

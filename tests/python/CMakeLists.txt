@@ -12,11 +12,16 @@ endif()
 function(add_python_test name)
   add_test(NAME python.${name} COMMAND "${python}" -B -m pytest -q -p no:cacheprovider ${ARGN}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(python.${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
+  set_tests_properties(python.${name} PROPERTIES LABELS long TIMEOUT 1200 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HYPOTHESIS_STORAGE_DIRECTORY=${CMAKE_CURRENT_BINARY_DIR}/hypothesis")
 endfunction()
 
-add_python_test(package --ignore test_mpi.py --ignore-glob test_torch_*.py)
+set(core test_arrays.py test_misuse.py test_operations.py)
+list(TRANSFORM core PREPEND --ignore= OUTPUT_VARIABLE without_core)
+add_python_test(core ${core})
+add_python_test(rest ${without_core} --ignore test_mpi.py --ignore-glob test_torch_*.py)
+set_tests_properties(python.core PROPERTIES LABELS "")
+set_tests_properties(python.rest PROPERTIES COST 200 TIMEOUT 2400)
 
 execute_process(COMMAND "${python}" -c "__import__('importlib.metadata').metadata.version('torch')"
                 RESULT_VARIABLE lacks_torch OUTPUT_QUIET ERROR_QUIET)
@@ -38,4 +43,5 @@ if(TARGET cltally_call_overhead)
   # The exit status reflects verification alone.
   add_test(NAME python.call_overhead COMMAND "${python}" -B "${PROJECT_SOURCE_DIR}/bench/call_overhead.py"
                                              --build "${PROJECT_BINARY_DIR}" --repeats 3)
+  set_tests_properties(python.call_overhead PROPERTIES LABELS long)
 endif()

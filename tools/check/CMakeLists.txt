@@ -37,7 +37,7 @@ file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.cpp)
 add_library(cltally_check STATIC check.cpp report/causes.cpp report/report.cpp report/suppressions.cpp
             ${driver_sources})
 target_include_directories(cltally_check PUBLIC "${PROJECT_SOURCE_DIR}/tools")
-target_link_libraries(cltally_check PRIVATE cltally_check_findings fmt::fmt-header-only)
+target_link_libraries(cltally_check PRIVATE cltally_check_findings fmt::fmt)
 
 set(simulator "")
 if(OCLGRIND_INCLUDE_DIR AND OCLGRIND_ICD_LIBRARY AND OCLGRIND_LLVM_INCLUDE_DIR AND OCLGRIND_LLVM_LIBRARY

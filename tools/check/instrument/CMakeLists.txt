@@ -10,17 +10,22 @@ endforeach()
 file(READ "${CLTALLY_OPENCL_BASE_HEADER}" opencl_base_header)
 configure_file(embedded.cpp.in embedded.cpp @ONLY)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB rewriter_sources CONFIGURE_DEPENDS rewrite/*.cpp)
+add_library(cltally_check_rewriter OBJECT ${rewriter_sources})
+set_target_properties(cltally_check_rewriter PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(cltally_check_rewriter SYSTEM PRIVATE "${CLTALLY_CLANG_ROOT}/include")
+target_link_libraries(cltally_check_rewriter PRIVATE cltally_check_intercept)
+# It runs once for each kernel, and Clang's headers take far longer to optimise than that saves.
+target_compile_options(cltally_check_rewriter PRIVATE -O0)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cltally_check_native MODULE ${sources} "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 set_target_properties(cltally_check_native PROPERTIES
   OUTPUT_NAME cltally-check-native.so PREFIX "" SUFFIX ""
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cltally"
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   INSTALL_RPATH_USE_LINK_PATH ON)
-target_include_directories(cltally_check_native SYSTEM PRIVATE "${CLTALLY_CLANG_ROOT}/include")
-# The rewriter runs once for each kernel, and Clang's headers take far longer to optimise than that saves.
-file(GLOB rewriter_sources rewrite/*.cpp)
-set_source_files_properties(${rewriter_sources} PROPERTIES COMPILE_OPTIONS -O0)
 target_link_options(cltally_check_native PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
-target_link_libraries(cltally_check_native PRIVATE cltally_check_intercept cltally_check_findings
+target_link_libraries(cltally_check_native PRIVATE cltally_check_rewriter cltally_check_intercept cltally_check_findings
                       "${CLTALLY_CLANG_LIBRARY}" "${CLTALLY_LLVM_LIBRARY}")
