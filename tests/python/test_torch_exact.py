@@ -60,6 +60,7 @@ CASES = {
     "index_add of nothing": (torch.index_add, TABLE, 0, INDEX[:0], ROWS[:0]),
     "index_add of numbers": (torch.index_add, LINE[0], 0, torch.tensor(0), VALUES[0]),
     "index_add of integers": (torch.index_add, INDEX[:7] + 2**62, 0, INDEX, INDEX << 60),
+    "index_add of booleans": (torch.index_add, LINE > 0, 0, INDEX[:5], VALUES[:5] > 0),
     "scatter_add": (torch.scatter_add, TABLE, 0, EACH, ROWS),
     "scatter_add_ of rows": (torch.Tensor.scatter_add_, TABLE, 0, SPREAD, ROWS),
     "scatter_add out of a part": (with_out(torch.scatter_add), TABLE, 0, EACH[:200, :5], ROWS),

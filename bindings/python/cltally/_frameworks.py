@@ -291,4 +291,4 @@ def _numbered(scalar: int) -> DType:
 
 def _is_wasteful(part: Any, owner: Any) -> bool:
     """Whether a result would keep much more memory alive than it needs, as a sparse selection would."""
-    return bool(owner.nbytes > 2 * part.nbytes + 4096)
+    return bool(owner.nbytes > 4 * part.nbytes + 4096)

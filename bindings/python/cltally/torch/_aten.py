@@ -59,11 +59,13 @@ def _scatter(self: Tensor, dim: int, index: Tensor, src: Tensor, reduce: str) ->
 
 
 def _index_add(self: Tensor, dim: int, index: Tensor, source: Tensor, alpha: Any = 1) -> Update:
-    _require(_is_ours(self) and not index_add_fault(self, dim, index, source))
+    # PyTorch's deterministic mode fails on booleans, whose sum is their maximum.
+    is_union = self.dtype == torch.bool and alpha == 1
+    _require((is_union or _is_ours(self)) and not index_add_fault(self, dim, index, source))
     if alpha != 1:
         _require(torch.result_type(source, alpha) == source.dtype)
         source = source * alpha
-    return _reduction(self, dim, spread(index, dim, source.shape), source, "sum", True)
+    return _reduction(self, dim, spread(index, dim, source.shape), source, "amax" if is_union else "sum", True)
 
 
 def _index_reduce(
