@@ -84,6 +84,21 @@ INLINE ulong peek_long(volatile global ulong* word) {
 }
 #endif
 
+#if INT64_ATOMICS && defined(cl_khr_fp64)
+// Adds to a word that holds a double, and returns what it held.
+INLINE double fetch_add_double(global long* word, double value) {
+#if NVIDIA >= 60
+  __asm__ volatile("atom.global.add.f64 %0, [%1], %0;" : "+d"(value) : "l"(word) : "memory");
+  return value;
+#else
+  for (long expected = 0, found;; expected = found) {
+    found = atom_cmpxchg(word, expected, as_long(as_double(expected) + value));
+    if (found == expected) return as_double(found);
+  }
+#endif
+}
+#endif
+
 // Between two peeks, leaves a core to the other thread that shares it.
 INLINE void relax(void) {
 #ifdef __x86_64__

@@ -92,15 +92,26 @@ AnyArray upload_table(const Queue& queue, const EdgesState& edges, Type type) {
   return AnyArray::copy(queue, {Scalar::i32, 2}, narrow.data(), narrow.size() / 2);
 }
 
+/// Half a bin, less how far the edges are from even and a bound on the error of the device's guess.
+double reach_of(const std::vector<double>& edges, double scale) {
+  const double largest = std::max(std::abs(edges.front()), std::abs(edges.back()));
+  if (!(largest < 0x1p120 && scale > 0x1p-120 && scale < 0x1p120)) return 0;
+  double uneven = 0;
+  for (std::size_t k = 0; k < edges.size(); ++k)
+    uneven = std::max(uneven, std::abs((edges[k] - edges.front()) * scale - static_cast<double>(k)));
+  return 0.5 - uneven - 0x1p-21 * (largest * scale + static_cast<double>(edges.size())) - 0x1p-124 * scale;
+}
+
 }  // namespace
 
 Node EdgesState::bin_node(const Queue& queue, const Edges& edges, const Node& samples) {
   EdgesState& state = *edges.state_;
   const std::scoped_lock lock(state.mutex);
   const std::pair key(Access::state(queue)->context->backend().context(), samples->type.scalar());
+  const double scale = static_cast<double>(edges.bins()) / (state.values.back() - state.values.front());
+  if (state.tables.empty()) state.reach = reach_of(state.values, scale);
   if (!state.tables.contains(key)) state.tables.emplace(key, upload_table(queue, state, samples->type));
   const AnyArray& table = state.tables.at(key);
-  const double scale = static_cast<double>(edges.bins()) / (state.values.back() - state.values.front());
   return std::make_shared<const InputNode>(
       InputNode{.file = "operands/edge_bin.cl",
                 .type = Scalar::u32,
@@ -109,7 +120,8 @@ Node EdgesState::bin_node(const Queue& queue, const Edges& edges, const Node& sa
                 .arguments = {{"keys", table},
                               {"last_bin", Value(static_cast<std::uint32_t>(table.size() - 1))},
                               {"origin", Value(state.values.front()).to(Scalar::f32)},
-                              {"scale", Value(scale).to(Scalar::f32)}}});
+                              {"scale", Value(scale).to(Scalar::f32)},
+                              {"reach", Value(state.reach).to(Scalar::f32)}}});
 }
 
 }  // namespace cltally::detail

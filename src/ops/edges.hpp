@@ -27,6 +27,8 @@ struct EdgesState {
   std::optional<SampleRange> limits;
   std::mutex mutex;
   std::map<std::pair<const void*, Scalar>, AnyArray> tables;
+  /// See kernels/operands/edge_bin.cl. It is found with the first table.
+  double reach = 0;
 };
 
 /// From the extremes of some values. Throws UsageError unless they are finite.

@@ -41,6 +41,18 @@ HostArray as(Scalar type, const HostArray& values) {
   return converted;
 }
 
+TEST(CsrPlan, LongRowsOfRisingIdsAreCutIntoBlocks) {
+  Matrix matrix(5003, 7);
+  for (std::uint64_t entry = 0; entry < matrix.ids.size(); ++entry) {
+    const std::uint64_t first = matrix.offsets.bits(matrix.rows.bits(entry));
+    matrix.ids.set_bits(
+        entry, (entry - first) * pixels / (matrix.offsets.bits(matrix.rows.bits(entry) + 1) - first));
+  }
+  const HostArray frame = sample(f32, pixels, Spread::wide);
+  EXPECT_TRUE(same(matrix.plan()(upload(frame, tiny_queue())),
+                   exact_bincount(matrix.rows, gathered(frame, matrix.ids), HostArray(f32, 7))));
+}
+
 TEST(CsrPlan, SumsEachRowsWeightsExactly) {
   for (const std::uint64_t bins : {30U, 3000U}) {
     const Matrix matrix(5003, bins);

@@ -20,10 +20,10 @@ typedef struct {
 // `places` is the sum of `samples` such largest places.
 INLINE Bands place_bands(uint bands, uint places, uint samples) {
   const int typical = samples != 0 ? places / samples : UNIT_PLACE - TERM_DIGITS;
-  // Bands are added around the main one, as far as the type has places.
+  // Bands are added around the main one, most of them below, as far as the type has places.
   const int main_base = clamp(typical + BAND_MARGIN - BAND_PLACES, TERM_LOWEST,
                               max(TERM_HIGHEST + 1 - BAND_PLACES, TERM_LOWEST));
-  const int below = min((int)bands / 2, (main_base - TERM_LOWEST) / 32);
+  const int below = min(max((int)bands / 2, (int)bands - 2), (main_base - TERM_LOWEST) / 32);
   const int base = main_base - 32 * below;
   return (Bands){base, min(BAND_PLACES * (int)bands, TERM_HIGHEST + 1 - base), below};
 }

@@ -38,6 +38,27 @@ std::vector<std::uint32_t> checked_offsets(const Queue& queue, const Node& offse
   return checked;
 }
 
+/// Where each long row's ids first reach another block. A block has about `share` entries of such a row.
+std::vector<BlockStart> block_starts(const AnyArray& ids, std::span<const std::uint32_t> offsets,
+                                     std::uint64_t size, std::uint64_t share) {
+  const std::uint64_t blocks = share == 0 ? 0 : ids.size() / (offsets.size() * share);
+  if (blocks < 2) return {};
+  std::vector<std::byte> values(ids.size() * ids.type().size());
+  ids.read(values.data());
+  const std::uint64_t width = size / blocks + 1;
+  std::vector<BlockStart> starts;
+  for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
+    std::uint64_t end_id = 0;
+    for (std::uint32_t entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
+      const std::uint64_t id = widened(ids.type(), values.data() + entry * ids.type().size());
+      if (id < end_id || id >= size) continue;
+      starts.push_back({entry, static_cast<std::uint32_t>(id / width)});
+      end_id = (id / width + 1) * width;
+    }
+  }
+  return starts;
+}
+
 class CsrPlan : public PlanState {
  public:
   CsrPlan(const Queue& queue, const AnyInput& offsets, const AnyInput& ids, std::uint64_t size,
@@ -58,6 +79,8 @@ class CsrPlan : public PlanState {
     copy_entries(node_of(ids), "ids", {size, static_cast<std::uint32_t>(options.base)}, FaultKind::id,
                  options.coefficients, options.after);
     offsets_ = checked_offsets(queue, node_of(offsets), ids.size(), options);
+    starts_ = block_starts(entries()->array.value(), offsets_, size,
+                           Access::state(queue)->tuning->bins.block_share);
   }
 
  private:
@@ -72,7 +95,8 @@ class CsrPlan : public PlanState {
 
   AnyArray run(Call& call, const ScatterAdd& job, const AnyArray& result) override {
     const RowSplit split = row_split(call, job);
-    if (!groupings_.contains(split)) groupings_.emplace(split, grouping_of(queue(), offsets_, split));
+    if (!groupings_.contains(split))
+      groupings_.emplace(split, grouping_of(queue(), offsets_, starts_, split));
     const Grouping& grouping = groupings_.at(split);
     for (const AnyArray& array : {grouping.tasks, grouping.long_bins}) call.reads(node_of(array), "plan");
     add_grouped(call, job, grouping);
@@ -81,6 +105,7 @@ class CsrPlan : public PlanState {
 
   bool may_drop_;
   std::vector<std::uint32_t> offsets_;
+  std::vector<BlockStart> starts_;
   std::map<RowSplit, Grouping> groupings_;
 };
 

@@ -17,6 +17,11 @@ struct Extremes {
   /// See ScatterOptions.
   bool include_self = true;
 
+  /// An integer's worst rank looks like an empty bin, which a position tells apart.
+  [[nodiscard]] bool needs_positions(Type terms) const {
+    return finds_position || ((is_empty_given || !include_self) && !terms.is_float());
+  }
+
   /// See extreme_result.cl. Each of the caller's indices has become `spread` elements.
   [[nodiscard]] std::array<std::uint64_t, 4> rule(std::uint64_t spread) const {
     return {empty, inner * spread, along, 0};

@@ -15,6 +15,10 @@ typedef struct {
   LimbRange touched;
   uint nonfinite;
 #endif
+#if DOUBLE_BINS
+  global Residue* residues;
+  local uint* next_residue;
+#endif
   uint bad_block;
 } GlobalBins;
 
@@ -26,7 +30,9 @@ INLINE GlobalBins open_global_bins(global long* words, ulong stride) {
   return sums;
 }
 
-#if EXACT
+#if DOUBLE_BINS
+#include "bins/double_bins.cl"
+#elif EXACT
 INLINE global long* global_word(const GlobalBins* sums, uint limb, Bin bin) {
   return sums->words + (limb - FIRST_LIMB) * sums->stride + bin;
 }
@@ -50,12 +56,8 @@ INLINE void add_global_flags(GlobalBins* sums, Bin bin, uint flags) {
   sums->nonfinite = 1;
 }
 
-INLINE bool is_clear(const GlobalBins* sums, Bin bin, Status status) {
-  long bits = status.nonfinite != 0 ? *global_flags(sums, bin) : 0;
-  ROLLED for (uint limb = ~status.first_limb; limb < status.end_limb; ++limb) {
-    bits |= *global_word(sums, limb, bin);
-  }
-  return bits == 0;
+INLINE void add_global_units(GlobalBins* sums, Bin bin, long units, uint place) {
+  add_global_digits(sums, bin, digits_of_signed(units, place));
 }
 
 INLINE void add_global_term(GlobalBins* sums, Bin bin, term_t x) {
@@ -66,8 +68,6 @@ INLINE void add_global_term(GlobalBins* sums, Bin bin, term_t x) {
   }
 }
 #else
-INLINE bool is_clear(const GlobalBins* sums, Bin bin, Status status) { return sums->words[bin] == 0; }
-
 INLINE void add_global_sum(GlobalBins* sums, Bin bin, long sum) {
   if (sum != 0) add_to_global(sums->words + bin, sum);
 }

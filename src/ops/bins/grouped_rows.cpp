@@ -30,12 +30,6 @@ std::uint64_t least_piece(const Call& call, const ScatterAdd& job) {
   return call.tuning().bins.min_piece * (job.terms->type == Scalar::f64 ? 2 : 1);
 }
 
-/// Doubles hold no 64-bit integer, and a float reaches one intact only if the device keeps subnormals.
-bool adds_in_doubles(const Call& call, const ScatterAdd& job) {
-  const Type terms = job.terms->type;
-  return call.facts().fp64 && !call.facts().flushes_subnormals && (terms.is_float() || terms.size() < 8);
-}
-
 /// `program` has its operands and its accumulator. `pieces` is where those of the long bins meet.
 void reduce_rows(Call& call, const ScatterAdd& job, const Grouping& grouping, Program& program,
                  const Buffer& pieces, const std::array<std::uint64_t, 4>& rule) {
@@ -43,6 +37,10 @@ void reduce_rows(Call& call, const ScatterAdd& job, const Grouping& grouping, Pr
   program.input("order", grouping.order)
       .define("TEAM", grouping.split.team)
       .define("SCALARS", job.columns == 1);
+  const bool in_one_launch =
+      call.path() == Path::nvidia && shape.group > 1 &&
+      job.terms->size * (job.columns == 1 ? 4 : 1) <= 4 * call.tuning().bins.max_one_launch_terms;
+  program.define("IN_ONE_LAUNCH", in_one_launch);
   program.define("ALONG_ENTRIES", runs_along_entries(call, job));
   program.define("WHOLE_PACKETS", job.columns == 1 || job.columns % shape.packet == 0)
       .file("bins/rows/reduce.cl");
@@ -55,14 +53,15 @@ void reduce_rows(Call& call, const ScatterAdd& job, const Grouping& grouping, Pr
   const std::uint64_t long_cells = grouping.max_long_bins * job.columns;
   const Buffer status = long_cells != 0 ? shared_status(call) : nullptr;
   const Buffer overflow = job.overflow_record(call);
-  const Buffer& long_bins = Access::memory(grouping.long_bins);
-  call.launch(program, "reduce_rows", divide_up(work, chunk), work, chunk, job.columns, packets,
-              reciprocal_of(packets), grouping.max_pieces, Access::memory(grouping.tasks), long_bins, pieces,
-              long_cells, status, rule, job.add, overflow, call.fault());
-  if (long_cells == 0) return;
-  call.launch(program, "finish_long_bins", std::min(divide_up(long_cells, shape.group), most_groups / 2 + 1),
-              job.columns, grouping.split.piece_length, long_bins, pieces, long_cells, status, rule, job.add,
-              overflow, call.fault());
+  const auto launch = [&](const char* name, std::uint64_t groups, const auto&... extra) {
+    call.launch(program, name, groups, job.columns, grouping.split.piece_length,
+                Access::memory(grouping.long_bins), pieces, long_cells, status, rule, job.add, overflow,
+                call.fault(), extra...);
+  };
+  const std::uint64_t finishers = std::min(divide_up(long_cells, shape.group), most_groups / 2 + 1);
+  launch("reduce_rows", divide_up(work, chunk) + (in_one_launch ? finishers : 0), work, chunk, packets,
+         reciprocal_of(packets), grouping.max_pieces, Access::memory(grouping.tasks));
+  if (!in_one_launch && finishers != 0) launch("finish_long_bins", finishers);
 }
 
 }  // namespace

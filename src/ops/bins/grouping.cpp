@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/support.hpp"
-#include "ops/bins/sparse.hpp"
+#include "ops/bins/claims.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -27,12 +27,6 @@ Shape grouping_shape(const Call& call, std::uint64_t n, bool is_alone) {
 
 bool can_group(std::uint64_t entries, std::uint64_t bins) {
   return entries <= INT32_MAX && bins <= INT32_MAX;
-}
-
-Program ranking_program(const Call& call, const ScatterAdd& job, bool has_claims, bool is_alone) {
-  Program program = index_program(job, grouping_shape(call, job.index->size, is_alone));
-  program.define("SPARSE", has_claims).define("ALONE", is_alone).file("bins/rows/group.cl");
-  return program;
 }
 
 Grouping group_by_bin(Call& call, const ScatterAdd& job, RowSplit split, Lifetime lifetime) {
@@ -57,19 +51,24 @@ Grouping group_by_bin(Call& call, const ScatterAdd& job, RowSplit split, Lifetim
   const Buffer& tasks = Access::memory(grouping.tasks);
   const Buffer& long_bins = Access::memory(grouping.long_bins);
   const Claims claims = has_claims ? claims_for(call, n) : Claims{};
-  const Buffer counts = call.scratch(4 * (std::uint64_t{slots} + 4), Contents::zeros);
+  const Buffer counts = call.scratch(4 * (std::uint64_t{slots} + 5), Contents::zeros);
   const Buffer ranks = call.scratch(8 * n);
 
-  const bool is_alone = std::max<std::uint64_t>(n, slots) <= call.tuning().bins.max_lone_grouping;
-  const Program program = ranking_program(call, job, has_claims, is_alone);
-  if (is_alone) {
-    call.launch(program, "group_rows", 1, n, job.range.count, job.range.base, slots, split.piece_length,
-                max_pieces, claims.words, claims.bits, counts, ranks, tasks, long_bins, order,
-                job.given_sizes(), call.report(job.fault_kind()));
-    return grouping;
-  }
+  const bool in_stages = call.path() == Path::nvidia &&
+                         std::max<std::uint64_t>(n, slots / 4) <= call.tuning().bins.max_staged_grouping;
+  const bool in_one_launch =
+      in_stages || std::max<std::uint64_t>(n, slots) <= call.tuning().bins.max_lone_grouping;
+  Program program = index_program(job, grouping_shape(call, n, in_one_launch && call.path() != Path::nvidia));
+  program.define({{"SPARSE", has_claims}, {"IN_ONE_LAUNCH", in_one_launch}}).file("bins/rows/group.cl");
   const std::uint64_t tile = program.shape().tile();
   const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, tile), 1);
+  if (in_one_launch) {
+    call.launch(program, "group_rows", call.path() == Path::nvidia ? 2 * tiles + divide_up(slots, tile) : 1,
+                n, job.range.count, job.range.base, slots, split.piece_length, max_pieces, claims.words,
+                claims.bits, counts, ranks, tasks, long_bins, order, job.given_sizes(),
+                call.report(job.fault_kind()));
+    return grouping;
+  }
   call.launch(program, "rank_rows", tiles, n, job.range.count, job.range.base, claims.words, claims.bits,
               counts, ranks);
   call.launch(program, "make_rooms", divide_up(slots, tile), job.range.base, slots, split.piece_length,
@@ -79,7 +78,9 @@ Grouping group_by_bin(Call& call, const ScatterAdd& job, RowSplit split, Lifetim
   return grouping;
 }
 
-Grouping grouping_of(const Queue& queue, std::span<const std::uint32_t> offsets, RowSplit split) {
+Grouping grouping_of(const Queue& queue, std::span<const std::uint32_t> offsets,
+                     std::span<const BlockStart> starts, RowSplit split) {
+  auto next = starts.begin();
   std::vector<Record> pieces;
   std::vector<Record> tasks;
   std::vector<Record> long_bins(1);
@@ -90,10 +91,16 @@ Grouping grouping_of(const Queue& queue, std::span<const std::uint32_t> offsets,
     tasks.push_back({offsets[bin], count > split.piece_length ? is_long | number : count, bin, 0});
     if (count <= split.piece_length) continue;
     long_bins.push_back({bin, 0, count, static_cast<std::uint32_t>(pieces.size())});
-    for (std::uint32_t first = offsets[bin]; first < end; first += split.piece_length) {
-      pieces.push_back({first, std::min(end - first, split.piece_length), number, 0});
+    std::uint32_t block = 0;
+    for (std::uint32_t first = offsets[bin]; first < end; first += pieces.back()[1]) {
+      for (; next != starts.end() && next->entry <= first; ++next)
+        block = next->entry >= offsets[bin] ? next->block : 0;
+      const std::uint32_t length = std::min(end, next != starts.end() ? next->entry : end) - first;
+      pieces.push_back({first, std::min(length, split.piece_length), number, block});
     }
   }
+  std::ranges::stable_sort(pieces, {}, [](const Record& piece) { return piece[3]; });
+  for (Record& piece : pieces) piece[3] = 0;
   const Record head = {static_cast<std::uint32_t>(long_bins.size() - 1),
                        static_cast<std::uint32_t>(pieces.size())};
   long_bins[0] = head;

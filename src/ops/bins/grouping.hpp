@@ -39,15 +39,21 @@ bool suits_grouping(const Call& call, const ScatterAdd& job);
 /// Of the job's index, it looks only at the size.
 RowSplit row_split(const Call& call, const ScatterAdd& job);
 
-/// See rows/group.cl.
-Program ranking_program(const Call& call, const ScatterAdd& job, bool has_claims, bool is_alone);
-
 enum class Lifetime : std::uint8_t { call, kept };
 
 /// Checks the indices. Unless it is kept, it may leave out the empty bins of a table that is added to.
 Grouping group_by_bin(Call& call, const ScatterAdd& job, RowSplit split, Lifetime lifetime = Lifetime::call);
-/// For entries that are in order already. Bin b has those from `offsets[b]` to `offsets[b + 1]`.
-Grouping grouping_of(const Queue& queue, std::span<const std::uint32_t> offsets, RowSplit split);
+
+/// From this entry of a bin on, its rows lie in another block of the terms.
+struct BlockStart {
+  std::uint32_t entry;
+  std::uint32_t block;
+};
+
+/// For entries that are in order already. Bin b has those from `offsets[b]` to `offsets[b + 1]`. Pieces also
+/// end at the `starts`, and go block by block, so that neighbouring bins find each other's rows in the cache.
+Grouping grouping_of(const Queue& queue, std::span<const std::uint32_t> offsets,
+                     std::span<const BlockStart> starts, RowSplit split);
 
 /// Neither looks at the job's index.
 void add_grouped(Call& call, const ScatterAdd& job, const Grouping& grouping);

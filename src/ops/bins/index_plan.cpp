@@ -3,9 +3,9 @@
 
 #include "cltally/sum.hpp"
 #include "ops/bins/buckets.hpp"
+#include "ops/bins/claims.hpp"
 #include "ops/bins/grouping.hpp"
 #include "ops/bins/plan_state.hpp"
-#include "ops/bins/sparse.hpp"
 
 namespace cltally {
 namespace detail {

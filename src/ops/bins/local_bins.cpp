@@ -50,19 +50,14 @@ BinRoom usual_room(const Call& call, const ScatterAdd& job) {
   return {call.tuning().bins.bincount, call.tuning().local_bytes, words_for(job)};
 }
 
-BinRoom small_cache(const Call& call, const ScatterAdd& job) {
-  BinRoom room = usual_room(call, job);
-  room.local_bytes = std::min<std::uint64_t>(room.local_bytes, 6U << 10U);
-  room.kernel = call.tuning().bins.finish_bins;
-  room.form = BinForm::cached;
-  room.is_small = true;
-  return room;
-}
-
 BinRoom room_for(const Call& call, const ScatterAdd& job) {
   const std::uint64_t bins = job.result.size();
   const BinRoom usual = usual_room(call, job);
-  if (bins <= usual.slots() || call.path() == Path::cpu) return usual;
+  // Floats of many sizes need several bands.
+  const bool needs_bands = job.terms && job.terms->type.is_float() && job.terms->type.size() >= 4 &&
+                           job.index->size > call.tuning().bins.max_one_launch_terms;
+  const std::uint64_t bands = needs_bands ? call.tuning().bins.min_bands : 1;
+  if (bins * bands <= usual.slots() || call.path() == Path::cpu) return usual;
   const std::optional<LargeBins> offered = large_bins(call.facts(), call.path(), usual.local_bytes);
   if (!offered || !holds_large_local(call.context())) return sliced(call, job, usual).value_or(usual);
 
@@ -75,24 +70,27 @@ BinRoom room_for(const Call& call, const ScatterAdd& job) {
 }
 
 std::uint64_t most_sliced_bins(const Call& call, const BinRoom& room) {
-  return call.tuning().bins.max_slices * room.slots();
+  // A partition for counts has no terms to move, so it pays sooner.
+  const std::uint64_t slices = call.tuning().bins.max_slices;
+  return (room.form == BinForm::half_words ? std::min<std::uint64_t>(slices, 2) : slices) * room.slots();
 }
 
 Program bins_program(const Call& call, const ScatterAdd& job, const BinRoom& room) {
   // Packets of four let runs of one index be merged, even for 8-byte elements.
   const std::size_t widest = std::max(job.index->widest(), job.terms ? job.terms->widest() : 1);
-  const Shape shape = room.is_small ? Shape{.group = static_cast<unsigned>(room.kernel.group)}
-                                    : shape_for(call, room.kernel, widest == 8 ? 4 : widest);
-  Program program = index_program(job, shape);
+  Program program = index_program(job, shape_for(call, room.kernel, widest == 8 ? 4 : widest));
   add_sum_operands(program, job);
   return program;
 }
 
 void define_local_bins(Program& program, const BinRoom& room, bool sliced, std::uint64_t max_bands) {
-  program.define("WORDS", room.words).define("SLOTS", room.slots()).define("SLICED", sliced);
-  program.define("HALF_WORDS", room.form == BinForm::half_words);
-  program.define("HALF_TOPS", room.form == BinForm::half_tops).define("CACHED", room.form == BinForm::cached);
-  program.define("BAND_LIMIT", sliced || room.form != BinForm::plain ? 1 : max_bands);
+  program.define({{"WORDS", room.words},
+                  {"SLOTS", room.slots()},
+                  {"SLICED", sliced},
+                  {"HALF_WORDS", room.form == BinForm::half_words},
+                  {"HALF_TOPS", room.form == BinForm::half_tops},
+                  {"CACHED", room.form == BinForm::cached},
+                  {"BAND_LIMIT", sliced || room.form != BinForm::plain ? 1 : max_bands}});
 }
 
 }  // namespace cltally::detail

@@ -21,8 +21,6 @@ struct BinRoom {
   /// The 32-bit words of a plain bin.
   std::uint64_t words;
   BinForm form = BinForm::plain;
-  /// For a short input: a tile then has one item for each work-item.
-  bool is_small = false;
 
   /// How many bins fit.
   [[nodiscard]] std::uint64_t slots() const;
@@ -32,8 +30,6 @@ struct BinRoom {
 
 /// Plain bins in the local memory that any kernel may have.
 BinRoom usual_room(const Call& call, const ScatterAdd& job);
-/// Enough for the commonest bins of a skewed input, and quick to clear.
-BinRoom small_cache(const Call& call, const ScatterAdd& job);
 
 /// The best room for the job's bins: whole, in slices or a bucket at a time. Its form is never `cached`.
 BinRoom room_for(const Call& call, const ScatterAdd& job);

@@ -7,8 +7,8 @@
 #include "core/support.hpp"
 #include "core/types.hpp"
 #include "launch/driver_checks.hpp"
-#include "ops/bins/grouping.hpp"
 #include "ops/fold/engines.hpp"
+#include "ops/order/by_bin.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -72,26 +72,13 @@ void add_in_groups(Call& call, const ScatterAdd& job, const Room& room, const Fo
 }
 
 void fold_sorted(Call& call, const ScatterAdd& job, Fold fold, const FoldOutputs& outputs) {
-  const std::uint64_t n = job.index->size;
   const std::uint64_t bins = job.range.count;
-  const AnyArray counts = call.scratch_array(Scalar::u32, 4 + bins + 1, Contents::zeros);
-  const AnyArray offsets = call.scratch_array(Scalar::u32, bins + 1);
-  const AnyArray order = call.scratch_array(Scalar::u32, n);
-  const Buffer ranks = call.scratch(8 * n);
-  Program program = ranking_program(call, job, false, false);
-  program.file("bins/moments/sort.cl");
-  const std::uint64_t tile = program.shape().tile();
-  const std::uint64_t tiles = std::max<std::uint64_t>(divide_up(n, tile), 1);
-  call.launch(program, "rank_rows", tiles, n, bins, job.range.base, Buffer{}, std::uint32_t{0},
-              Access::memory(counts), ranks);
-  launch_fold(call, {.terms = node_of(counts.slice(4, bins + 1)), .is_scan = true, .exclusive = true},
-              {offsets});
-  call.launch(program, "place_ranked", tiles, n, bins, ranks, Access::memory(offsets), Access::memory(order));
-  call.launch(program, "close_ranks", divide_up(bins, tile), n, bins, Access::memory(counts),
-              Access::memory(offsets), job.given_sizes(), call.report(job.fault_kind()));
-  fold.terms = gather_node(job.terms, node_of(order), {.out_of_range = OutOfRange::drop});
+  const Sorted by_bin =
+      sort_in_scratch(call, bin_node(job.terms, job.index, job.range), job.terms, false, bins - 1);
+  // What the sort left out is absent, and joins the last bin.
+  fold.terms = node_of(take(by_bin.values.value(), by_bin.present));
   fold.cuts = Cuts::offsets;
-  fold.cut = node_of(offsets);
+  fold.cut = node_of(offsets_of(call, by_bin, bins, job.terms->size));
   launch_fold(call, fold, outputs);
 }
 
@@ -101,12 +88,11 @@ void scatter_moments(Call& call, const ScatterAdd& job, Fold fold, const FoldOut
   const ScatterAdd flat = flattened(job);
   const std::uint64_t n = flat.index->size;
   const std::uint64_t bins = flat.range.count;
-  if (!can_group(n, bins)) {
-    throw UsageError(
-        "values: a variance by bin takes fewer than 2^31 at once; add them to an accumulator in parts");
-  }
-  if (bins == 0) {
+  const auto check = [&] {
     if (job.reports) check_indices(call, job.given.index, job.given.range, FaultKind::index);
+  };
+  if (bins == 0) {
+    check();
     return;
   }
   fold.terms = flat.terms;
@@ -116,9 +102,10 @@ void scatter_moments(Call& call, const ScatterAdd& job, Fold fold, const FoldOut
   const std::uint64_t bytes =
       bins * (8 * words + (call.path() == Path::cpu ? call.facts().device.compute_units * bin_bytes : 0));
   // Going through the planes should take no longer than adding the terms.
-  const bool is_few = bins <= 2 * call.tuning().bins.max_slices * room.slots &&
+  const bool is_few = n <= INT32_MAX && bins <= 2 * call.tuning().bins.max_slices * room.slots &&
                       bytes <= global_bins_budget(call, flat) &&
                       bins * words <= std::max<std::uint64_t>(16 * n, call.tuning().local_bytes);
+  if (!is_few) check();
   is_few ? add_in_groups(call, flat, room, fold, outputs) : fold_sorted(call, flat, fold, outputs);
 }
 

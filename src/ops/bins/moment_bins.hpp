@@ -1,5 +1,5 @@
 // The moments of each bin's terms. Few bins are kept by each group, as moments/add.cl describes. With many,
-// the positions are sorted by bin, and the bins become segments of a fold.
+// the terms are sorted by bin, and the bins become segments of a fold.
 #pragma once
 
 #include "ops/bins/scatter_add.hpp"

@@ -51,9 +51,6 @@ class PrivatizedAdd {
 
  private:
   [[nodiscard]] BinRoom room() const {
-    // A short input would spend longer on clearing and emptying many local bins than on adding to them.
-    if (!is_cpu_ && n_ <= tuning_.max_cached_terms && bins_ > usual_room(call_, job_).slots())
-      return small_cache(call_, job_);
     BinRoom best = room_for(call_, job_);
     if (round_bins_ > most_sliced_bins(call_, best)) best.form = BinForm::cached;
     return best;
@@ -69,8 +66,7 @@ class PrivatizedAdd {
   }
 
   [[nodiscard]] Chunks parts_of(std::uint64_t bins) const {
-    // See ROUNDED_BLOCK in cpu/empty_bins.cl.
-    return split(call_, bins, is_cpu_ ? 32 : program_.shape().group, group_limit(call_, tuning_.finish_bins));
+    return split(call_, bins, program_.shape().group, group_limit(call_, tuning_.finish_bins));
   }
 
   /// A CPU's work-items each have bins of their own, which only enough input pays for.
@@ -95,7 +91,10 @@ class PrivatizedAdd {
   [[nodiscard]] std::uint32_t private_bands() const {
     if (!job_.terms || !job_.terms->type.is_float()) return 1;
     // Each band is more to clear and to round, which a short input does not repay.
-    const std::uint64_t most = std::min(tuning_.band_bytes / (8 * private_parts()), n_ / 16) / round_bins_;
+    const std::uint64_t spare = global_bins_budget(call_, job_, 9 * global_bin_words(job_) * round_bins_);
+    const std::uint64_t fitting = spare / (8 * private_parts() * workers(round_bins_));
+    const std::uint64_t repaid = std::max(std::min(tuning_.band_bytes / 8, n_ / 16), n_ / 32);
+    const std::uint64_t most = std::min(fitting, repaid) / round_bins_;
     return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(most, 1, tuning_.max_bands));
   }
 
@@ -127,7 +126,7 @@ class PrivatizedAdd {
     program_.define("IN_ONE_LAUNCH", in_one_launch_).define("IN_SEGMENTS", in_segments_);
     program_.define("FINISHES_GLOBAL_BINS", !job_.kept && (is_cpu_ ? in_segments_ : !in_one_launch_));
     if (is_cpu_) {
-      program_.define("OUTGROWS_CACHE", 8 * private_stride() > 4 * tuning_.band_bytes);
+      program_.define("OUTGROWS_CACHE", 8 * private_parts() * round_bins_ > 4 * tuning_.band_bytes);
       program_.define("IN_ROUNDS", round_bins_ < bins_)
           .define("EMPTIES_PRIVATE_BINS", empties_private_bins());
       program_.file("bins/cpu/privatized.cl");

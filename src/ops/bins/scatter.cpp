@@ -4,6 +4,7 @@
 
 #include "core/types.hpp"
 #include "ops/bins/binning.hpp"
+#include "ops/bins/direct.hpp"
 #include "ops/bins/grouping.hpp"
 #include "ops/bins/moment_bins.hpp"
 #include "ops/fold/moments.hpp"
@@ -43,7 +44,7 @@ std::uint64_t empty_bits(Type type, ScatterOp op, const std::optional<Value>& gi
 
 void scatter_mean(Call& call, ScatterAdd job, std::uint64_t empty) {
   job.mean = Mean{nullptr, empty};
-  if (!suits_grouping(call, job)) {
+  if (!suits_grouping(call, job) && !direct_sum_layout(call, flattened(job))) {
     const bool counts_each_column = job.terms->may_have_absent();
     const std::uint64_t columns = counts_each_column ? job.columns : 1;
     const AnyArray counts = call.scratch_array(Scalar::u64, job.range.count * columns);
@@ -82,6 +83,15 @@ ScatterAdd scatter_job(const Binning& binning, std::uint64_t bins, const AnyArra
                 options.add);
 }
 
+/// scatter_moments gives it its terms.
+Fold spread_fold(ScatterOp op, Delivery delivery, const ScatterOptions& options) {
+  return {.terms = nullptr,
+          .op = op == ScatterOp::variance ? Reduction::variance : Reduction::deviation,
+          .delivery = delivery,
+          .ddof = options.ddof,
+          .empty = options.empty};
+}
+
 AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& values, ScatterOp op,
                      const AnyArray* out, ScatterOptions options) {
   if (op == ScatterOp::median) return run_scatter_quantile(queue, index, values, {0.5}, out, options);
@@ -100,10 +110,7 @@ AnyArray run_scatter(const Queue& queue, const AnyInput& index, const AnyInput& 
   } else if (op == ScatterOp::count) {
     scatter_count(call, job);
   } else if (is_spread(op)) {
-    const Reduction statistic = op == ScatterOp::variance ? Reduction::variance : Reduction::deviation;
-    scatter_moments(call, job,
-                    {.terms = job.terms, .op = statistic, .ddof = options.ddof, .empty = options.empty},
-                    {job.result});
+    scatter_moments(call, job, spread_fold(op, Delivery::results, options), {job.result});
   } else {
     const IndexAxis axis = binning.axis.value_or(IndexAxis{1, UINT64_MAX, 1});
     const Extremes sought = {seeks_lowest(op),          finds_position(op), empty,
@@ -135,12 +142,8 @@ Moments scatter_moments(const Queue& queue, const AnyInput& index, const AnyInpu
   Call call(queue, options.after);
   const AnyArray variances = begin_binning(call, binning, nullptr, false, type, bins);
   const FoldOutputs outputs = new_moments(call, variances);
-  const Fold fold = {.terms = binning.values,
-                     .op = Reduction::variance,
-                     .delivery = Delivery::moments,
-                     .ddof = options.ddof,
-                     .empty = options.empty};
-  scatter_moments(call, scatter_job(binning, bins, variances, options), fold, outputs);
+  scatter_moments(call, scatter_job(binning, bins, variances, options),
+                  spread_fold(ScatterOp::variance, Delivery::moments, options), outputs);
   return finish_moments(call, outputs);
 }
 

@@ -3,34 +3,28 @@
 #include <algorithm>
 
 #include "ops/bins/buckets.hpp"
+#include "ops/bins/cached.hpp"
+#include "ops/bins/direct.hpp"
 #include "ops/bins/grouping.hpp"
 #include "ops/bins/operands.hpp"
-#include "ops/bins/sparse.hpp"
 
 namespace cltally::detail {
-namespace {
 
-/// A global bin of doubles is so large that a short input has room for few, and would take them in many
-/// turns.
-bool has_too_many_wide_bins(const Call& call, const ScatterAdd& job) {
-  const BinsTuning& tuning = call.tuning().bins;
-  const std::uint64_t n = job.index->size;
-  if (call.path() == Path::cpu || !job.has_wide_terms() || job.columns != 1 || job.mean) return false;
-  return n >= tuning.min_grouped / 8 && n <= tuning.max_one_launch_terms / 2 &&
-         !is_sparse(job, tuning.min_sparsity) &&
-         8 * global_bin_words(job) * job.range.count > 4 * global_bins_budget(call, job);
+bool adds_in_doubles(const Call& call, const ScatterAdd& job) {
+  const Type terms = job.terms ? job.terms->type : Scalar::u8;
+  return call.facts().fp64 && !call.facts().flushes_subnormals && (terms.is_float() || terms.size() < 8);
 }
 
-}  // namespace
-
 void scatter_add(Call& call, const ScatterAdd& job) {
-  if (suits_grouping(call, job) || has_too_many_wide_bins(call, job)) {
+  if (suits_grouping(call, job)) {
     add_grouped(call, job, group_by_bin(call, job, row_split(call, job)));
     return;
   }
   const ScatterAdd flat = flattened(job);
-  if (suits_sparse(call, flat)) {
-    add_sparsely(call, flat);
+  if (const auto direct = direct_sum_layout(call, flat)) {
+    add_directly(call, flat, *direct);
+  } else if (const auto cached = cached_layout(call, flat)) {
+    add_cached(call, flat, *cached);
   } else if (const auto layout = bucket_layout(call, flat)) {
     add_in_buckets(call, flat, *layout);
   } else {
@@ -71,10 +65,12 @@ Program index_program(const ScatterAdd& job, Shape shape) {
   return program;
 }
 
-void add_sum_operands(Program& program, const ScatterAdd& job) {
+void add_sum_operands(Program& program, const ScatterAdd& job, bool has_double_bins) {
   program.input("term", job.terms_or_ones()).output("result", {job.result});
-  program.define("EXACT", job.is_exact()).define("MEAN", job.mean.has_value());
-  program.define("HAS_COUNTS", job.mean && job.mean->counts);
+  program.define({{"EXACT", job.is_exact()},
+                  {"DOUBLE_BINS", has_double_bins},
+                  {"MEAN", job.mean.has_value()},
+                  {"HAS_COUNTS", job.mean && job.mean->counts}});
   if (!job.mean) return;
   if (job.mean->counts) program.input("count", job.mean->counts);
   program.define("EMPTY_MEAN", std::to_string(job.mean->empty) + "ul");

@@ -1,6 +1,7 @@
 // Adding terms into bins: the work behind bincount, histogram, scatter and plans. The strategies are
 //   privatized.cpp   each group keeps its own copy of the bins, or of those that it meets first
-//   sparse.cpp       for far more bins than terms
+//   direct.hpp       on a CPU, for bins that have few terms each
+//   cached.hpp       elsewhere, for such bins
 //   buckets.hpp      for more bins than a GPU's local memory holds
 //   grouping.hpp     for wide rows, and plans
 #pragma once
@@ -21,7 +22,7 @@ struct GivenIndex {
 };
 
 struct Mean {
-  /// How many terms each element of the result has. Grouped rows need none.
+  /// How many terms each element of the result has. Grouped rows and direct sums count their own.
   Node counts;
   /// The bits of an empty bin's result.
   std::uint64_t empty;
@@ -79,6 +80,12 @@ struct ScatterAdd {
   [[nodiscard]] FaultKind fault_kind() const { return reports ? FaultKind::index : FaultKind::none; }
 };
 
+/// Doubles hold no 64-bit integer, and a float reaches one intact only if the device keeps subnormals.
+bool adds_in_doubles(const Call& call, const ScatterAdd& job);
+
+/// Of a Residue in pairs.cl.
+constexpr std::uint64_t residue_bytes = 12;
+
 /// Chooses a strategy and launches it.
 void scatter_add(Call& call, const ScatterAdd& job);
 
@@ -99,6 +106,6 @@ Buffer shared_status(Call& call);
 /// Starts a program that reads the job's `index`, and can report a bad one.
 Program index_program(const ScatterAdd& job, Shape shape);
 /// Adds the operands and constants of every program that sums.
-void add_sum_operands(Program& program, const ScatterAdd& job);
+void add_sum_operands(Program& program, const ScatterAdd& job, bool has_double_bins = false);
 
 }  // namespace cltally::detail

@@ -30,24 +30,39 @@ INLINE Status take_status(global SharedStatus* shared, Readers readers, local St
   return *copy;
 }
 
-// A short call takes both stages IN_ONE_LAUNCH, since a launch costs more than its work. NVIDIA's GPUs start
-// groups in order and run them to their end, so there the readers come after the `writers`, and wait for
-// them. Elsewhere a lone group takes both parts.
-INLINE bool is_writer(uint writers) { return !NVIDIA || group_id() < writers; }
-
-// Ends the first stage. A group that only writes gets a count of 0. Has barriers within it.
-INLINE Readers end_first_stage(global SharedStatus* shared, uint writers) {
-  if (GROUP > 1) barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+// A call takes several stages IN_ONE_LAUNCH where it can, since a launch costs more than a short call's work.
+// NVIDIA's GPUs start groups in order and run them to their end, so there a stage's groups come after those of
+// the stage before, and wait for them.
 #if NVIDIA
-  const bool writes = group_id() < writers;
+INLINE void arrive(global uint* ticket) {
+  barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+  if (local_id() != 0) return;
+  device_fence();
+  atomic_inc(ticket);
+}
+
+// Makes what `count` groups wrote before they arrived visible to this one.
+INLINE void await_groups(global uint* ticket, uint count) {
+  if (count == 0) return;
   if (local_id() == 0) {
-    while (!writes && peek(&shared->ticket) != writers) relax();
+    while (peek(ticket) < count) relax();
     device_fence();
-    if (writes) atomic_inc(&shared->ticket);
   }
   barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
-  return (Readers){group_id() - writers, writes ? 0 : group_count() - writers};
+}
+#endif
+
+// For two stages. Elsewhere a lone group takes both.
+INLINE bool is_writer(uint writers) { return !NVIDIA || group_id() < writers; }
+
+// A group that only writes gets a count of 0. Has a barrier within it.
+INLINE Readers end_first_stage(global SharedStatus* shared, uint writers) {
+#if NVIDIA
+  if (is_writer(writers)) arrive(&shared->ticket);
+  if (!is_writer(writers)) await_groups(&shared->ticket, writers);
+  return (Readers){group_id() - writers, is_writer(writers) ? 0 : group_count() - writers};
 #else
+  if (GROUP > 1) barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
   return (Readers){0, 1};
 #endif
 }

@@ -4,18 +4,11 @@
 #include "bins/global_bins.cl"
 #include "bins/output.cl"
 
-#if RESULT_IS_FLOAT
+#if DOUBLE_BINS
+#include "bins/take_double_bin.cl"
+#elif RESULT_IS_FLOAT
+#include "bins/bin_value.cl"
 #include "blocks/fixed_point.cl"
-#include "blocks/rounder.cl"
-
-INLINE result_t bin_value(Rounder rounder, uint end_limb, uint nonfinite, ulong count) {
-  if (nonfinite != 0) return result_from_nonfinite(nonfinite);
-#if MEAN
-  return count == 0 ? EMPTY_MEAN : rounded_quotient(rounder, end_limb, count);
-#else
-  return rounded(rounder, end_limb);
-#endif
-}
 
 // A short cut for a sum of up to 125 bits whose unit has place `base`. False if it does not apply.
 INLINE bool round_quickly(Fixed sum, uint base, result_t existing, result_t* total) {
@@ -29,22 +22,6 @@ INLINE bool round_quickly(Fixed sum, uint base, result_t existing, result_t* tot
   return true;
 }
 
-// For a CPU, which with many bins would spend as long rounding as adding. It leaves a bin that it cannot
-// take.
-INLINE bool take_narrow_bin(const GlobalBins* sums, Bin bin, LimbRange used, result_t existing,
-                            result_t* total) {
-  if (MEAN || used.first >= used.end || used.end - used.first > 4) return false;
-  Fixed sum = no_fixed();
-  UNROLLED for (uint k = 0; k < 4; ++k) {
-    const long limb = used.first + k < used.end ? *global_word(sums, used.first + k, bin) : 0;
-    if (k >= 2 && abs(limb) >> (124 - 32 * k) != 0) return false;
-    sum = add_fixed(sum, shifted(limb, 32 * k));
-  }
-  if (!round_quickly(sum, 32 * used.first, existing, total)) return false;
-  for (uint limb = used.first; limb < used.end; ++limb) *global_word(sums, limb, bin) = 0;
-  return true;
-}
-
 INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t extra, result_t existing,
                          ulong count, Output output) {
   uint nonfinite = result_nonfinite(existing) | term_nonfinite(extra);
@@ -53,9 +30,6 @@ INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t 
     *global_flags(sums, bin) = 0;
   }
   const LimbRange used = {~status.first_limb, status.end_limb};
-  result_t total;
-  if (GROUP == 1 && extra == 0 && nonfinite == 0 && take_narrow_bin(sums, bin, used, existing, &total))
-    return total;
   const Digits added[2] = {digits_of_result(existing), digits_of_term(extra)};
   LimbRange range = used;
   include_digits(&range, added[0]);

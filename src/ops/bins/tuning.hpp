@@ -14,22 +14,29 @@ namespace cltally::detail {
 struct BinsTuning {
   /// Adds to local or private bins.
   KernelTuning bincount;
-  /// Takes a bin, or a term of a sparse scatter-add, for each work-item.
+  /// These take a bin, or a term, for each work-item.
   KernelTuning finish_bins;
+  KernelTuning cached;
   KernelTuning partition;
   KernelTuning col2im;
   /// Sorts positions by bin, and then reduces their rows.
   KernelTuning grouping;
   KernelTuning grouped_rows;
 
-  /// Up to so many terms, two stages share a launch where the device allows.
+  /// Up to so many terms, stages share a launch where the device allows.
   std::uint64_t max_one_launch_terms = 1U << 22U;
   /// Up to so many terms, bins that do not fit in local memory only have a small cache there.
   std::uint64_t max_cached_terms = 1U << 19U;
+  /// The same if the global bins are in doubles, and the input would otherwise be partitioned.
+  std::uint64_t max_double_terms = 5U << 19U;
   /// With this many bins for each term, only the bins that have terms are visited.
   std::uint64_t min_sparsity = 4;
+  /// With this many terms for each bin, a CPU's sums repay bins in fixed point.
+  std::uint64_t min_density = 64;
   /// Beyond this many slices of the bins, the input is partitioned or local bins become a cache.
   std::uint64_t max_slices = 3;
+  /// For fewer bands than this, a long input gets larger local bins where the device has them.
+  std::uint64_t min_bands = 2;
   /// The most bands of exponents in a bin, and what a CPU's private bins may take for the sake of more.
   std::uint64_t max_bands = 8;
   std::uint64_t band_bytes = 256U << 10U;
@@ -46,10 +53,14 @@ struct BinsTuning {
   std::uint64_t min_grouped = 1U << 19U;
   /// The most rows, and bins, that one group sorts by itself.
   std::uint64_t max_lone_grouping = 2048;
+  /// The most rows whose sort takes one launch on NVIDIA's GPUs.
+  std::uint64_t max_staged_grouping = 1U << 18U;
   /// A work-item's rows in a piece of a long bin: powers of two. Doubles take twice as many, which keeps
   /// scratch memory within its bound as long as the least is 32.
   std::uint64_t min_piece = 32;
   std::uint64_t max_piece = 256;
+  /// The entries of an average row of a CSR matrix for each block of its ids, or 0 for no blocks.
+  std::uint64_t block_share = 1024;
   /// The entries of an average bin for each work-item that a plan gives it.
   std::uint64_t team_share = 8;
 

@@ -1,5 +1,5 @@
 // Where each bin starts among the first `*present` numbers of the input `bin`, which are sorted.
-KERNEL find_offsets(OPERAND_PARAMETERS, ulong bins, const global ulong* present) {
+KERNEL find_offsets(OPERAND_PARAMETERS, ulong bins, const global ulong* present, ulong least_end) {
   const Operands op = OPERANDS;
   for (ulong b = get_global_id(0); b <= bins; b += get_global_size(0)) {
     ulong low = 0;
@@ -10,6 +10,6 @@ KERNEL find_offsets(OPERAND_PARAMETERS, ulong bins, const global ulong* present)
       low = found < b ? middle + 1 : low;
       high = found < b ? high : middle;
     }
-    *offsets_at(&op, b) = low;
+    *offsets_at(&op, b) = b == bins ? max(low, least_end) : low;
   }
 }

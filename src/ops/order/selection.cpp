@@ -5,7 +5,7 @@
 
 #include "core/layout.hpp"
 #include "core/support.hpp"
-#include "ops/sort/sort.hpp"
+#include "ops/order/by_bin.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -169,11 +169,7 @@ void find_quantiles_by_bin(Call& call, const Node& terms, const Node& index, Ind
   if (sought.result.empty()) return;
   const OrderTuning tuning = order_tuning(call);
   Node values = terms;
-  Node bins = make_node({.file = "order/operands/bin_of.cl",
-                         .type = index_type(range.count),
-                         .size = terms->size,
-                         .parts = {{"source", index}, {"partner", terms}},
-                         .arguments = {{"limit", Value(range.count)}, {"base", Value(range.base)}}});
+  Node bins = bin_node(terms, index, range);
   const bool sorts_values = sought.q.size() > tuning.max_selections;
   if (sorts_values) {
     const Node binned = make_node({.file = "operands/present_with.cl",
@@ -186,18 +182,14 @@ void find_quantiles_by_bin(Call& call, const Node& terms, const Node& index, Ind
   }
   const Sorted by_bin = sort_in_scratch(call, bins, values, false, range.count - 1);
 
-  const Shape plain = {.group = static_cast<unsigned>(tuning.small.group)};
-  const AnyArray offsets = call.scratch_array(Scalar::u64, range.count + 1);
-  const std::uint64_t groups = groups_for(call, tuning.small, offsets.size(), plain.group, 16);
-  Program finder(plain);
-  finder.input("bin", node_of(by_bin.keys)).output("offsets", {offsets}).file("order/find_offsets.cl");
-  call.launch(finder, "find_offsets", groups, range.count, Access::memory(by_bin.present));
-
+  const AnyArray offsets = offsets_of(call, by_bin, range.count);
   const Rows rows = {range.count, 0};
   if (!sorts_values) {
     select_between_offsets(call, tuning, node_of(*by_bin.values), rows, node_of(offsets), sought);
     return;
   }
+  const Shape plain = {.group = static_cast<unsigned>(tuning.small.group)};
+  const std::uint64_t groups = groups_for(call, tuning.small, range.count, plain.group, 16);
   const Program program = with_segments(Program(plain).input("term", node_of(*by_bin.values)),
                                         node_of(offsets), sought, "order/sorted_quantiles.cl");
   for (std::size_t k = 0; k < sought.q.size(); ++k) {

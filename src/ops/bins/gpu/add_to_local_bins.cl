@@ -63,7 +63,7 @@ INLINE void add_global_top(const LocalBins* bins, uint own, uint band, long unit
   note_spill(bins->space, own);
 #if EXACT
   const uint place = bins->bands.base + 32 * (band + WORDS - 1);
-  add_global_digits(sums, bins->first + own, digits_of_signed(units, place));
+  add_global_units(sums, bins->first + own, units, place);
 #else
   add_global_sum(sums, bins->first + own, units);
 #endif
@@ -95,7 +95,8 @@ INLINE void add_any_item(const LocalBins* bins, uint own, term_t x, GlobalBins* 
   bool has_slot = true;
 #endif
 #if CACHED
-  has_slot = has_slot && claim(&bins->space->owners[own % SLOTS], NO_SLOT, own);
+  // A bin's first term takes the slot but does not use it, since most bins get no second.
+  has_slot = has_slot && atomic_cmpxchg(&bins->space->owners[own % SLOTS], NO_SLOT, own) == own;
 #endif
   if (!has_slot) {
     note_spill(bins->space, own);

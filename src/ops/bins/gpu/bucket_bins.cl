@@ -104,6 +104,9 @@ INLINE void run_task(const Operands* op, ulong n, uint base, Round part, uint nu
   term_t sample[ITEMS];
   if (EXACT) term_load_tile(op, (ulong)task.first_tile * SORTED_TILE, n, sample);
   const uint own_count = idle ? 0 : min(part.cells - task.bucket * BUCKET, (uint)BUCKET);
+  const uint step = PREFETCH_BYTES / sizeof(result_t);
+  for (uint slot = local_id() * step; output.adds && slot < own_count; slot += GROUP * step)
+    prefetch_line(result_at(op, first_cell + slot));
   const LocalBins bins =
       open_bins(space, first_global_bin(task.bucket, task.shared, part.adders), own_count, sample);
 

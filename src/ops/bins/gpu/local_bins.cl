@@ -32,6 +32,9 @@ typedef struct {
   // With far too many bins, a slot belongs to the first bin that asks for it.
   uint owners[SLOTS];
 #endif
+#if DOUBLE_BINS
+  uint next_residue;
+#endif
   Status status;
   uint sampled_places;
   uint samples;
@@ -110,6 +113,8 @@ INLINE LocalBins open_bins(local BinSpace* space, uint first, uint count, const 
   }
   local_barrier();
   bins.bands = place_bands(bins.band_count, space->sampled_places, space->samples);
+  // A slot's sum must stay below LARGEST_ADDEND.
+  if (DOUBLE_BINS && bins.bands.base > UNIT_PLACE + 880) bins.bands.span = 0;
 #endif
   return bins;
 }
@@ -119,7 +124,16 @@ INLINE long integer_in(const local BinSpace* space, uint slot) {
   return upsample(WORDS == 1 ? 0 : word_of(space, slot, 1), (uint)word_of(space, slot, 0));
 }
 
-#if EXACT
+#if DOUBLE_BINS
+INLINE void empty_slot(const LocalBins* bins, uint slot, GlobalBins* sums, uint bin) {
+  const long bits = integer_in(bins->space, slot);
+  const long lower = (long)((ulong)bits << 16) >> 16;
+  const long upper = WORDS == 3 ? word_of(bins->space, slot, WORDS - 1) * 0x10000l + ((ulong)bits >> 48) : bits >> 48;
+  ROLLED for (uint k = 0; k < 2; ++k) {
+    add_global_units(sums, bin, k == 0 ? upper + (lower < 0) : lower, bins->bands.base + (k == 0 ? 48 : 0));
+  }
+}
+#elif EXACT
 // A slot's words, shifted into line with the limbs. Balanced digits leave zeros above a negative sum.
 INLINE void read_slot(const local BinSpace* space, uint slot, uint place, long* digits) {
   long carry = 0;
@@ -136,9 +150,11 @@ INLINE void read_slot(const local BinSpace* space, uint slot, uint place, long* 
 
 INLINE void empty_slot(const LocalBins* bins, uint slot, GlobalBins* sums, uint bin) {
   for (uint band = 0; band < bins->band_count; ++band) {
+    const uint own = slot + band * bins->count;
+    if (BAND_LIMIT > 1 && (integer_in(bins->space, own) | word_of(bins->space, own, WORDS - 1)) == 0) continue;
     const uint place = bins->bands.base + 32 * band;
     long digits[WORDS + 1];
-    read_slot(bins->space, slot + band * bins->count, place, digits);
+    read_slot(bins->space, own, place, digits);
     // Slots are emptied so seldom that a limb has room for longer digits, which spares the global bins an
     // atomic.
     if (abs(digits[WORDS]) < 1 << 12) {

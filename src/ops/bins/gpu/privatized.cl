@@ -25,6 +25,10 @@ INLINE void add_chunk(const Operands* op, ulong first, ulong n, ulong chunk, ulo
   for (uint done = 0, next = 0; done < laps; ++done) {
     const ulong start = min(begin + next * lap, n);
     next += !SLICED ? 1 : (next + step < laps ? step : step - laps);
+#ifndef INDEX_IS_ARRAY
+    // The loads of a computed index may wait for each other.
+    if (!CACHED && done + 1 < laps) index_prefetch_tile(op, begin + next * lap, n);
+#endif
     term_load_tile(op, start, n, x);
     Bin numbers[ITEMS];
     load_bins(op, start, n, all_bins, base, numbers, &sums.bad_block);

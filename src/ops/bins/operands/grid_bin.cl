@@ -4,8 +4,25 @@ INLINE ${name}_t ${name}_combine(const Operands* op, ${name}_outer_t outer, ${na
   return is_none ? ~(${name}_t)0 : (${name}_t)outer * op->${name}_inner_bins + inner;
 }
 
-INLINE ${name}_t ${name}_apply(const Operands* op, ${name}_source_t inner, ulong i) {
+INLINE bool ${name}_load(const Operands* op, ulong i, ${name}_t* y) {
   ${name}_outer_t outer;
-  return ${name}_outer_load(op, i, &outer) ? ${name}_combine(op, outer, inner) : ~(${name}_t)0;
+  ${name}_source_t inner;
+  const bool present = ${name}_outer_load(op, i, &outer) & ${name}_source_load(op, i, &inner);
+  *y = present ? ${name}_combine(op, outer, inner) : 0;
+  return present;
 }
-#include "operands/map.cl"
+
+INLINE uint ${name}_load_packet(const Operands* op, ulong i, ${name}_t* y) {
+  ${name}_outer_t outer[PACKET];
+  ${name}_source_t inner[PACKET];
+  const uint present = ${name}_outer_load_packet(op, i, outer) & ${name}_source_load_packet(op, i, inner);
+  UNROLLED for (uint k = 0; k < PACKET; ++k) y[k] = has_bit(present, k) ? ${name}_combine(op, outer[k], inner[k]) : 0;
+  return present;
+}
+
+INLINE ulong ${name}_id(const Operands* op, ulong i) { return ${name}_source_id(op, i); }
+
+INLINE void ${name}_prefetch(const Operands* op, ulong i) {
+  ${name}_outer_prefetch(op, i);
+  ${name}_source_prefetch(op, i);
+}

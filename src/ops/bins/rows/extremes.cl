@@ -6,39 +6,36 @@
 #define HAS_TOTALS 1
 
 // Greater is better. The complement of a position is never 0, and neither is a float's rank.
+#if POSITION_WORDS != 0
 typedef struct {
   Rank rank;
   Rank complement;
 } Total;
 
-typedef struct {
-  Total columns[PACKET];
-} Totals;
-
-INLINE void clear_totals(Totals* totals) {
-  UNROLLED for (uint k = 0; k < PACKET; ++k) totals->columns[k] = (Total){0, 0};
-}
+INLINE Total total_of(term_t x, uint position) { return (Total){rank_of(x), ~position}; }
 
 INLINE Total merged(Total a, Total b) {
-  if (POSITION_WORDS == 0) return (Total){max(a.rank, b.rank), 0};
   const bool takes_b = b.rank > a.rank || (b.rank == a.rank && b.complement > a.complement);
   return (Total){takes_b ? b.rank : a.rank, takes_b ? b.complement : a.complement};
 }
 
-INLINE void add_packet(Totals* totals, const term_t* x, uint present, uint position) {
-  UNROLLED for (uint k = 0; k < PACKET; ++k) {
-    const Total term = {has_bit(present, k) ? rank_of(x[k]) : 0, has_bit(present, k) ? ~position : 0};
-    totals->columns[k] = merged(totals->columns[k], term);
-  }
-}
+INLINE uint complement_in(Total total) { return total.complement; }
+#else
+typedef struct {
+  Rank rank;
+} Total;
 
-INLINE Total total_in(const Totals* totals, uint k) { return totals->columns[k]; }
-INLINE bool is_exact(Total total, uint count) { return true; }
+INLINE Total total_of(term_t x, uint position) { return (Total){rank_of(x)}; }
+INLINE Total merged(Total a, Total b) { return (Total){max(a.rank, b.rank)}; }
+INLINE uint complement_in(Total total) { return 0; }
+#endif
+
+#include "bins/rows/columns.cl"
 
 INLINE bool finish_total(Total total, uint count, result_t existing, Output output, ulong4 rule,
                          result_t* result) {
-  const bool found = (total.rank | total.complement) != 0;
-  *result = extreme_result(found, total.rank, ~(uint)total.complement, existing, output, rule);
+  const bool found = (total.rank | complement_in(total)) != 0;
+  *result = extreme_result(found, total.rank, ~complement_in(total), existing, output, rule);
   return true;
 }
 
@@ -52,7 +49,7 @@ INLINE void close_pieces(const Pieces* pieces, global SharedStatus* shared) {}
 
 INLINE result_t take_pieces(const Pieces* pieces, Status status, LongBin bin, ulong cell, ulong first_part,
                             uint parts, ulong columns, result_t existing, Output output, ulong4 rule) {
-  Total total = {0, 0};
+  Total total = {0};
 #pragma unroll 16
   for (uint k = 0; k < parts; ++k) total = merged(total, pieces->parts[first_part + k * columns]);
   result_t result;

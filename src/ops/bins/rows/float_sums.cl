@@ -6,9 +6,8 @@
 #define HAS_TOTALS IN_DOUBLES
 
 #if IN_DOUBLES
-#define REAL_SIZE 8
+#include "bins/pairs.cl"
 #include "blocks/sizes.cl"
-#include "platform/intervals.cl"
 
 typedef struct {
   double high;
@@ -90,26 +89,10 @@ INLINE uint nonfinite_in(Total total) {
   return 0;
 }
 
-INLINE bool is_finite(Total total) { return fabs(total.high) < 0x1p1022 && fabs(total.low) < 0x1p1022; }
+INLINE bool is_finite(Total total) { return has_headroom(total.high) && has_headroom(total.low); }
 
 INLINE bool is_exact(Total total, uint count) {
   return is_finite(total) ? error_bound(total, count) == 0 : nonfinite_in(total) != 0;
-}
-
-INLINE result_t rounded_double(double value) {
-#if RESULT_SIZE == 2
-  const ulong bits = as_ulong(value);
-  const int exponent = (int)(bits >> 52 & 0x7ff) - 1023;
-  return value == 0 ? 0 : result_round(value < 0, bits << 11 | 1ul << 63, exponent + UNIT_PLACE);
-#elif RESULT_SIZE == 4
-  return as_uint((float)value);
-#else
-  return as_ulong(value);
-#endif
-}
-
-INLINE result_t rounded_pair(double high, double low) {
-  return rounded_double(RESULT_SIZE == 8 ? high + low : sum_to_odd(high, low));
 }
 
 // False if the result is in doubt.
@@ -119,48 +102,12 @@ INLINE bool finish_total(Total total, uint count, result_t existing, Output outp
     *result = updated(existing, result_from_nonfinite(nonfinite_in(total) | result_nonfinite(existing)));
     return nonfinite_in(total) != 0;
   }
-  double bound = error_bound(total, count);
-  double high = total.high;
-  double low = PAIRS ? total.low : 0;
-#if MEAN
-  *result = EMPTY_MEAN;
-  if (count == 0) return true;
-  const double sum = high + low;
-  // The remainders below are exact unless they underflow.
-  if (TERM_SIZE == 8 && sum != 0 && fabs(sum) < 0x1p-800) return false;
-  low = error_of(high, low, sum);
-  const double divisor = count;
-  const double reciprocal = 1 / divisor;
-  high = sum * reciprocal;
-  bound *= reciprocal;
-  const double remainder = fma(-high, divisor, sum);
-  const double rest = remainder + low;
-  const bool loses = error_of(remainder, low, rest) != 0 || (rest != 0 && fabs(rest) < 0x1p-960);
-  low = rest * reciprocal;
-  if (loses || fma(low, divisor, -rest) != 0) bound += 0x1p-1000;
-#else
-  if (!PAIRS && bound == 0 && existing == 0) {
-    *result = rounded_double(high);
+  const double bound = error_bound(total, count);
+  if (!MEAN && !PAIRS && bound == 0 && existing == 0) {
+    *result = rounded_double(total.high);
     return true;
   }
-  const double added = result_decode(existing);
-  if (UNLIKELY(!(fabs(added) < 0x1p1022))) return false;
-  high += added;
-  const double lost = error_of(total.high, added, high);
-  if (PAIRS && error_of(low, lost, low + lost) != 0) bound += 0x1p-1000;
-  low += lost;
-#endif
-  // This covers the roundings of `low`, here and above.
-  if (bound != 0) bound = 2 * bound + fabs(low) * 0x1p-49;
-  const result_t least = rounded_pair(high, low - bound);
-  *result = updated(existing, least);
-  return bound == 0 || least == rounded_pair(high, low + bound);
-}
-
-INLINE void add_global_double(Pieces* pieces, ulong cell, double value) {
-  const ulong bits = as_ulong(value) & LONG_MAX;
-  const uint step = max((uint)(bits >> 52), 1u) - 1;
-  add_global_digits(pieces, cell, digits_of(value < 0, bits - ((ulong)step << 52), step + UNIT_PLACE - 1074));
+  return round_pair(total.high, PAIRS ? total.low : 0, bound, count, existing, result);
 }
 
 INLINE void add_piece(Pieces* pieces, ulong cell, ulong part, Total total) {
@@ -168,7 +115,7 @@ INLINE void add_piece(Pieces* pieces, ulong cell, ulong part, Total total) {
     add_global_flags(pieces, cell, nonfinite_in(total));
     return;
   }
-  add_global_double(pieces, cell, total.high);
-  if (PAIRS) add_global_double(pieces, cell, total.low);
+  add_global_digits(pieces, cell, digits_of_double(total.high));
+  if (PAIRS) add_global_digits(pieces, cell, digits_of_double(total.low));
 }
 #endif

@@ -3,6 +3,7 @@
 // has claimed one.
 #include "bins/claims.cl"
 #include "bins/rows/tasks.cl"
+#include "bins/status.cl"
 #include "blocks/scan_counts.cl"
 
 #define NO_SLOT UINT_MAX
@@ -13,6 +14,7 @@ typedef struct {
   uint entries;
   uint long_bins;
   uint pieces;
+  uint ticket;
   uint of_slot[1];
 } Counts;
 
@@ -35,7 +37,7 @@ INLINE void rank_tile(const Operands* op, ulong start, ulong n, ulong all_bins, 
     own[k] = (uint2)((uint)bins[k], 0);
     if (SPARSE && bins[k] != NO_BIN) own[k].x = claim_bin(op, claims, bins[k], base, start + item_offset(k));
   }
-#if GROUP == 1 && ALONE
+#if GROUP == 1 && IN_ONE_LAUNCH
   UNROLLED for (uint k = 0; k < ITEMS; ++k) own[k].y = own[k].x != NO_SLOT ? of_slot[own[k].x]++ : 0;
 #else
   local_barrier();
@@ -92,7 +94,7 @@ INLINE void make_room(const Operands* op, ulong start, uint slots, uint base, ui
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
     const ulong slot = start + item_offset(k);
     if (slot >= slots) continue;
-    RowTask task = {first, own[k], SPARSE ? release_claim(op, claims, base, slot) : slot};
+    RowTask task = {first, own[k], SPARSE ? release_claim(op, claims, base, slot, slots) : slot};
     if (own[k] > piece_length) {
       const uint number = atomic_inc(&counts->long_bins);
       const uint first_piece = atomic_add(&counts->pieces, (own[k] - 1) / piece_length + 1);
@@ -135,12 +137,11 @@ INLINE void close_counts(const Operands* op, global Counts* counts, global LongB
   report_bad_index(op, counts->bad_block, REPORT_ARGUMENTS);
   long_bins->count = counts->long_bins;
   long_bins->piece_count = counts->pieces;
-  counts->bad_block = counts->entries = counts->long_bins = counts->pieces = 0;
+  counts->bad_block = counts->entries = counts->long_bins = counts->pieces = counts->ticket = 0;
 }
 
 // In each kernel, `tasks` has room for `max_pieces` pieces ahead of the slots' tasks.
-#if ALONE
-// One group takes all three steps.
+#if IN_ONE_LAUNCH
 KERNEL group_rows(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint slots, uint piece_length,
                   uint max_pieces, global uint* claim_words, uint claim_bits, global Counts* counts,
                   global uint2* ranks, global RowTask* tasks, global LongBins* long_bins, global uint* order,
@@ -149,6 +150,25 @@ KERNEL group_rows(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint s
   local CountCache cache;
   local RoomSpace space;
   const Claims claims = {claim_words, claim_bits};
+#if NVIDIA
+  const uint tiles = max((uint)((n + TILE - 1) / TILE), 1u), placers = group_count() - tiles;
+  if (group_id() < tiles) {
+    rank_tile(&op, (ulong)group_id() * TILE, n, all_bins, base, claims, counts, ranks, &cache);
+    arrive(&counts->ticket);
+  } else if (group_id() < placers) {
+    await_groups(&counts->ticket, tiles);
+    make_room(&op, (ulong)(group_id() - tiles) * TILE, slots, base, piece_length, claims, counts,
+              tasks + max_pieces, long_bins, &space);
+    arrive(&counts->ticket);
+  } else {
+    await_groups(&counts->ticket, placers);
+    place_tile((ulong)(group_id() - placers) * TILE, n, piece_length, ranks, tasks + max_pieces, long_bins, tasks,
+               order);
+    if (local_id() == 0 && atomic_inc(&counts->ticket) == group_count() - 1)
+      close_counts(&op, counts, long_bins, REPORT_ARGUMENTS);
+  }
+#else
+  // One group takes all three steps.
   ulong start = 0;
   do {
     rank_tile(&op, start, n, all_bins, base, claims, counts, ranks, &cache);
@@ -163,6 +183,7 @@ KERNEL group_rows(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint s
     place_tile(start, n, piece_length, ranks, tasks + max_pieces, long_bins, tasks, order);
   }
   if (local_id() == 0) close_counts(&op, counts, long_bins, REPORT_ARGUMENTS);
+#endif
 }
 #else
 KERNEL rank_rows(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, global uint* claim_words,

@@ -69,12 +69,30 @@ INLINE bool write_results(const Operands* op, const Share* share, RowTask task, 
 }
 #endif
 
+INLINE void finish_long_cells(const Operands* op, ulong columns, uint piece_length, const global LongBins* long_bins,
+                              const Pieces* pieces, Readers readers, Status status, Output output, ulong4 rule) {
+  const global LongBin* list = long_bins->list;
+  const ulong cells = output.is_left_alone ? 0 : long_bins->count * columns;
+  const ulong chunk = ((cells + GROUP - 1) / GROUP + readers.count - 1) / readers.count * GROUP;
+  for (ulong cell = readers.number * chunk + local_id(); cell < chunk_end(readers.number, chunk, cells);
+       cell += GROUP) {
+    const LongBin bin = list[cell / columns];
+    const ulong column = cell % columns;
+    const ulong target = bin.bin * columns + column;
+    *result_at(op, target) = take_pieces(pieces, status, bin, cell, bin.first_piece * columns + column,
+                                         (bin.count - 1) / piece_length + 1, columns,
+                                         existing_at(op, output, target), output, rule);
+  }
+}
+
+#define ROW_PARAMETERS                                                                                  \
+  ulong columns, uint piece_length, const global LongBins* long_bins, global long* words, ulong stride, \
+      global SharedStatus* shared, ulong4 rule, uint add, global Fault* overflow, const global Fault* fault
+
 // `work` counts work-items: a team for each of `packets` packets in each task. The pieces' tasks come first.
-KERNEL reduce_rows(OPERAND_PARAMETERS, ulong work, ulong chunk, ulong columns, ulong packets,
-                   ulong reciprocal, uint max_pieces, const global RowTask* tasks,
-                   const global LongBins* long_bins, global long* words, ulong stride,
-                   global SharedStatus* shared, ulong4 rule, uint add, global Fault* overflow,
-                   const global Fault* fault) {
+// IN_ONE_LAUNCH, any groups beyond the work finish the long bins.
+KERNEL reduce_rows(OPERAND_PARAMETERS, ROW_PARAMETERS, ulong work, ulong chunk, ulong packets, ulong reciprocal,
+                   uint max_pieces, const global RowTask* tasks) {
   const Operands operands = OPERANDS;
   const Operands* op = &operands;
   const Output output = checked_output(add, overflow, fault);
@@ -82,6 +100,21 @@ KERNEL reduce_rows(OPERAND_PARAMETERS, ulong work, ulong chunk, ulong columns, u
   Pieces pieces = open_pieces(words, stride);
 #if HAS_TOTALS
   local TeamSpace space;
+#endif
+#if IN_ONE_LAUNCH
+  local Status taken;
+  const uint workers = (work + GROUP - 1) / GROUP;
+  if (group_id() >= workers) {
+    const ulong needed = (long_bins->count * columns + GROUP - 1) / GROUP;
+    const Readers readers = {group_id() - workers, min((ulong)(group_count() - workers), needed)};
+    if (readers.number >= readers.count) return;
+    await_groups(&shared->ticket, (long_bins->piece_count * packets * TEAM + GROUP - 1) / GROUP);
+    finish_long_cells(op, columns, piece_length, long_bins, &pieces, readers, take_status(shared, readers, &taken),
+                      output, rule);
+    return;
+  }
+  const bool has_pieces = (ulong)group_id() * GROUP < max_pieces * packets * TEAM &&
+                          (ulong)group_id() * GROUP < long_bins->piece_count * packets * TEAM;
 #endif
 #if GROUP == 1
   for (ulong item = group_id() * chunk; item < chunk_end(group_id(), chunk, work); ++item) {
@@ -141,27 +174,17 @@ KERNEL reduce_rows(OPERAND_PARAMETERS, ulong work, ulong chunk, ulong columns, u
 #endif
   }
   close_pieces(&pieces, shared);
+#if IN_ONE_LAUNCH
+  if (has_pieces) arrive(&shared->ticket);
+#endif
 }
 
-KERNEL finish_long_bins(OPERAND_PARAMETERS, ulong columns, uint piece_length,
-                        const global LongBins* long_bins, global long* words, ulong stride,
-                        global SharedStatus* shared, ulong4 rule, uint add, global Fault* overflow,
-                        const global Fault* fault) {
+#if !IN_ONE_LAUNCH
+KERNEL finish_long_bins(OPERAND_PARAMETERS, ROW_PARAMETERS) {
   const Operands op = OPERANDS;
   local Status taken;
-  const Status status = take_status(shared, all_groups(), &taken);
-  const Output output = checked_output(add, overflow, fault);
   const Pieces pieces = open_pieces(words, stride);
-  const global LongBin* list = long_bins->list;
-  const ulong cells = output.is_left_alone ? 0 : long_bins->count * columns;
-  const ulong chunk = (cells + get_global_size(0) - 1) / get_global_size(0) * GROUP;
-  for (ulong cell = group_id() * chunk + local_id(); cell < chunk_end(group_id(), chunk, cells);
-       cell += GROUP) {
-    const LongBin bin = list[cell / columns];
-    const ulong column = cell % columns;
-    const ulong target = bin.bin * columns + column;
-    *result_at(&op, target) = take_pieces(&pieces, status, bin, cell, bin.first_piece * columns + column,
-                                          (bin.count - 1) / piece_length + 1, columns,
-                                          existing_at(&op, output, target), output, rule);
-  }
+  finish_long_cells(&op, columns, piece_length, long_bins, &pieces, all_groups(),
+                    take_status(shared, all_groups(), &taken), checked_output(add, overflow, fault), rule);
 }
+#endif

@@ -74,7 +74,11 @@ INLINE bool next_batch(const Operands* op, Share* share, uint step, Batch* batch
     }
     UNROLLED for (uint k = 0; k < ITEMS; ++k) batch->x[k] = entry + k * stride < share->end ? batch->x[k] : 0;
   }
-  UNROLLED for (uint r = 0; r < ROWS; ++r) batch->present[r] = batch->positions[r] = 0;
+  // A sum may take an absent term for the 0 that it reads as.
+  UNROLLED for (uint r = 0; r < ROWS; ++r) {
+    batch->present[r] = WHOLE_PACKET;
+    batch->positions[r] = 0;
+  }
   share->entry += ITEMS * stride;
 #else
   UNROLLED for (uint r = 0; r < ROWS; ++r) {

@@ -12,11 +12,8 @@ struct Claims {
 
 /// Whether the job has so many rows of bins for each index.
 bool is_sparse(const ScatterAdd& job, std::uint64_t sparsity);
-/// Room for the claims of `n` positions.
+/// Room for the claims of `n` positions, and its size.
 Claims claims_for(Call& call, std::uint64_t n);
-
-/// Both take a job of one column.
-bool suits_sparse(const Call& call, const ScatterAdd& job);
-void add_sparsely(Call& call, const ScatterAdd& job);
+std::uint64_t claim_bytes(const Call& call, std::uint64_t n);
 
 }  // namespace cltally::detail
