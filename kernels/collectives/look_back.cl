@@ -4,8 +4,14 @@
 // a barrier. It needs a type Carry. That is an integer or a vector of them, unless JOIN_CARRIES and NO_CARRY
 // are defined.
 #include "collectives/post.cl"
-#include "collectives/stamp.cl"
 #include "platform/warp.cl"
+
+#if NVIDIA && defined(JOIN_CARRIES)
+#define STAMP_READERS GROUP
+#else
+#define STAMP_READERS WARP
+#endif
+#include "collectives/stamp.cl"
 
 #if NVIDIA
 // Waiting counts on groups starting in order and running to their end. These GPUs do so, though PTX does not

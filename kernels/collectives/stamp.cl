@@ -26,10 +26,14 @@ INLINE TileState tile_state_at(global ulong* buffer, uint stamp) {
   return (TileState){buffer, buffer + STATE_HEADER + (stamp > LAUNCHES_PER_BANK ? second_bank : 0), stamp};
 }
 
-// Where reading takes an atomic, only work-item 0 gets the stamp.
+// All groups read one word, so only the work-items that need the stamp get it.
+#ifndef STAMP_READERS
+#define STAMP_READERS 1
+#endif
+
 INLINE TileState open_tile_state(global ulong* buffer) {
   global uint* counted = (global uint*)(buffer + 1) + 1;
-  const uint launches = NVIDIA ? *counted : (local_id() == 0 ? peek(counted) : 0);
+  const uint launches = STAMP_READERS >= GROUP || local_id() < STAMP_READERS ? peek(counted) : 0;
   return tile_state_at(buffer, launches % (2 * LAUNCHES_PER_BANK) + 1);
 }
 

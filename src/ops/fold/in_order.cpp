@@ -49,8 +49,9 @@ const KernelTuning& tuning_of(const Pass& pass, bool in_one_pass, bool is_whole_
   if (pass.fold.takes_moments()) return tuning.moments_in_order;
   if (pass.fold.cuts == Cuts::keys) return pass.accumulator.may_doubt() ? tuning.exact_keys : tuning.keys;
   if (!pass.fold.is_scan) return pass.accumulator.may_doubt() ? tuning.exact_segments : tuning.segments;
-  // A second leading double needs more registers than a scan is given.
-  if (pass.accumulator.may_doubt() && pass.accumulator.part_size > 24) return tuning.exact_segments;
+  // Offsets, or a second leading double, need more registers than a scan is given.
+  if (pass.accumulator.may_doubt() && (pass.fold.cuts == Cuts::offsets || pass.accumulator.part_size > 24))
+    return tuning.exact_segments;
   if (pass.accumulator.part_size > 8) return tuning.exact_scan;
   if (!in_one_pass) return tuning.scan;
   // Tails take registers, as they do with keys.

@@ -80,9 +80,10 @@ INLINE bool locate_tails(const Operands* op, Span span, ulong start, uint task, 
   bool are_plain = !is_crowded;
   UNROLLED for (uint b = 0; b < BATCH; ++b) {
     const uint own = task + b * GROUP;
-    const ulong begin = offset_at(op, segments[b]), stop = offset_at(op, segments[b] + 1);
+    // In the offsets' own width, in which a negative one is greater than any that may be the last.
+    const cut_word begin = offset_at(op, segments[b]), stop = offset_at(op, segments[b] + 1);
     are_plain &= IS_SCAN ? begin <= stop : begin < stop;
-    const ulong tail = stop - 1 - start;
+    const cut_word tail = stop - 1 - (cut_word)start;
     const bool has_tail = (begin < stop) & (tail < TILE);
     tails[b] = has_tail & (own < span.tasks) & (!is_crowded | (tail == own)) ? tail : NO_TAIL;
   }
