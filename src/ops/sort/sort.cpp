@@ -34,7 +34,9 @@ struct Route {
 
   void add_to(Program& program, const char* input_name, const std::string& name) const {
     // Only `even` may be unaligned, so what suits it suits both.
-    program.input(input_name, input).input("moved_" + name, node_of(even));
+    const Node moved = node_of(even);
+    // The kernels redirect this input, so it must be a plain array. The first pass has made booleans 0 or 1.
+    program.input(input_name, input).input("moved_" + name, moved->array ? moved : moved->part("source"));
     program.stored_output("sorted_" + name, {result});
     program.stored_output("odd_" + name, {odd}).stored_output("even_" + name, {even});
   }
