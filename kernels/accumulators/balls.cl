@@ -23,13 +23,14 @@ INLINE Ball ball_sum(Ball a, Ball b) {
 // With `low` under the last place of `high`.
 INLINE Ball normalised(Ball a) { return ball_of_sum(a.high, a.low, a.error); }
 
-// The divisor is a positive integer below 2^50, which keeps the remainders exact.
+// The divisor is a positive integer below 2^50, which keeps the remainders exact. One reciprocal and
+// Markstein's correction take the place of three divisions.
 INLINE Ball ball_quotient(Ball a, double divisor) {
-  const double high = a.high / divisor;
+  const double inverse = 1 / divisor, high = a.high * inverse;
   const Ball rest = ball_of_sum(fma(-high, divisor, a.high), a.low, 0);
-  const double low = rest.high / divisor;
+  const double low = fma(fma(-(rest.high * inverse), divisor, rest.high), inverse, rest.high * inverse);
   const double lost = a.error + fabs(rest.low) + fabs(fma(-low, divisor, rest.high));
-  return (Ball){high, low, lost == 0 ? 0 : lost / divisor + 0x1p-1000};
+  return (Ball){high, low, lost == 0 ? 0 : lost * inverse + 0x1p-1000};
 }
 
 // One step of Newton's method. `a` is normalised.

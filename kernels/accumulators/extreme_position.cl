@@ -35,13 +35,13 @@ INLINE bool find_best_as_floats(const ${name}_t* x, uint present, BestItem* best
   uint item = 0;
   UNROLLED for (uint k = 1; k < TERMS; ++k) {
     const float other = ${name}_decode(x[k]);
-    const bool is_better = SEEK_LOWEST ? other < value : other > value;
+    const bool is_better = has_bit(present, k) & (SEEK_LOWEST ? other < value : other > value);
     value = is_better ? other : value;
     item = is_better ? k : item;
     sizes += fabs(other);
   }
   *best = (BestItem){rank_of(${name}_encode(value)), item};
-  return present == ~0u >> (32 - TERMS) && !isnan(sizes);
+  return has_bit(present, 0) && !isnan(sizes);
 #else
   return false;
 #endif

@@ -17,6 +17,7 @@ const std::map<std::string_view, KernelTuning Tuning::*> fields = {
     {"keys", &Tuning::keys},
     {"exact_keys", &Tuning::exact_keys},
     {"warps", &Tuning::warps},
+    {"across", &Tuning::across},
     {"strips", &Tuning::strips},
     {"limb_sum", &Tuning::limb_sum},
     {"limb_scan", &Tuning::limb_scan},

@@ -28,6 +28,8 @@ struct Tuning {
   KernelTuning exact_keys{};
   /// Reductions by offsets on the nvidia path, where the segments have `long_segment` elements on average.
   KernelTuning warps{};
+  /// A GPU's reductions across an outer axis, where a work-item loads single elements.
+  KernelTuning across{};
   /// Scans across an outer axis, and a CPU's reductions across one.
   KernelTuning strips{};
   /// What redoes the results in doubt.

@@ -48,6 +48,7 @@ const KernelTuning& tuning_of(const Pass& pass, bool in_one_pass, bool is_whole_
   if (pass.accumulator.is_limbs()) return tuning.limb_scan;
   if (pass.fold.takes_moments()) return tuning.moments_in_order;
   if (pass.fold.cuts == Cuts::keys) return pass.accumulator.may_doubt() ? tuning.exact_keys : tuning.keys;
+  if (!pass.fold.is_scan && pass.fold.cuts == Cuts::axes && in_one_pass) return tuning.scan_tiles;
   if (!pass.fold.is_scan) return pass.accumulator.may_doubt() ? tuning.exact_segments : tuning.segments;
   // Offsets, or a second leading double, need more registers than a scan is given.
   if (pass.accumulator.may_doubt() && (pass.fold.cuts == Cuts::offsets || pass.accumulator.part_size > 24))

@@ -105,7 +105,7 @@ const KernelTuning& reduce_tuning(const Pass& pass) {
   if (pass.fold.order() == 2 || (pass.fold.order() == 1 && pass.fold.terms->may_have_absent()))
     return tuning.variance;
   // As many rows of doubles would not fit in the registers.
-  const bool has_doubles = pass.call.path() == Path::nvidia && pass.fold.terms->type == Scalar::f64;
+  const bool has_doubles = pass.call.path() != Path::cpu && pass.fold.terms->type == Scalar::f64;
   return pass.accumulator.may_doubt() && !has_doubles ? tuning.exact_sum : tuning.reduce;
 }
 

@@ -153,6 +153,10 @@ KERNEL fold_strips(STRIP_PARAMETERS) {
   const Tasks tasks = own_tasks(doubts_end != 0 ? grid.strips * (grid.bands - IS_SCAN) : 0);
   for (ulong task = tasks.first; task < tasks.end; task += tasks.step) {
     const Strip strip = strip_of(&axes, &grid, task);
+#ifdef TOTAL_SUMS_FEW_ROWS
+    const bool is_dense = axes.kept[0].step == 1 && axes.kept[0].out_step == 1 && grid.bands == 1;
+    if (is_dense && sum_few_rows(&op, strip.place.in, axes.folded[0].step, axes.length, strip.width, strip.place.out)) continue;
+#endif
     StripTotals totals;
     if (!open_strip(&op, doubts, doubts_end, strip, &totals)) continue;
 #if ENDS_EARLY

@@ -28,56 +28,88 @@ bool lies_in_packets(std::uint64_t first, const std::vector<Axis>& axes, const s
 
 /// How a work-item loads its items. See COLUMNS and TURNS in teams.cl.
 struct Loading {
+  const KernelTuning* tuning;
   Shape shape;
   unsigned columns = 1;
   /// Nothing unless a work-item loads all the terms of a result at once.
   std::optional<unsigned> turns{};
+
+  [[nodiscard]] Loading with(unsigned packet, unsigned rows) const {
+    return {tuning, {shape.group, packet, rows, shape.registers}};
+  }
+  [[nodiscard]] Loading in_columns(unsigned count, unsigned rows, std::optional<unsigned> times = {}) const {
+    return {tuning, with(count, rows).shape, count, times};
+  }
 };
 
-Loading loading_for(const Pass& pass, const Axes& axes) {
-  constexpr unsigned max_scalar_loads = 16;
-  constexpr unsigned max_results = 4;
+constexpr unsigned max_scalar_loads = 16;
+constexpr unsigned max_results = 4;
+
+/// With whole packets, as the tuning has them.
+Loading widest_loading(const Pass& pass, const Axes& axes, const KernelTuning& tuning) {
   const Accumulator& accumulator = pass.accumulator;
-  const LocalNeed need = {.per_work_item = accumulator.is_limbs()
-                                               ? accumulator.part_size
-                                               : std::max<std::uint64_t>(accumulator.size, 4)};
-  const Shape whole = shape_for(pass.call, reduce_tuning(pass), axes.terms->widest(), need);
-  const auto with = [&](unsigned packet, unsigned rows) {
-    return Shape{whole.group, packet, rows, whole.registers};
-  };
-  const bool is_light = !accumulator.is_limbs() && !pass.fold.is_operator();
+  const std::uint64_t part = accumulator.is_limbs() ? accumulator.part_size : accumulator.size;
+  const LocalNeed need = {.per_work_item = std::max<std::uint64_t>(part, 4)};
+  return {&tuning, shape_for(pass.call, tuning, axes.terms->widest(), need)};
+}
+
+/// For results of a few terms, `items` of which fit in a work-item.
+Loading loading_at_once(const Loading& whole, const Axes& axes, unsigned columns, unsigned items) {
+  const unsigned rows = std::max(std::bit_ceil(static_cast<unsigned>(axes.length)), 2U);
+  const unsigned own = std::clamp(whole.shape.items() / rows, 1U, columns);
+  return whole.in_columns(own, rows, std::clamp(items / (rows * own), 1U, max_results));
+}
+
+Loading loading_along(const Pass& pass, const Axes& axes, const Loading& whole) {
+  const Shape& shape = whole.shape;
+  const unsigned items = std::min(shape.items(), max_scalar_loads);
+  if (!pass.accumulator.is_limbs() && axes.results > 1 && axes.length != 0 && axes.length <= items / 2) {
+    return loading_at_once(whole, axes, 1, items);
+  }
+  if (pass.fold.is_operator() || axes.is_across() || axes.folded[0].step != 1) return whole.with(1, items);
+  // The ends of a long run, outside its whole packets, count for little.
+  const bool is_long = axes.folded.size() == 1 && (axes.results == 1 || axes.length >= 32 * shape.packet);
+  if (!is_long && !lies_in_packets(axes.first, axes.folded, axes.kept, shape.packet))
+    return whole.with(1, items);
+  const bool is_short = axes.results > 1 && 2 * axes.length <= shape.items() && shape.rows > 1;
+  return whole.with(shape.packet, is_short ? shape.rows / 2 : shape.rows);
+}
+
+Loading loading_across(const Pass& pass, const Axes& axes, const Loading& whole) {
+  constexpr std::uint64_t many_results = 64;
+  const unsigned all = whole.shape.items();
+  const unsigned items = std::min(all, max_scalar_loads);
+  const std::size_t size = axes.terms->type.size();
+  const bool has_squares = pass.fold.order() == 2;
 
   // Four sets of moments would not fit in the registers.
-  const bool is_large = pass.fold.takes_moments();
-  const unsigned packet = std::min(whole.packet, is_large ? 2 : max_results);
-  const bool has_columns = is_light && axes.is_across() && axes.results >= 64 * packet &&
-                           lies_in_packets(axes.first, axes.kept, axes.folded, packet);
+  const unsigned packet = std::min(whole.shape.packet, pass.fold.takes_moments() ? 2 : max_results);
+  const bool has_columns =
+      axes.results >= many_results * packet && lies_in_packets(axes.first, axes.kept, axes.folded, packet);
   const unsigned columns = has_columns ? packet : 1;
-  const unsigned items = std::min(whole.items(), max_scalar_loads);
-  const bool may_go_deep = is_light && !is_large && axes.is_across();
-  const unsigned few_rows = has_columns ? std::min(whole.items() / columns, 8U) : items / 2;
-  if (!accumulator.is_limbs() && axes.results > 1 && axes.length != 0 &&
-      axes.length <= (may_go_deep ? whole.items() : few_rows)) {
-    const unsigned rows = std::max(std::bit_ceil(static_cast<unsigned>(axes.length)), 2U);
-    const unsigned own = std::clamp(whole.items() / rows, 1U, columns);
-    const unsigned turns = (rows > few_rows ? whole.items() : items) / (rows * own);
-    return {with(own, rows), own, std::clamp(turns, 1U, max_results)};
+  if (axes.results > 1 && axes.length != 0 && axes.length <= (has_squares ? items / 2 : items)) {
+    return loading_at_once(whole, axes, columns, axes.length > items / 2 ? all : items);
   }
+
+  // With little to load at a time, it takes many small work-items to keep memory busy.
+  const bool is_plain = axes.terms->array && size <= 4 && !has_squares && axes.results >= many_results;
+  if (is_plain && (!has_columns || (size == 4 && axes.length <= 2 * max_scalar_loads))) {
+    const Loading small = widest_loading(pass, axes, pass.call.tuning().across);
+    return small.with(1,
+                      static_cast<unsigned>(std::min<std::uint64_t>(small.tuning->rows, max_scalar_loads)));
+  }
+
   // An exact total takes its terms in batches, and each batch costs as much as several terms.
-  const bool goes_deep = may_go_deep && accumulator.may_doubt();
-  if (has_columns) {
-    const unsigned own = goes_deep && axes.terms->type.size() >= 4 ? std::min(columns, 2U) : columns;
-    return {with(own, std::min(whole.items() / own, is_large || goes_deep ? 16U : 8U)), own};
-  }
-  if (!pass.fold.is_operator() && !axes.is_across() && axes.folded[0].step == 1) {
-    // The ends of a long run, outside its whole packets, count for little.
-    const bool is_long = axes.folded.size() == 1 && (axes.results == 1 || axes.length >= 32 * whole.packet);
-    if (is_long || lies_in_packets(axes.first, axes.folded, axes.kept, whole.packet)) {
-      const bool is_short = axes.results > 1 && 2 * axes.length <= whole.items() && whole.rows > 1;
-      return {with(whole.packet, is_short ? whole.rows / 2 : whole.rows)};
-    }
-  }
-  return {with(1, goes_deep ? whole.items() : items)};
+  const bool is_exact = pass.accumulator.may_doubt();
+  if (!has_columns) return whole.with(1, is_exact && !has_squares ? all : items);
+  const unsigned own = is_exact && size >= 4 ? std::min(columns, 2U) : columns;
+  return whole.in_columns(own, std::min(all / own, is_exact ? 16U : 8U));
+}
+
+Loading loading_for(const Pass& pass, const Axes& axes) {
+  const bool is_light = !pass.accumulator.is_limbs() && !pass.fold.is_operator();
+  const auto choose = is_light && axes.is_across() ? loading_across : loading_along;
+  return choose(pass, axes, widest_loading(pass, axes, reduce_tuning(pass)));
 }
 
 /// `rounds` is how often a lone work-item would load its items, and `groups` how many fill the device.
@@ -111,10 +143,9 @@ Grid grid_across(std::uint64_t results, unsigned columns, std::uint64_t group, s
 
 void reduce_in_teams(const Pass& pass, const Axes& axes) {
   Call& call = pass.call;
-  const KernelTuning& tuning = reduce_tuning(pass);
-  const auto [shape, columns, turns] = loading_for(pass, axes);
+  const auto [tuning, shape, columns, turns] = loading_for(pass, axes);
   const std::uint64_t rounds = std::max<std::uint64_t>(divide_up(axes.length, shape.items() / columns), 1);
-  const std::uint64_t groups = group_limit(call, tuning);
+  const std::uint64_t groups = group_limit(call, *tuning);
   Grid grid = axes.is_across() ? grid_across(axes.results / columns, columns, shape.group, rounds, groups)
                                : grid_along(axes.results, shape.group, rounds, groups);
   const std::uint64_t blocks = divide_up(axes.results, grid.teams * columns * turns.value_or(1));
@@ -123,7 +154,7 @@ void reduce_in_teams(const Pass& pass, const Axes& axes) {
   const std::uint64_t piece_bytes =
       axes.results * round_up(pass.accumulator.size, 4) * (merges_itself ? 2 : 1);
   const std::uint64_t member_rounds = divide_up(rounds, grid.members);
-  const std::uint64_t least_rounds = tuning.min_tiles * (merges_itself || member_rounds > 4 ? 1 : 4);
+  const std::uint64_t least_rounds = tuning->min_tiles * (merges_itself || member_rounds > 4 ? 1 : 4);
   grid.pieces =
       std::max<std::uint64_t>(std::min({blocks < groups / 2 ? groups / blocks : divide_up(groups, blocks),
                                         member_rounds / least_rounds, pass.affordable(piece_bytes, 16)}),

@@ -87,17 +87,31 @@ typedef struct __attribute__((aligned(64))) {
   uint present[LANES];
 } Terms;
 
+// What to prefetch: the rows that come `next`, or where there are few, the next strip.
+INLINE long ahead_of_rows(const Axes* axes, long next) {
+  if (axes->length <= 16 && axes->kept[0].length > STRIP) return STRIP;
+  return next < 0 ? next : max(next, (long)(AHEAD_BYTES / sizeof(term_t)));
+}
+
 INLINE void load_terms_of(const Operands* op, const Axes* axes, const Place* rows, uint count, Neighbours lanes,
                           Terms* terms) {
 #if TERM_IS_ARRAY
+  const long ahead = ahead_of_rows(axes, ROWS * axes->folded[0].step);
   if (axes->kept[0].step == 1 && lanes.count == LANES) {
-    const long ahead = ROWS * axes->folded[0].step;
 #pragma unroll 8
     for (uint row = 0; row < count; ++row) {
       UNROLLED for (uint k = 0; k < LANES; k += (PREFETCH_BYTES - 1) / sizeof(term_t) + 1) {
         prefetch_later(op->term_data + (rows[row].in + lanes.shift.in + ahead + k));
       }
       UNROLLED for (uint k = 0; k < LANES; ++k) term_load(op, rows[row].in + lanes.shift.in + k, &terms->x[row][k]);
+    }
+    return;
+  }
+  if (axes->kept[0].step == 1) {
+    ROLLED for (uint row = 0; row < count; ++row) {
+      const global term_t* first = op->term_data + (rows[row].in + lanes.shift.in);
+      prefetch_later(first + ahead);
+      OVER_LANES for (ulong k = 0; k < LANES; ++k) terms->x[row][k] = k < lanes.count ? first[k] : (term_t)0;
     }
     return;
   }
@@ -133,8 +147,9 @@ INLINE ulong add_columns(const Operands* op, const Axes* axes, Strip strip, Stri
     clear_columns(&columns, (width + LANES - 1) / LANES * LANES);
     const ulong first = strip.place.in + i * step;
     uint row = 0;
-    for (; row + 4 <= rows; row += 4) add_rows(op, &columns, first + row * abreast * step, abreast * step, 4, width);
-    for (; row < rows; ++row) add_rows(op, &columns, first + row * abreast * step, abreast * step, 1, width);
+    const long pitch = abreast * step, ahead = ahead_of_rows(axes, 4 * pitch);
+    for (; row + 4 <= rows; row += 4) add_rows(op, &columns, first + row * pitch, pitch, 4, width, ahead);
+    for (; row < rows; ++row) add_rows(op, &columns, first + row * pitch, pitch, 1, width, ahead);
 
     for (uint b = 0; abreast == 1 && b * LANES < width; ++b) {
       OVER_LANES for (ulong k = 0; k < LANES; ++k) {
