@@ -93,10 +93,11 @@ Loading loading_across(const Pass& pass, const Axes& axes, const Loading& whole)
 
   // With little to load at a time, it takes many small work-items to keep memory busy.
   const bool is_plain = axes.terms->array && size <= 4 && !has_squares && axes.results >= many_results;
-  if (is_plain && (!has_columns || (size == 4 && axes.length <= 2 * max_scalar_loads))) {
+  const bool is_shallow = axes.length <= 32;
+  if (is_plain && (!has_columns || (size == 4 && is_shallow))) {
     const Loading small = widest_loading(pass, axes, pass.call.tuning().across);
-    return small.with(1,
-                      static_cast<unsigned>(std::min<std::uint64_t>(small.tuning->rows, max_scalar_loads)));
+    const std::uint64_t rows = small.tuning->rows * (size < 4 && !is_shallow ? 2 : 1);
+    return small.with(1, static_cast<unsigned>(std::min<std::uint64_t>(rows, max_scalar_loads)));
   }
 
   // An exact total takes its terms in batches, and each batch costs as much as several terms.
@@ -130,7 +131,9 @@ Grid grid_across(std::uint64_t results, unsigned columns, std::uint64_t group, s
   constexpr std::uint64_t warp = 32;
   constexpr std::uint64_t sector = 8;
   // With few results there are many pieces, which only a large team merges quickly.
-  const auto few = std::bit_floor(static_cast<std::uint64_t>(2 * std::sqrt(results / columns)));
+  constexpr std::uint64_t merges = 6;
+  const auto few =
+      std::bit_floor(static_cast<std::uint64_t>(std::sqrt(merges * group * results / (groups * columns))));
   const std::uint64_t narrowest = results < 2 * sector ? results : std::clamp(few, sector, warp);
   std::uint64_t teams = group;
   while (teams > narrowest && results < 2 * groups * teams && group / teams < rounds) {
