@@ -64,7 +64,7 @@ endforeach()
 
 find_all(files "\"([a-z_]+/[a-z_0-9/]+\\.cl)\"" "${kernels}${host}")
 foreach(name IN LISTS files)
-  if(NOT EXISTS "${ROOT}/kernels/${name}" AND NOT EXISTS "${ROOT}/src/ops/${name}")
+  if(NOT (EXISTS "${ROOT}/kernels/${name}" OR EXISTS "${ROOT}/src/ops/${name}" OR EXISTS "${ROOT}/src/${name}"))
     string(APPEND problems "\n  there is no kernel file ${name}")
   endif()
 endforeach()

@@ -1,4 +1,4 @@
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl" "${PROJECT_SOURCE_DIR}/src/ops/*.cl")
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl" "${PROJECT_SOURCE_DIR}/src/*.cl")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc")
 add_custom_command(
   OUTPUT "${embedded}"

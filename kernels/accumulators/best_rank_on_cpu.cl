@@ -1,4 +1,4 @@
-// How a CPU finds the best rank among some elements of the input `${name}`. See blocks/rank.cl.
+// How a CPU finds the best rank among some elements of the input `${name}`. See types/rank.cl.
 #include "cpu/prefetch.cl"
 
 #define RANKED_BLOCK (2048 / ${NAME}_SIZE)

@@ -1,6 +1,6 @@
 // The fast form of a variance: the count, and the sums of the terms and of their squares as balls.
 #include "accumulators/balls.cl"
-#include "blocks/sizes.cl"
+#include "exact/sizes.cl"
 #if ON_CPU
 #include "cpu/eight_floats.cl"
 #endif
@@ -184,7 +184,7 @@ INLINE ulong count_of(const total_t* total) { return total->count; }
 INLINE uint nonfinite_among(const total_t* total) { return nonfinite_of(total->sum.high); }
 
 #if UNROUNDED
-#include "blocks/limbs.cl"
+#include "exact/limbs.cl"
 
 INLINE bool is_exact(const total_t* total) { return total->sum.error + total->squares.error == 0; }
 

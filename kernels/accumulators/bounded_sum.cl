@@ -5,7 +5,7 @@
 // The first part is an infinity or a NaN if and only if the terms make it so. An overflow on the way leaves a
 // NaN in the rest, and so a doubt.
 #include "accumulators/narrowing.cl"
-#include "blocks/sizes.cl"
+#include "exact/sizes.cl"
 
 #define LEADING (SUM_SIZE / REAL_SIZE - 2)
 // Whether terms have the range of `real`.
@@ -51,7 +51,7 @@ INLINE void ${name}_merge(${name}_t* sum, const ${name}_t* later) {
 }
 
 #if UNROUNDED
-#include "blocks/limbs.cl"
+#include "exact/limbs.cl"
 
 // See accumulators/unrounded.cl.
 INLINE uint ${name}_nonfinite(const ${name}_t* sum) { return nonfinite_of(sum->leading[0]); }

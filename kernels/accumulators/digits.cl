@@ -1,7 +1,7 @@
-// A long integer of DIGITS signed 32-bit digits, the first of which is limb LOWEST_LIMB (see blocks/limbs.cl).
+// A long integer of DIGITS signed 32-bit digits, the first of which is limb LOWEST_LIMB (see exact/limbs.cl).
 // Carries are passed up at once, so the highest digit that is not zero gives its sign and size.
-#include "blocks/flag_counts.cl"
-#include "blocks/limbs.cl"
+#include "exact/flag_counts.cl"
+#include "exact/limbs.cl"
 
 #define MASK_WORDS ((DIGITS + 31) / 32)
 

@@ -1,5 +1,5 @@
 // The least or the greatest term. It keeps the rank alone, from which the value follows.
-#include "blocks/rank.cl"
+#include "types/rank.cl"
 
 typedef Rank total_t;
 

@@ -1,6 +1,6 @@
 // The best element of the input `${name}`, and its first position.
 #include "accumulators/items.cl"
-#include "blocks/rank.cl"
+#include "types/rank.cl"
 
 #define NO_POSITION ULONG_MAX
 

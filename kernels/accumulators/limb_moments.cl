@@ -1,6 +1,6 @@
 // The exact form of a mean (ORDER 1) or a variance (ORDER 2). The sum of the terms, their count and the sum of
 // their squares lie in one long integer, so far apart that no carry passes from one to the next.
-#include "blocks/squares.cl"
+#include "exact/squares.cl"
 
 #define LOWEST_LIMB FIRST_LIMB
 #define COUNT_AT (LIMBS + 2)
@@ -74,7 +74,7 @@ INLINE long digit_of_power(const total_t* total, uint power, uint limb) {
   return total_digit_at(total, digit_for(power, limb));
 }
 #else
-#include "blocks/leading_bits.cl"
+#include "exact/leading_bits.cl"
 
 // The count times the sum of squares, less the square of the sum. Its digit k is limb 2 * FIRST_LIMB + k.
 INLINE void find_spread(const total_t* total, total_t* spread) {

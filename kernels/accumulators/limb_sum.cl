@@ -1,8 +1,8 @@
 // The exact sum of any terms, as a long integer. Its highest digits decide the result, so that adding and
 // rounding take the same few steps whatever the exponents.
-#include "blocks/fixed_point.cl"
-#include "blocks/limbs.cl"
-#include "blocks/sizes.cl"
+#include "exact/fixed_point.cl"
+#include "exact/limbs.cl"
+#include "exact/sizes.cl"
 
 // An initial value has the result's type.
 #if HAS_INITIAL && RESULT_LOWEST < TERM_LOWEST
@@ -24,7 +24,7 @@ INLINE bool ${name}_is_exact(const ${name}_t* sum) { return true; }
 INLINE uint ${name}_nonfinite(const ${name}_t* sum) { return sum->nonfinite; }
 INLINE long ${name}_digit(const ${name}_t* sum, uint limb) { return ${name}_digit_at(sum, limb - LOWEST_LIMB); }
 #else
-#include "blocks/rounder.cl"
+#include "exact/rounder.cl"
 
 INLINE void ${name}_add_result(${name}_t* sum, result_t y) {
   ${name}_add_digits(sum, digits_of_result(y), RESULT_SIZE == 8 ? 3 : 2, result_nonfinite(y));

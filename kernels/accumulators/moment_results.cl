@@ -2,7 +2,7 @@
 //   find_statistic            a statistic of enough finite terms; false if it is in doubt
 //   is_exact, digit_of_power  for UNROUNDED: what the sum of the terms, or of their squares, adds to a limb
 #if UNROUNDED
-#include "blocks/flag_counts.cl"
+#include "exact/flag_counts.cl"
 #define TOTAL_DELIVERS
 
 // Into the planes of src/stream/planes.hpp. `result` has those of the sums, and `squares` the counts and then

@@ -1,7 +1,7 @@
 // Delivers an exact sum as the planes of src/stream/planes.hpp, for later calls to add to. The sum defines
 // _nonfinite, _is_exact, and _digit, which is what it adds to a limb.
-#include "blocks/flag_counts.cl"
-#include "blocks/limbs.cl"
+#include "exact/flag_counts.cl"
+#include "exact/limbs.cl"
 
 #define ${NAME}_DELIVERS
 

@@ -65,7 +65,7 @@ INLINE uint watch(TileState state, uint tile, Carry* value) {
   return LATE;
 }
 
-// In the order of blocks/group_scan.cl, which is how the tile's own group finds this sum.
+// In the order of collectives/group_scan.cl, which is how the tile's own group finds this sum.
 INLINE Carry add_shares(const local Carry* shares) {
   Carry sum = 0;
   for (uint first = 0; first < GROUP; first += GROUP / CLTALLY_RAKES_) {

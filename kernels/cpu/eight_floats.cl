@@ -1,6 +1,6 @@
 #pragma once
 // Eight float terms as one vector of their bits, for loops that a compiler would not vectorise well.
-#include "blocks/sizes.cl"
+#include "exact/sizes.cl"
 
 #ifdef cl_khr_fp64
 INLINE double sum_of_lanes(double8 lanes) {

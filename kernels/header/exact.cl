@@ -16,7 +16,7 @@ typedef ${bits} term_t;
 #define result_magnitude term_magnitude
 #define result_place term_place
 #define result_round term_round
-#include "blocks/rounder.cl"
+#include "exact/rounder.cl"
 
 INLINE term_signed rank_for(${type} value, bool lowest, bool zeros_tie) {
   const term_t x = as_${bits}(value);

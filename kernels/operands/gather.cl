@@ -1,4 +1,4 @@
-// values[ids[i] - base]. A bad id makes the element absent; blocks/check_ids.cl reports it.
+// values[ids[i] - base]. A bad id makes the element absent; faults/check_ids.cl reports it.
 #define GATHERS 1
 
 INLINE bool ${name}_fetch(const Operands* op, ${name}_ids_t id, ${name}_t* x) {

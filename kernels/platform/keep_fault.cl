@@ -1,5 +1,5 @@
 // Ends a call in a graph. See src/launch/replay.hpp.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 
 KERNEL keep_fault(const global Fault* index, const global Fault* overflow, volatile global Fault* kept) {
   if (!is_fault(index) && !has_overflowed(overflow)) return;

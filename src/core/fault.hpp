@@ -1,4 +1,4 @@
-// The record in which the device describes an error. kernels/blocks/fault.cl has the same layout.
+// The record in which the device describes an error. kernels/faults/fault.cl has the same layout.
 #pragma once
 
 #include <cstdint>

@@ -213,7 +213,7 @@ const Buffer& Call::fault() {
     use_memory(record);
     const Buffer earlier = std::exchange(all, all ? take(sizeof(Fault), Contents::anything) : record);
     if (earlier)
-      launch(Program(Shape{}).file("blocks/merge_faults.cl"), "merge_faults", 1, earlier, record, all);
+      launch(Program(Shape{}).file("launch/merge_faults.cl"), "merge_faults", 1, earlier, record, all);
   }
   return all;
 }

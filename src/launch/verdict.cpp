@@ -197,7 +197,7 @@ void fetch(QueueState& queue, const Verdicts& verdicts, const Memory* except) {
   Buffer all;
   if (queue.in_order && open.size() >= least_batch) {
     lock.unlock();
-    collect = &queue.kernel(Program(Shape{}).file("blocks/collect_faults.cl"), "collect_faults", queue_lock);
+    collect = &queue.kernel(Program(Shape{}).file("launch/collect_faults.cl"), "collect_faults", queue_lock);
     all = queue.attempt([&] { return queue.pool->take(batch_size * sizeof(Fault), Contents::anything); });
     lock.lock();
   }

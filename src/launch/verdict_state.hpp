@@ -10,7 +10,7 @@
 
 namespace cltally::detail {
 
-/// How many records kernels/blocks/collect_faults.cl takes.
+/// How many records src/launch/collect_faults.cl takes.
 constexpr std::size_t batch_size = 32;
 
 /// Records on their way to the host.

@@ -18,7 +18,7 @@ bool must_fit(Type terms, Type result, const std::optional<Type>& named);
 /// Value::to, with an error that names the argument.
 Value converted(const Value& value, Type type, const char* argument);
 
-/// FIRST_LIMB and LIMBS in kernels/blocks/limbs.cl.
+/// FIRST_LIMB and LIMBS in kernels/exact/limbs.cl.
 std::uint32_t first_limb(Type terms);
 std::uint64_t limb_count(Type terms);
 
@@ -30,7 +30,7 @@ struct LimbSpan {
   /// The least span that holds both.
   [[nodiscard]] LimbSpan with(LimbSpan other) const;
 
-  /// Those that the sums of the squares need. See kernels/blocks/squares.cl.
+  /// Those that the sums of the squares need. See kernels/exact/squares.cl.
   [[nodiscard]] LimbSpan of_squares() const { return size() != 0 ? LimbSpan{2 * first, 2 * end - 1} : *this; }
 
   friend bool operator==(LimbSpan, LimbSpan) = default;

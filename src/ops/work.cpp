@@ -57,7 +57,7 @@ std::uint32_t prefetch_distance(const Call& call, const InputNode& input) {
 
 void check_indices(Call& call, const Node& index, IndexRange range, FaultKind kind) {
   Program program(shape_for(call, call.tuning().reduce, index->widest()));
-  program.input("index", index).file("blocks/check_ids.cl", "index");
+  program.input("index", index).file("faults/check_ids.cl", "index");
   const Chunks chunks = split(call, index->size, program.shape(), call.tuning().reduce);
   const Buffer bad_block = call.scratch(sizeof(std::uint32_t), Contents::zeros);
   call.launch(program, "check_ids", chunks.count, index->size, chunks.length, range.count, range.base,

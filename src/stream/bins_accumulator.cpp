@@ -1,11 +1,11 @@
 // Bincounts, and histograms, whose index is computed from their edges.
 #include "core/types.hpp"
+#include "ops/bins/edges.hpp"
 #include "ops/bins/histogram.hpp"
-#include "ops/edges.hpp"
 #include "stream/agreement.hpp"
+#include "stream/bin_planes.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"
-#include "stream/plane_tally.hpp"
 #include "stream/states.hpp"
 
 namespace cltally {
@@ -93,8 +93,8 @@ void BinsState::add(std::vector<Chunk> keys, const std::optional<Chunk>& weights
   for (const Chunk& chunk : keys) stand_ins.push_back(stand_in(chunk));
   binning_of(*this, stand_ins);
 
-  PlaneTally tally(totals.planes, totals.type.scalar(), {bins, static_cast<std::uint32_t>(options.base)},
-                   options.out_of_range);
+  BinPlanes tally(totals.planes, totals.type.scalar(), {bins, static_cast<std::uint32_t>(options.base)},
+                  options.out_of_range);
   // Each chunk costs a pass over the bins.
   const std::uint64_t worthwhile_rows = 4 * bins;
   from_position(totals.size, [&] {

@@ -2,7 +2,7 @@
 
 #include "core/types.hpp"
 #include "ops/bins/binning.hpp"
-#include "ops/edges.hpp"
+#include "ops/bins/edges.hpp"
 #include "ops/fold/fold.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"

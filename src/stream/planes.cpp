@@ -16,7 +16,7 @@ Program cell_program(const Call& call) {
   return Program(Shape{.group = static_cast<unsigned>(call.tuning().bins.finish_bins.group)});
 }
 
-Program planes_program(const Call& call) { return cell_program(call).file("blocks/planes.cl"); }
+Program planes_program(const Call& call) { return cell_program(call).file("stream/planes.cl"); }
 
 Chunks split_cells(const Call& call, std::uint64_t cells) {
   const KernelTuning& tuning = call.tuning().bins.finish_bins;
@@ -112,7 +112,7 @@ AnyArray rounded(const Planes& planes, Type type, bool wraps) {
   const AnyArray result = call.new_result(type, planes.cells / type.lanes());
   Program program = cell_program(call);
   // The rounder comes with functions on terms, so the program needs some.
-  program.input("term", ones_node(0)).output("result", {flat_array(result)}).file("blocks/round_planes.cl");
+  program.input("term", ones_node(0)).output("result", {flat_array(result)}).file("stream/round_planes.cl");
   const Chunks parts = split_cells(call, planes.cells);
   const LimbSpan limbs = words ? planes.limbs : LimbSpan{};
   call.launch(program, "round_planes", parts.count, planes.cells, parts.length, words, limbs.first, limbs.end,

@@ -1,8 +1,8 @@
 // The unrounded totals of an accumulator, on the device.
 //
 // They are planes of 64-bit words, with a word for each cell: a lane of a sum, or a column of a bin. For a
-// float result, plane 0 counts nonfinite terms (kernels/blocks/flag_counts.cl) and the others are
-// neighbouring limbs (kernels/blocks/limbs.cl), the last of them for carries alone. So it is for an integer
+// float result, plane 0 counts nonfinite terms (kernels/exact/flag_counts.cl) and the others are
+// neighbouring limbs (kernels/exact/limbs.cl), the last of them for carries alone. So it is for an integer
 // sum, and for integer bins that must fit. Bins that wrap have just plane 0. Either way, totals merge by
 // adding words.
 #pragma once

@@ -6,9 +6,9 @@
 #include "ops/bins/binning.hpp"
 #include "ops/bins/moment_bins.hpp"
 #include "stream/agreement.hpp"
+#include "stream/bin_planes.hpp"
 #include "stream/host_data.hpp"
 #include "stream/pipeline.hpp"
-#include "stream/plane_tally.hpp"
 #include "stream/states.hpp"
 
 namespace cltally {

@@ -15,7 +15,7 @@
 
 namespace cltally::detail {
 
-/// See kernels/blocks/tile.cl.
+/// See kernels/operands/tile.cl.
 struct Shape {
   unsigned group = 1;
   unsigned packet = 1;

@@ -71,7 +71,7 @@ class Program::Renderer {
       define("OPERAND_PARAMETERS", parameters_);
       define("OPERANDS", "{" + initialisers_ + "}");
     }
-    for (const char* file : {"platform/basics.cl", "types/places.cl", "blocks/tile.cl"})
+    for (const char* file : {"platform/basics.cl", "types/places.cl", "operands/tile.cl"})
       source_.add_file(file);
     for (const auto& [file, substitutions] : operand_files_) source_.add_file(file, substitutions);
     for (const auto& [file, operand] : program_.files_) {

@@ -1,7 +1,7 @@
 #pragma once
 // From the input called `index` to numbers of bins.
 #include "bins/bin.cl"
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 
 // This work-item's items of a tile. An absent one is NO_BIN, and a bad one is noted in `bad_block`.
 INLINE void load_bins(const Operands* op, ulong start, ulong end, Bin all_bins, uint base, Bin* bins,

@@ -1,7 +1,7 @@
 #pragma once
 // The sum or the mean of a bin whose limbs have all been fed to the rounder.
 #include "bins/output.cl"
-#include "blocks/rounder.cl"
+#include "exact/rounder.cl"
 
 INLINE result_t bin_value(Rounder rounder, uint end_limb, uint nonfinite, ulong count) {
   if (nonfinite != 0) return result_from_nonfinite(nonfinite);

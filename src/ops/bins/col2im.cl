@@ -2,11 +2,11 @@
 // WINDOW, STRIDE, PADDING and DILATION each list three axes; the sizes of the image are arguments.
 #include "bins/output.cl"
 #if RESULT_IS_FLOAT
-#include "blocks/fixed_point.cl"
-#include "blocks/rounder.cl"
-#include "blocks/sizes.cl"
+#include "exact/fixed_point.cl"
+#include "exact/rounder.cl"
+#include "exact/sizes.cl"
 #else
-#include "blocks/integer_total.cl"
+#include "exact/integer_total.cl"
 #endif
 
 #if LONG_INPUT

@@ -2,7 +2,7 @@
 // From a bin's best rank to the result. `rule` holds the bits of an empty bin, and the divisor and modulus
 // that turn an element's position into one along the caller's axis.
 #include "bins/output.cl"
-#include "blocks/rank.cl"
+#include "types/rank.cl"
 
 INLINE result_t extreme_result(bool found, Rank rank, ulong position, result_t existing, Output output,
                                ulong4 rule) {

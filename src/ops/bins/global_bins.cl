@@ -5,7 +5,7 @@
 #include "bins/bin.cl"
 #include "bins/status.cl"
 #if EXACT
-#include "blocks/limbs.cl"
+#include "exact/limbs.cl"
 #endif
 
 typedef struct {

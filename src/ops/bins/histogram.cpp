@@ -2,7 +2,7 @@
 
 #include "core/types.hpp"
 #include "ops/bins/binning.hpp"
-#include "ops/edges.hpp"
+#include "ops/bins/edges.hpp"
 
 namespace cltally {
 namespace detail {

@@ -1,7 +1,7 @@
 // In place of bins/finish_bins.cl: adds each of the global bins, unrounded, to an accumulator's planes
 // (src/stream/planes.hpp), and clears it. They must span the limbs that the totals need.
 #include "bins/global_bins.cl"
-#include "blocks/flag_counts.cl"
+#include "exact/flag_counts.cl"
 
 INLINE long take_word(const GlobalBins* sums, LimbRange used, uint limb, Bin bin) {
   const long value = limb >= used.first && limb < used.end ? *global_word(sums, limb, bin) : 0;

@@ -1,6 +1,6 @@
 #pragma once
 // How totals reach the array called `result`.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 
 typedef struct {
   uint adds;

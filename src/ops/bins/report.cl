@@ -1,6 +1,6 @@
 #pragma once
 // A bad index is described as the caller gave it, in the input `${name}`, whatever cells were made of it.
-#include "blocks/describe_fault.cl"
+#include "faults/describe_fault.cl"
 
 // `given` holds that input's size, the number of its bins, the first of them, and its cells for each index.
 #define REPORT_PARAMETERS ulong4 given, uint fault_kind, const global Fault* earlier, global Fault* fault

@@ -1,6 +1,6 @@
 #pragma once
 // What the groups of a call's first stage tell those of its second. It is all zeros before and after a call.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 #include "platform/atomics.cl"
 
 typedef struct {

@@ -8,7 +8,7 @@
 #include "bins/take_double_bin.cl"
 #elif RESULT_IS_FLOAT
 #include "bins/bin_value.cl"
-#include "blocks/fixed_point.cl"
+#include "exact/fixed_point.cl"
 
 // A short cut for a sum of up to 125 bits whose unit has place `base`. False if it does not apply.
 INLINE bool round_quickly(Fixed sum, uint base, result_t existing, result_t* total) {
@@ -51,7 +51,7 @@ INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t 
   return bin_value(rounder, limb, nonfinite, count);
 }
 #else
-#include "blocks/integer_total.cl"
+#include "exact/integer_total.cl"
 
 INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t extra, result_t existing,
                          ulong count, Output output) {

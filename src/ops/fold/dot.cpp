@@ -15,19 +15,19 @@ namespace {
 /// Terms whose sum is that of the true products.
 Node products(const Node& a, const Node& b, bool in_two_words) {
   if (in_two_words) {
-    return make_node({.file = "operands/long_product.cl",
+    return make_node({.file = "fold/operands/long_product.cl",
                       .type = Type(a->type.scalar(), 2),
                       .size = a->size,
                       .parts = {{"source", a}, {"other1", b}}});
   }
   if (a->type == Scalar::f64) {
-    return make_node({.file = "operands/split_product.cl",
+    return make_node({.file = "fold/operands/split_product.cl",
                       .type = a->type,
                       .size = 2 * a->size,
                       .parts = {{"left", a}, {"right", b}}});
   }
   const Type wider_float = a->type == Scalar::f16 ? Scalar::f32 : Scalar::f64;
-  return make_node({.file = "operands/product.cl",
+  return make_node({.file = "fold/operands/product.cl",
                     .type = a->type.is_float() ? wider_float : total_type(a->type),
                     .size = a->size,
                     .parts = {{"source", a}, {"other1", b}}});

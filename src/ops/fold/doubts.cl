@@ -3,7 +3,7 @@
 // error. An exact sum is noted in `doubts`, and a later launch, with REDOES, does it again in limbs.
 //
 // `doubts` is all zeros between calls. It has a bit for each result, or each chunk of a segmented input.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 #include "platform/atomics.cl"
 
 typedef struct {

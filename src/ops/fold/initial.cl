@@ -1,6 +1,6 @@
 #pragma once
 // What comes before a fold's first term: the input `initial`, and the planes of earlier calls, `carried`.
-#include "blocks/flag_counts.cl"
+#include "exact/flag_counts.cl"
 
 INLINE void start_total(const Operands* op, total_t* total) {
   total_clear(total);

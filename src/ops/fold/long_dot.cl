@@ -1,6 +1,6 @@
 // A dot product of doubles, done again in integers if its first result, the input `found`, is NaN. That is how
-// operands/split_product.cl tells of a product that two doubles cannot hold.
-#include "blocks/rounder.cl"
+// fold/operands/split_product.cl tells of a product that two doubles cannot hold.
+#include "exact/rounder.cl"
 #include "platform/atomics.cl"
 
 // The place of a product is the sum of its factors', so these limbs start below those of a sum.

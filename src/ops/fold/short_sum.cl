@@ -4,8 +4,8 @@
 // Each term is split without error among a few doubles, whose size pins the place of their last bit (Demmel
 // and Nguyen's binned sums). A warp moves them to suit its terms; terms that are still out of reach go to the
 // group's row of limbs by atomics.
-#include "blocks/rounder.cl"
-#include "blocks/sizes.cl"
+#include "exact/rounder.cl"
+#include "exact/sizes.cl"
 #include "platform/atomics.cl"
 #include "platform/warp.cl"
 

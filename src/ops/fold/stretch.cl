@@ -73,7 +73,7 @@ INLINE Prefix extend(Prefix a, Prefix b) {
   return prefix_of(part, COUNTS_TAILS ? tails_in(a) + tails_in(b) : tails_in(a) | tails_in(b));
 }
 
-#include "blocks/group_scan.cl"
+#include "collectives/group_scan.cl"
 
 typedef struct {
   GroupScanSpace scan;

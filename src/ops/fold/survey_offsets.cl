@@ -3,7 +3,7 @@
 //
 // Where the offsets are so many that reading them twice would be slow, it is launched before the tiles only to search,
 // and after them to do the rest. The tiles say in word 0 of `firsts` whether they have met any work for it.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 
 // Offset s, and what it may be.
 typedef struct {

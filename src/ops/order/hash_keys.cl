@@ -1,6 +1,6 @@
 // Gives each element of the input `term` the slot of its key in a hash table with linear probing. The table
-// holds keys as blocks/term_order.cl makes them. 0 marks a free slot, so that key has an extra one at the end.
-#include "blocks/scan_counts.cl"
+// holds keys as types/term_order.cl makes them. 0 marks a free slot, so that key has an extra one at the end.
+#include "collectives/scan_counts.cl"
 #include "order/rows.cl"
 #include "platform/atomics.cl"
 

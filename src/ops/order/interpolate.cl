@@ -1,7 +1,7 @@
 #pragma once
 // NumPy's linear method, which is definition 7 of Hyndman and Fan. It uses integers alone, so every device
 // gives the same bits.
-#include "blocks/limbs.cl"
+#include "exact/limbs.cl"
 
 // A quantile lies `fraction / 2^shift` of the way from the element of this rank to the next.
 typedef struct {
@@ -33,7 +33,7 @@ INLINE VirtualIndex virtual_index(ulong count, ulong q) {
 }
 
 #if RESULT_IS_FLOAT
-#include "blocks/rounder.cl"
+#include "exact/rounder.cl"
 
 // a + b t - a t in limbs. The places are raised by UNIT_PLACE, to keep those of the products positive.
 INLINE result_t interpolated_in_limbs(term_t a, uint a_place, term_t b, uint b_place, VirtualIndex t) {

@@ -109,7 +109,7 @@ KERNEL count_keys(OPERAND_PARAMETERS, ulong chunk, const global uint* chunk_coun
 typedef ulong Prefix;
 INLINE Prefix no_prefix(void) { return 0; }
 INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }
-#include "blocks/group_scan.cl"
+#include "collectives/group_scan.cl"
 
 #define DIGITS_EACH ((DIGITS + GROUP - 1) / GROUP)
 

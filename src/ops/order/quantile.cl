@@ -1,7 +1,7 @@
 #pragma once
 // What the ways to find one quantile of each segment share. Segments are rows, or lie between the offsets
 // in the input `cut`.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 #include "order/interpolate.cl"
 #include "order/rows.cl"
 

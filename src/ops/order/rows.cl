@@ -1,6 +1,6 @@
 #pragma once
 // The input `term` as rows along an axis. Its elements are compared by their keys, as in a sort.
-#include "blocks/term_order.cl"
+#include "types/term_order.cl"
 
 typedef term_word Key;
 // What fills the places that hold no element.

@@ -1,6 +1,6 @@
 // The `wanted` least keys of each row, in their order in the row, with the first among equals. A team holds
 // a row, and each member has a stretch of it.
-#include "blocks/scan_counts.cl"
+#include "collectives/scan_counts.cl"
 #include "order/ranking.cl"
 #include "order/team.cl"
 

@@ -7,7 +7,7 @@
 typedef ulong Prefix;
 INLINE Prefix no_prefix(void) { return 0; }
 INLINE Prefix extend(Prefix a, Prefix b) { return a + b < a ? ULONG_MAX : a + b; }
-#include "blocks/group_scan.cl"
+#include "collectives/group_scan.cl"
 
 INLINE void load_counts(const Operands* op, ulong start, ulong n, ulong* counts) {
   count_t given[ITEMS];

@@ -41,7 +41,7 @@ INLINE uint mark_tile(const Operands* op, ulong start, const term_t* x, uint pre
     output##_store(op, slot, element); \
   }
 
-#include "blocks/scan_counts.cl"
+#include "collectives/scan_counts.cl"
 
 // Finds how many kept items precede each packet in the tile, and returns how many the tile has.
 INLINE uint rank_packets(uint kept, uint* ranks, local TileScanSpace* space) {

@@ -1,6 +1,6 @@
 #pragma once
 // Finds where runs of equal elements start. A run continues across absent elements.
-#include "blocks/term_order.cl"
+#include "types/term_order.cl"
 #if WITH_GAPS
 #include "select/gap_table.cl"
 #endif

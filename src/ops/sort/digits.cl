@@ -1,7 +1,7 @@
 #pragma once
 // A least-significant-digit radix sort, whose keys are the input `term`. count_digits counts them in each chunk,
 // scan_digits adds those counts up, and move_by_digit makes one pass.
-#include "blocks/term_order.cl"
+#include "types/term_order.cl"
 
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)
@@ -53,7 +53,7 @@ INLINE uint bytes_in(term_word bits) {
 typedef ulong Prefix;
 INLINE Prefix no_prefix(void) { return 0; }
 INLINE Prefix extend(Prefix a, Prefix b) { return a + b; }
-#include "blocks/group_scan.cl"
+#include "collectives/group_scan.cl"
 
 // `counts` has a row for each digit and a column for each chunk. A group replaces each count of its row by
 // the sum of those before it. `varying` may be null. See sort/passes.cl.

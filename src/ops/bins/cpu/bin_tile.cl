@@ -95,7 +95,7 @@ INLINE bool load_any_tile(const Operands* op, ulong start, const PrivateBins* bi
 }
 
 #if EXACT && TERM_IS_FLOAT && TERM_SIZE >= 4 && TERM_IS_ARRAY && TILE >= 8 && defined(cl_khr_fp64)
-// The least size of a normal float at that place. See blocks/sizes.cl.
+// The least size of a normal float at that place. See exact/sizes.cl.
 INLINE uint size_of_place(uint place) {
   return (place + 1 - TERM_LOWEST) << (32 - 8 * TERM_SIZE + TERM_DIGITS);
 }

@@ -2,7 +2,7 @@
 // How a group reads a bucket's runs. It takes those of GROUP tiles at a time and numbers the packets that
 // they touch, so that every work-item has as much to do whatever the runs' lengths.
 #include "bins/gpu/buckets.cl"
-#include "blocks/scan_counts.cl"
+#include "collectives/scan_counts.cl"
 
 typedef struct {
   // A run's two entries of the table, and how many packets the runs before it have.

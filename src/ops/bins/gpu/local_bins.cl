@@ -10,7 +10,7 @@
 #define BAND_MARGIN 4
 #endif
 #if EXACT
-#include "blocks/sizes.cl"
+#include "exact/sizes.cl"
 #include "bins/bands.cl"
 #endif
 

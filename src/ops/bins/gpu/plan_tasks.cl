@@ -3,7 +3,7 @@
 // terms.
 #include "bins/gpu/buckets.cl"
 #include "bins/status.cl"
-#include "blocks/scan_counts.cl"
+#include "collectives/scan_counts.cl"
 
 INLINE uint run_length(const global ushort* table, uint bucket, uint tile, uint tiles) {
   const ushort2 entries = run_entries(table, bucket, tile, tiles);

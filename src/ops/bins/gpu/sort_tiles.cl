@@ -4,7 +4,7 @@
 #include "bins/gpu/buckets.cl"
 #include "bins/gpu/move_tile.cl"
 #include "bins/gpu/plan_tasks.cl"
-#include "blocks/scan_counts.cl"
+#include "collectives/scan_counts.cl"
 
 typedef struct {
   // The length of each run, and then its start. Items without a bin go in one more run at the end.

@@ -3,8 +3,8 @@
 // every limb, and so do the group's bins at the end.
 #include "bins/bin_numbers.cl"
 #include "bins/moments/planes.cl"
-#include "blocks/flag_counts.cl"
-#include "blocks/squares.cl"
+#include "exact/flag_counts.cl"
+#include "exact/squares.cl"
 #include "platform/atomics.cl"
 
 // A bin has a count, and then the words of its sum and of its squares, of which the last are for carries. Those

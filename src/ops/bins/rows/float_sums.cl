@@ -7,7 +7,7 @@
 
 #if IN_DOUBLES
 #include "bins/pairs.cl"
-#include "blocks/sizes.cl"
+#include "exact/sizes.cl"
 
 typedef struct {
   double high;

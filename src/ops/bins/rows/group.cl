@@ -4,7 +4,7 @@
 #include "bins/claims.cl"
 #include "bins/rows/tasks.cl"
 #include "bins/status.cl"
-#include "blocks/scan_counts.cl"
+#include "collectives/scan_counts.cl"
 
 #define NO_SLOT UINT_MAX
 

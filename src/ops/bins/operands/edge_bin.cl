@@ -7,7 +7,7 @@ typedef long ${name}_key;
 typedef int ${name}_key;
 #endif
 
-// src/ops/edges.cpp makes the same keys. A NaN's lies beyond those of the infinities.
+// src/ops/bins/edges.cpp makes the same keys. A NaN's lies beyond those of the infinities.
 INLINE ${name}_key ${name}_key_of(${name}_source_t x) {
   const ${name}_source_t sign = (ulong)1 << (8 * ${NAME}_SOURCE_SIZE - 1);
 #if ${NAME}_SOURCE_IS_FLOAT

@@ -1,6 +1,6 @@
 #pragma once
 // The exact square of a term. Its place is twice the term's, so its limbs have numbers of their own.
-#include "blocks/limbs.cl"
+#include "exact/limbs.cl"
 
 #define SUM_DIGITS (TERM_DIGITS > 32 ? 3 : 2)
 #define SQUARE_DIGITS (TERM_DIGITS > 32 ? 5 : 3)

@@ -1,6 +1,6 @@
 #pragma once
 // For the indices in the input `${name}`.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 
 // For one work-item. An earlier call's fault comes first, since it may be the cause of this one.
 INLINE void describe_fault(const Operands* op, uint kind, uint bad_block, ulong n, ulong limit, uint base,

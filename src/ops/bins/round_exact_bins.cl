@@ -1,6 +1,6 @@
 // Rounds the cltally_bins of header/counters.cl, which lie in the array `term`.
-#include "blocks/fault.cl"
-#include "blocks/rounder.cl"
+#include "faults/fault.cl"
+#include "exact/rounder.cl"
 #include "header/within_library.cl"
 #include "header/counters.cl"
 

@@ -1,6 +1,6 @@
 #pragma once
 // An integer total in 128 bits, which is enough to tell whether it fits the result.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 
 typedef struct {
   ulong low;
@@ -15,7 +15,7 @@ INLINE IntegerTotal add_totals(IntegerTotal a, IntegerTotal b) {
   return (IntegerTotal){low, a.high + b.high + (low < a.low)};
 }
 
-// What a limb of a sum of integers is worth. See blocks/limbs.cl.
+// What a limb of a sum of integers is worth. See exact/limbs.cl.
 INLINE IntegerTotal total_of_limb(uint limb, long value) {
   const uint k = limb - UNIT_PLACE / 32;
   const ulong upper = k == 0 ? value >> 63 : (k == 1 ? value >> 32 : value);

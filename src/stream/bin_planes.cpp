@@ -1,4 +1,4 @@
-#include "stream/plane_tally.hpp"
+#include "stream/bin_planes.hpp"
 
 #include <vector>
 
@@ -10,7 +10,7 @@ AnyArray survey(const Queue& queue, const Node& terms) {
   call.reads(terms, "weights");
   const KernelTuning& tuning = call.tuning().bins.finish_bins;
   Program program(Shape{.group = static_cast<unsigned>(tuning.group)});
-  program.input("term", terms).file("blocks/survey_limbs.cl");
+  program.input("term", terms).file("stream/survey_limbs.cl");
   const Chunks chunks = split(call, terms->size, tuning.group, group_limit(call, tuning));
   const AnyArray spans = call.new_result({Scalar::u32, 2}, chunks.count);
   call.launch(program, "survey_limbs", chunks.count, terms->size, chunks.length, Access::memory(spans));
@@ -32,7 +32,7 @@ LimbSpan limbs_needed(const Queue& queue, const Node& terms) {
   return needed;
 }
 
-void PlaneTally::add(const Binning& binning) {
+void BinPlanes::add(const Binning& binning) {
   const Queue queue = planes_.queue;
   const LimbSpan needed = planes_.is_exact ? limbs_needed(queue, binning.values) : LimbSpan{};
   // So many integers of up to 32 bits can be added straight to the lowest limb.

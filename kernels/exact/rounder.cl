@@ -1,6 +1,6 @@
 #pragma once
 // Rounds an exact sum that arrives limb by limb, lowest first, without keeping it.
-#include "blocks/limbs.cl"
+#include "exact/limbs.cl"
 
 // All but the first hold significant bits. A quotient loses as many as its divisor has.
 #if MEAN

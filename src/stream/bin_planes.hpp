@@ -10,10 +10,10 @@ namespace cltally::detail {
 /// Waits for the device. Null terms are ones.
 LimbSpan limbs_needed(const Queue& queue, const Node& terms);
 
-class PlaneTally {
+class BinPlanes {
  public:
   /// `start` is never changed.
-  PlaneTally(Planes start, Type result, IndexRange range, OutOfRange out_of_range)
+  BinPlanes(Planes start, Type result, IndexRange range, OutOfRange out_of_range)
       : planes_(std::move(start)), result_(result), range_(range), out_of_range_(out_of_range) {}
 
   /// Waits for the device. After an exception the planes are of no use.

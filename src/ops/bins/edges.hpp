@@ -27,7 +27,7 @@ struct EdgesState {
   std::optional<SampleRange> limits;
   std::mutex mutex;
   std::map<std::pair<const void*, Scalar>, AnyArray> tables;
-  /// See kernels/operands/edge_bin.cl. It is found with the first table.
+  /// See src/ops/bins/operands/edge_bin.cl. It is found with the first table.
   double reach = 0;
 };
 

@@ -1,5 +1,5 @@
 // Copies the records of many calls to one buffer, for one read. See src/launch/verdict.hpp.
-#include "blocks/fault.cl"
+#include "faults/fault.cl"
 
 // Bit k of `overflows` says that record k is an overflow's, which is cleared for its next call.
 #define EIGHT(DO, row) DO(row##0) DO(row##1) DO(row##2) DO(row##3) DO(row##4) DO(row##5) DO(row##6) DO(row##7)

@@ -1,6 +1,6 @@
 // Finds the limbs that a sum of some floats needs. Each group writes a LimbRange for its chunk.
-#include "blocks/limbs.cl"
-#include "blocks/sizes.cl"
+#include "exact/limbs.cl"
+#include "exact/sizes.cl"
 
 KERNEL survey_limbs(OPERAND_PARAMETERS, ulong n, ulong chunk, global LimbRange* ranges) {
   const Operands op = OPERANDS;

@@ -1,5 +1,5 @@
 // The unrounded totals of an accumulator. See src/stream/planes.hpp.
-#include "blocks/flag_counts.cl"
+#include "exact/flag_counts.cl"
 
 typedef struct {
   // Null stands for zeros.

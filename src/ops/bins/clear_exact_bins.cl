@@ -1,5 +1,5 @@
 // Empties the cltally_bins of header/counters.cl, which lie in the array `term`.
-#include "blocks/limbs.cl"
+#include "exact/limbs.cl"
 #include "header/within_library.cl"
 #include "header/counters.cl"
 

@@ -4,7 +4,7 @@
 
 #include "core/types.hpp"
 #include "launch/queue_state.hpp"
-#include "ops/edges.hpp"
+#include "ops/bins/edges.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -25,7 +25,7 @@ struct Whole {
   std::int64_t low;
 };
 
-/// As in kernels/operands/edge_bin.cl: keys rise with the numbers, and neighbouring numbers differ by 1.
+/// As in src/ops/bins/operands/edge_bin.cl: keys rise with the numbers, and neighbouring numbers differ by 1.
 std::int64_t key_of_float(const Value& number) {
   const std::uint64_t bits = bits_of(number);
   const std::uint64_t sign = std::uint64_t{1} << (8 * number.type().size() - 1);
@@ -113,7 +113,7 @@ Node EdgesState::bin_node(const Queue& queue, const Edges& edges, const Node& sa
   if (!state.tables.contains(key)) state.tables.emplace(key, upload_table(queue, state, samples->type));
   const AnyArray& table = state.tables.at(key);
   return std::make_shared<const InputNode>(
-      InputNode{.file = "operands/edge_bin.cl",
+      InputNode{.file = "bins/operands/edge_bin.cl",
                 .type = Scalar::u32,
                 .size = samples->size,
                 .parts = {{"source", samples}},

@@ -41,7 +41,7 @@ AnyArray round_bins(const Queue& queue, const AnyArray& store, std::uint64_t bin
   const AnyArray result = out ? *out : call.new_result(type, bins);
 
   Program program(plain_shape(call));
-  program.output("term", {store}).output("result", {result}).file("blocks/round_exact_bins.cl");
+  program.output("term", {store}).output("result", {result}).file("bins/round_exact_bins.cl");
   const Chunks chunks = split(call, bins, program.shape(), call.tuning().reduce);
   order_with_user(queue);
   call.launch(program, "round_bins", chunks.count, chunks.length, options.add,
@@ -62,7 +62,7 @@ Event ExactBins::clear(const WaitList& after) const {
   Call call(queue_, after);
   call.writes(store_, "the bins");
   Program program(plain_shape(call));
-  program.output("term", {store_}).file("blocks/clear_exact_bins.cl");
+  program.output("term", {store_}).file("bins/clear_exact_bins.cl");
   const std::uint64_t words = words_for(type(), size_);
   const Chunks chunks = split(call, words, program.shape(), call.tuning().reduce);
   order_with_user(queue_);

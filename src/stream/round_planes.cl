@@ -1,10 +1,10 @@
 // From an accumulator's planes to its result. See src/stream/planes.hpp.
-#include "blocks/fault.cl"
-#include "blocks/flag_counts.cl"
+#include "faults/fault.cl"
+#include "exact/flag_counts.cl"
 #if RESULT_IS_FLOAT
-#include "blocks/rounder.cl"
+#include "exact/rounder.cl"
 #else
-#include "blocks/integer_total.cl"
+#include "exact/integer_total.cl"
 #endif
 
 KERNEL round_planes(OPERAND_PARAMETERS, ulong cells, ulong chunk, const global long* words, uint first,

@@ -1,5 +1,5 @@
 // Checks the id list of a gather ahead of the operation, which can then treat its input as a pure function.
-#include "blocks/describe_fault.cl"
+#include "faults/describe_fault.cl"
 
 KERNEL check_ids(OPERAND_PARAMETERS, ulong n, ulong chunk, ulong limit, uint base, global uint* first_bad) {
   const Operands op = OPERANDS;

@@ -1,4 +1,4 @@
-#include "ops/edges.hpp"
+#include "ops/bins/edges.hpp"
 
 #include <algorithm>
 #include <cmath>
