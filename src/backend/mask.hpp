@@ -1,4 +1,4 @@
-// CLTALLY_MASK makes a device seem to lack what others lack. See docs/devices.md.
+// CLTALLY_MASK makes a device seem to lack what others lack. See docs/testing.md.
 #pragma once
 
 #include <string>

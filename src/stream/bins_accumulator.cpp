@@ -93,16 +93,16 @@ void BinsState::add(std::vector<Chunk> keys, const std::optional<Chunk>& weights
   for (const Chunk& chunk : keys) stand_ins.push_back(stand_in(chunk));
   binning_of(*this, stand_ins);
 
-  BinPlanes tally(totals.planes, totals.type.scalar(), {bins, static_cast<std::uint32_t>(options.base)},
-                  options.out_of_range);
+  BinPlanes growing(totals.planes, totals.type.scalar(), {bins, static_cast<std::uint32_t>(options.base)},
+                    options.out_of_range);
   // Each chunk costs a pass over the bins.
   const std::uint64_t worthwhile_rows = 4 * bins;
   from_position(totals.size, [&] {
     for_each_chunk(
         totals.planes.queue, keys,
-        [&](const DeviceChunk& chunk) { tally.add(binning_of(*this, chunk.inputs)); }, worthwhile_rows);
+        [&](const DeviceChunk& chunk) { growing.add(binning_of(*this, chunk.inputs)); }, worthwhile_rows);
   });
-  totals.planes = tally.planes();
+  totals.planes = growing.planes();
   totals.size += chunk_size(keys[0]);
 }
 
