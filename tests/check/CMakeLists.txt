@@ -51,7 +51,7 @@ foreach(subject IN LISTS subjects)
   add_test(NAME check.${subject} COMMAND "${Python3_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider
                                          "${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py")
   set_tests_properties(check.${subject} PROPERTIES ENVIRONMENT "${environment}")
-  if(subject MATCHES "correct_kernels|libraries|sweep|native")
+  if(subject MATCHES "kernels|libraries|sweep|native")
     set_tests_properties(check.${subject} PROPERTIES LABELS long)
   endif()
 endforeach()

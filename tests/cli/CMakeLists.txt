@@ -3,6 +3,7 @@ if(GTest_FOUND AND TARGET GTest::gmock)
   add_executable(cltally_cli_io_tests npy_reader_test.cpp output_file_test.cpp text_cell_test.cpp
                                       text_layout_test.cpp)
   target_link_libraries(cltally_cli_io_tests PRIVATE cltally_cli_io GTest::gmock GTest::gtest_main)
+  target_compile_options(cltally_cli_io_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
   add_test(NAME cli.io COMMAND cltally_cli_io_tests)
 else()
   cltally_skip_tests("the tests of the readers" "GoogleTest and GoogleMock")

@@ -31,7 +31,7 @@ cltally_fault_test(cpu cpu cpu cltally_fault_tests)
 cltally_fault_test(portable cpu portable cltally_fault_tests --gtest_filter=-Cache*:Limits*:*SmallCalls*)
 cltally_fault_test(nvidia NVIDIA nvidia cltally_fault_tests --needs-nvidia --gtest_filter=-Limits*)
 cltally_fault_test(threads cpu portable cltally_thread_tests --gtest_filter=Threads*)
-set_tests_properties(faults.portable faults.threads PROPERTIES LABELS long)
+set_tests_properties(faults.cpu faults.portable faults.threads PROPERTIES LABELS long)
 
 add_test(NAME faults.entry_points
   COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:cltally>"
