@@ -65,7 +65,9 @@ def _index_add(self: Tensor, dim: int, index: Tensor, source: Tensor, alpha: Any
     if alpha != 1:
         _require(torch.result_type(source, alpha) == source.dtype)
         source = source * alpha
-    return _reduction(self, dim, spread(index, dim, source.shape), source, "amax" if is_union else "sum", True)
+    return _reduction(
+        self, dim, spread(index, dim, source.shape), source, "amax" if is_union else "sum", True
+    )
 
 
 def _index_reduce(
