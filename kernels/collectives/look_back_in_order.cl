@@ -6,6 +6,8 @@
 
 typedef struct {
   Carry levels[LOOK_BACK_LEVELS];
+  // For a kernel that looks at the tile before its own first.
+  Carry previous;
 } LookBackSpace;
 
 DEFINE_WIDE_SHUFFLE(Carry, shuffle_carry_up, shuffle_up)

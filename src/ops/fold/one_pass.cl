@@ -38,8 +38,9 @@ INLINE Carry carry_into_segments(const Operands* op, TileState state, Carry own,
 #if TAIL_WORDS != 0 && !COUNTS_TAILS
   // Nothing before a tail matters, and most segments are shorter than a tile.
   const uint tile = group_id();
-  const Carry previous = tile != 0 ? await_total(state, 0, tile - 1) : NO_CARRY;
-  rejoin_warp();
+  if (local_id() == 0) space->previous = tile != 0 ? await_total(state, 0, tile - 1) : NO_CARRY;
+  local_barrier();
+  const Carry previous = space->previous;
   if (tails_in(previous) != 0) {
     const uint level = local_id() + 1;
     if (level < LOOK_BACK_LEVELS && (tile + 1) % (1u << 5 * level) == 0) {
