@@ -74,3 +74,23 @@ def test_an_out_is_returned_and_errors_are_raised_as_at_first(put):
         same(got(cltally.scan(x[:4], out=x[4:])), np.int64([0, 1, 3, 6]))
     with pytest.raises(cltally.UsageError, match="out: it overlaps x"):
         cltally.scan(x[:4], out=x[1:5])
+
+
+def test_each_plan_keeps_its_own_indices(put):
+    indices = np.int32([[0, 2, 2], [1, 1, 0]])
+    plans = [cltally.Plan(put(index), 3) for index in indices]
+    for weights in rng.integers(-99, 99, (4, 3)).astype(np.float32):
+        for index, plan in zip(indices, plans, strict=True):
+            same(got(plan(put(weights))), np.bincount(index, weights, 3).astype(np.float32))
+
+
+def test_a_plan_runs_on_its_own_queue():
+    pytest.importorskip("pyopencl")
+    plan, own = cltally.Plan(np.int32([0, 2, 2])), cltally.current_queue()
+    weights = cltally.asarray(np.float32([1, 2, 3]))
+    with cltally.Queue(own.to_pyopencl()):
+        foreign = cltally.asarray(np.float32([1, 2, 3]))
+    for each in (weights, weights, weights, foreign):
+        result = plan(each)
+        assert result.queue is own
+        same(got(result), np.float32([1, 0, 5]))

@@ -28,5 +28,8 @@ def open_doors(package: dict[str, Any]) -> None:
                 method = vars(member).get(method_name)
                 if isinstance(method, classmethod):
                     setattr(member, method_name, classmethod(untraced(takes_tensors(method.__func__))))
+                elif (name, method_name) == ("Plan", "__call__"):
+                    # It has a door of its own, with the short cut.
+                    setattr(member, method_name, untraced(method))
                 elif method is not None:
                     setattr(member, method_name, untraced(takes_tensors(method)))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import inspect
 import math
+from functools import partial
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Shape
+from ._array import Array, Shape
 from ._bins import binned, row_shape
 from ._call import HOST, Call, Data, Result, kind_of
 from ._checks import require_parallel
@@ -17,7 +19,9 @@ from ._conversion import host_array, is_float
 from ._dtypes import dtype_of, total_dtype, type_of
 from ._errors import UsageError
 from ._options import OutOfRange, base_of, count_of, optional_count, out_of_range_of
-from ._queue import tensors_queue
+from ._queue import Queue, tensors_queue
+from ._repeats import with_repeats
+from ._tensors import takes_tensors
 
 
 class Plan:
@@ -29,7 +33,7 @@ class Plan:
     too, or make the plan within `with cltally.Queue(their_queue):`.
     """
 
-    __slots__ = ("_core", "_has_coefficients", "_queue", "_shape")
+    __slots__ = ("_apply", "_core", "_queue", "_shape")
     _shape: Shape
 
     def __init__(
@@ -51,7 +55,7 @@ class Plan:
                 _core.Plan.of, indices, optional_count(bins, "bins"), factors, base_of(base),
                 out_of_range_of(out_of_range),
             )  # fmt: skip
-            self._queue, self._has_coefficients = call.queue, factors is not None
+            self._settle(call.queue, factors is not None)
 
     @classmethod
     def from_csr(cls, matrix: Any, size: SupportsIndex | None = None) -> Plan:
@@ -78,8 +82,13 @@ class Plan:
             offsets, ids = call.index(indptr, "indptr")[0], call.index(indices, "indices")[0]
             factors = None if data is None else call.input(data, "data")[0]
             plan._core = call.run(_core.Plan.from_csr, offsets, ids, plan._shape[0], factors)
-            plan._queue, plan._has_coefficients = call.queue, factors is not None
+            plan._settle(call.queue, factors is not None)
         return plan
+
+    def _settle(self, queue: Queue, has_coefficients: bool) -> None:
+        self._queue = queue
+        # The short cut's notes hold the plan's memory, so each plan has its own.
+        self._apply = with_repeats(partial(_apply, self._core, queue, self._shape, has_coefficients))
 
     @property
     def size(self) -> int:
@@ -96,16 +105,26 @@ class Plan:
         """The totals, in the kind of array that `weights` is. It runs on the queue that made the plan,
         or for CUDA tensors on the current stream.
         """
-        with Call(weights, out, queue=tensors_queue.get() or self._queue) as call:
-            values, layout, terms = call.input(weights, "weights")
-            row, total = row_shape(self._shape, layout, "weights", out), total_dtype(terms, dtype, out)
-            # The core would count booleans in an unsigned type.
-            is_named = dtype is not None or (terms.kind == "b" and out is None and not self._has_coefficients)
-            call.may_fail |= not is_float(total) and not self._has_coefficients
-            target = call.output(out, add=add)
-            named = type_of(total) if is_named else None
-            totals = call.run(self._core.apply, values, target, math.prod(row), add, named)
-            return binned(call, totals, row, dtype_of(totals.type) if self._has_coefficients else total, out)
+        # The short cut would run on the queue of the weights.
+        is_foreign = isinstance(weights, Array) and weights.queue is not self._queue
+        apply = takes_tensors(inspect.unwrap(self._apply)) if is_foreign else self._apply
+        return apply(weights, dtype, out, add)
+
+
+def _apply(
+    plan: _core.Plan, queue: Queue, shape: Shape, has_coefficients: bool,
+    weights: Data, dtype: DTypeLike | None, out: Data, add: bool,
+) -> Result:  # fmt: skip
+    with Call(weights, out, queue=tensors_queue.get() or queue) as call:
+        values, layout, terms = call.input(weights, "weights")
+        row, total = row_shape(shape, layout, "weights", out), total_dtype(terms, dtype, out)
+        # The core would count booleans in an unsigned type.
+        is_named = dtype is not None or (terms.kind == "b" and out is None and not has_coefficients)
+        call.may_fail |= not is_float(total) and not has_coefficients
+        target = call.output(out, add=add)
+        named = type_of(total) if is_named else None
+        totals = call.run(plan.apply, values, target, math.prod(row), add, named)
+        return binned(call, totals, row, dtype_of(totals.type) if has_coefficients else total, out)
 
 
 def _coefficients(data: Data, indices: Data) -> Data:
