@@ -115,6 +115,9 @@ void add_buckets(Call& call, const ScatterAdd& job, const BucketLayout& layout, 
   define_local_bins(program, layout.room, true, 1);
   program.define("BUCKET", layout.cuts.bins).define("SORTED_TILE", partition.shape.tile());
   program.define("LOOPS", layout.groups.has_value()).define("MAX_BUCKETS", max_buckets(call));
+  const bool rounds_in_doubles = call.tuning().fast_doubles && job.result.type() == Scalar::f32;
+  program.define("ROUNDS_IN_DOUBLES", rounds_in_doubles);
+  if (rounds_in_doubles) program.define("REAL_SIZE", 8).file("platform/intervals.cl");
   program.file("bins/gpu/bucket_bins.cl");
 
   const std::uint64_t stride = layout.global_buckets * layout.cuts.bins;

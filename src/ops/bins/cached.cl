@@ -7,6 +7,9 @@
 // The lines of so many cells stay in the cache until they are finished.
 #define PREFETCHED_TERMS (1 << 18)
 
+// A group remembers so many of the bins that it met last, to tell which are common.
+#define RECENT (SPARSE ? SLOTS / 2 : 1)
+
 #if MEAN
 #define EMPTY_BIN EMPTY_MEAN
 #else
@@ -38,7 +41,7 @@ INLINE GlobalBins global_bins_of(const Job* job) {
   return sums;
 }
 
-INLINE void add_chunk(const Operands* op, const Job* job, local BinSpace* space) {
+INLINE void add_chunk(const Operands* op, const Job* job, local BinSpace* space, local uint* recent) {
   const ulong end_cell = SPARSE ? chunk_end(group_id(), job->shares.y, job->all_bins) : 0;
   for (ulong cell = group_id() * job->shares.y + local_id(); cell < end_cell; cell += GROUP)
     *result_at(op, cell) = EMPTY_BIN;
@@ -50,6 +53,7 @@ INLINE void add_chunk(const Operands* op, const Job* job, local BinSpace* space)
 #endif
   const ulong begin = min(group_id() * job->shares.x, job->n);
   const ulong end = chunk_end(group_id(), job->shares.x, job->n);
+  for (uint k = local_id(); k < RECENT; k += GROUP) recent[k] = UINT_MAX;
   term_t x;
   term_load_tile(op, begin, job->n, &x);
   index_prefetch_tile(op, begin, end);
@@ -61,7 +65,8 @@ INLINE void add_chunk(const Operands* op, const Job* job, local BinSpace* space)
     if (bin == NO_BIN) continue;
     const uint i = start + local_id();
     if (SPARSE && job->n <= PREFETCHED_TERMS) prefetch_line(result_at(op, bin));
-    const uint own = SPARSE ? claim_bin(op, job->claims, bin, job->base, i) : bin;
+    const bool is_recent = SPARSE && atomic_xchg(recent + bin % RECENT, (uint)bin) == (uint)bin;
+    const uint own = SPARSE ? claim_bin(op, job->claims, bin, job->base, i, is_recent) : bin;
     if (!SPARSE || own != i) add_any_item(&bins, own, x, &sums);
   }
   local_barrier();
@@ -76,10 +81,10 @@ INLINE void finish_chunk(const Operands* op, const Job* job, Readers readers, lo
   const GlobalBins sums = global_bins_of(job);
   const ulong end = chunk_end(readers.number, job->shares.w, sums.stride);
   for (ulong i = readers.number * job->shares.w + local_id(); i < end; i += GROUP) {
-    const Bin cell = SPARSE ? release_claim(op, job->claims, job->base, i, job->n) : i;
-    if (cell == NO_BIN) continue;
     term_t x = 0;
     if (SPARSE) term_load(op, i, &x);
+    const Bin cell = SPARSE ? release_claim(op, job->claims, job->base, i, job->n) : i;
+    if (cell == NO_BIN) continue;
     const result_t existing = existing_at(op, output, cell);
     write_total(op, output, cell, existing, take_bin(&sums, i, status, x, existing, count_at(op, cell), output));
   }
@@ -89,7 +94,8 @@ KERNEL add_cached(OPERAND_PARAMETERS, JOB_PARAMETERS, uint adders ONE_LAUNCH_PAR
   const Operands op = OPERANDS;
   const Job job = JOB;
   local BinSpace space;
-  if (!IN_ONE_LAUNCH || is_writer(adders)) add_chunk(&op, &job, &space);
+  local uint recent[RECENT];
+  if (!IN_ONE_LAUNCH || is_writer(adders)) add_chunk(&op, &job, &space, recent);
 #if IN_ONE_LAUNCH
   const Readers readers = end_first_stage(shared, adders);
   RETURN_IF_IDLE(readers.count == 0);

@@ -12,7 +12,7 @@ namespace {
 /// Enough for the commonest bins of a skewed input, and quick to clear.
 BinRoom small_cache(const Call& call, const ScatterAdd& job) {
   BinRoom room = usual_room(call, job);
-  room.local_bytes = std::min<std::uint64_t>(room.local_bytes, 16U << 10U);
+  room.local_bytes = std::min<std::uint64_t>(room.local_bytes / 4 * 3, 16U << 10U);
   room.form = BinForm::cached;
   return room;
 }

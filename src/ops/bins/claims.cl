@@ -12,13 +12,14 @@ typedef struct {
 } Claims;
 
 // The position that stands for the bin of position i. The answer stays the same until the claim is released.
-INLINE uint claim_bin(const Operands* op, Claims claims, Bin bin, uint base, uint i) {
+// Atomics on one entry take turns, so it looks first for a bin that `may_be_common`.
+INLINE uint claim_bin(const Operands* op, Claims claims, Bin bin, uint base, uint i, bool may_be_common) {
   const uint size = 1u << claims.bits;
   // Neighbouring bins, such as the columns of a row, stay together in eights.
   const uint hash = ((uint)(bin / 8) ^ (uint)((ulong)bin >> 35)) * 0x9e3779b1u;
   const uint tag = (hash << 3 | (uint)bin % 8) << claims.bits;
   for (uint entry = hash >> (32 - claims.bits) ^ (uint)bin % 8;; entry = (entry + 9) & (size - 1)) {
-    uint owner = peek(claims.words + entry);
+    uint owner = may_be_common ? peek(claims.words + entry) : 0;
     if (owner == 0) owner = atomic_cmpxchg(claims.words + entry, 0, tag | (i + 1));
     if (owner == 0) {
       claims.words[size + i] = 1;
@@ -36,10 +37,10 @@ INLINE uint claim_bin(const Operands* op, Claims claims, Bin bin, uint base, uin
 INLINE Bin release_claim(const Operands* op, Claims claims, uint base, uint i, uint n) {
   const uint size = 1u << claims.bits;
   const uint has_claimed = claims.words[size + i];
+  index_t index;
+  index_load(op, i, &index);
   for (uint entry = i; entry < size; entry += n) claims.words[entry] = 0;
   if (!has_claimed) return NO_BIN;
   claims.words[size + i] = 0;
-  index_t index;
-  index_load(op, i, &index);
   return (Bin)index - base;
 }

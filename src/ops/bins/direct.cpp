@@ -38,7 +38,9 @@ std::optional<DirectLayout> layout_for(const Call& call, const ScatterAdd& job, 
         sparse, has_filters, static_cast<std::uint32_t>(owners), static_cast<std::uint32_t>(slots), stride,
         claims, residues};
   };
-  const bool wants_claims = is_sparse(job, tuning.min_sparsity);
+  // Slots that stay in the cache are quick to clear and finish.
+  const bool wants_claims =
+      is_sparse(job, tuning.min_sparsity * (bins <= 8 * tuning.max_one_launch_terms ? 3 : 1));
   if (const auto dense = wants_claims ? std::nullopt : fitted(false)) return dense;
   // An element of the result must be able to hold the number of a slot.
   if (job.result.type().size() >= 4) return fitted(true);

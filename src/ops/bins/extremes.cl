@@ -43,7 +43,7 @@ INLINE void raise_chunk(const Operands* op, WORD_PARAMETERS, uint number, ulong 
     UNROLLED for (uint k = 0; k < ITEMS; ++k) {
       const ulong i = start + item_offset(k);
       bool competes = bins[k] != NO_BIN && has_bit(present, k);
-      if (SPARSE && competes) bins[k] = claim_bin(op, (Claims){claim_words, claim_bits}, bins[k], base, i);
+      if (SPARSE && competes) bins[k] = claim_bin(op, (Claims){claim_words, claim_bits}, bins[k], base, i, true);
       UNROLLED for (uint w = 0; w + 1 < WORDS; ++w) {
         competes = competes && (w >= pass || words_of_bins[w * stride + bins[k]] == word_of(x[k], i, w));
       }

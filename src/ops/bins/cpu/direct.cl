@@ -66,7 +66,8 @@ INLINE bool load_block(const Operands* op, const global uint* others, ulong star
   return is_bad != 0;
 }
 
-// More slots than this are worth asking for a block ahead.
+// About what a core's first cache holds, and its second.
+#define NEAR_SLOTS ((64 << 10) / sizeof(Total))
 #define CACHED_SLOTS ((2 << 20) / sizeof(Total))
 
 INLINE void add_chunk(const Operands* op, ulong begin, ulong end, Bin all_bins, uint base, Slots slots,
@@ -91,6 +92,8 @@ INLINE void add_chunk(const Operands* op, ulong begin, ulong end, Bin all_bins, 
       const uint bin = block.bins[k];
       if (SPARSE) block.bins[k] = bin != all_bins ? claim_slot(op, slots, claims, &claimed, bin) : spare;
     }
+    // Once bins have repeated, a core makes each load wait for the stores before it, but not a prefetch.
+    for (ulong k = 0; k < BLOCK && (SPARSE || all_bins > NEAR_SLOTS); ++k) prefetch_line(totals_in(slots) + block.bins[k]);
     add_block(slots, block.bins, block.addends);
   }
   slots.head->used = SPARSE ? claimed : all_bins;

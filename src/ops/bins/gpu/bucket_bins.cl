@@ -34,6 +34,13 @@ INLINE result_t slot_value(const LocalBins* bins, uint slot, result_t existing, 
   const uint base = bins->bands.base;
   const ulong low = integer_in(bins->space, slot);
   const long high = WORDS == 3 ? word_of(bins->space, slot, WORDS - 1) : (long)low >> 63;
+#if ROUNDS_IN_DOUBLES && WORDS == 2 && !MEAN
+  // With few terms to a bin, rounding is most of the work. A double then holds their sum.
+  if (abs((long)low) >> 53 == 0) {
+    const double sum = (long)low * as_double((ulong)(base + 1023 - UNIT_PLACE) << 52);
+    return as_uint((float)sum_to_odd(sum, as_float(existing)));
+  }
+#endif
   result_t total;
   if (round_quickly((Fixed){low, high}, base, existing, &total)) return total;
   long digits[WORDS + 1];

@@ -35,7 +35,7 @@ INLINE void rank_tile(const Operands* op, ulong start, ulong n, ulong all_bins, 
   uint2 own[ITEMS];
   UNROLLED for (uint k = 0; k < ITEMS; ++k) {
     own[k] = (uint2)((uint)bins[k], 0);
-    if (SPARSE && bins[k] != NO_BIN) own[k].x = claim_bin(op, claims, bins[k], base, start + item_offset(k));
+    if (SPARSE && bins[k] != NO_BIN) own[k].x = claim_bin(op, claims, bins[k], base, start + item_offset(k), true);
   }
 #if GROUP == 1 && IN_ONE_LAUNCH
   UNROLLED for (uint k = 0; k < ITEMS; ++k) own[k].y = own[k].x != NO_SLOT ? of_slot[own[k].x]++ : 0;
