@@ -93,7 +93,7 @@ TEST_F(CpuPath, AnExactScanOfFloatsRoundsOnlyOnce) {
   }
 }
 
-TEST_F(CpuPath, ABinOutgrowsTheShortCutOf128Bits) {
+TEST_F(CpuPath, ABinsTermsMayLieAnyDistanceApart) {
   for (int places = 60; places < 140; ++places) {
     const Real small = two_to(-70);
     const Real large = 3 * two_to(places - 70);

@@ -4,8 +4,8 @@
 #include "bins/bin_numbers.cl"
 #include "platform/atomics.cl"
 
-// It has 2^bits entries, each 0, or one more than a position below some bits of its bin's hash. After them comes a word for each position, which
-// is 1 if it has made a claim.
+// It has 2^bits entries, each 0, or one more than a position below some bits of its bin's hash. After them
+// comes a word for each position, which is 1 if it has made a claim.
 typedef struct {
   global uint* words;
   uint bits;

@@ -19,6 +19,7 @@ struct Whole {
   }
 
   Whole operator-() const { return of(-high, -low); }
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a defaulted comparison for a pointer.
   auto operator<=>(const Whole&) const = default;
 
   std::int64_t high;

@@ -120,6 +120,7 @@ INLINE bool round_gathered(const Gathered* pair, uint count, result_t existing, 
 INLINE result_t round_gathered_limbs(Gathered* exact, uint count, result_t existing) {
   gather_part(exact, result_decode(existing));
   Rounder rounder = start_rounding();
-  ROLLED for (uint limb = exact->used.first; limb < exact->used.end; ++limb) feed(&rounder, limb, exact->limbs[limb]);
+  ROLLED for (uint limb = exact->used.first; limb < exact->used.end; ++limb)
+    feed(&rounder, limb, exact->limbs[limb]);
   return updated(existing, bin_value(rounder, exact->used.end, exact->nonfinite, count));
 }

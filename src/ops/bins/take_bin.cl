@@ -8,19 +8,6 @@
 #include "bins/take_double_bin.cl"
 #elif RESULT_IS_FLOAT
 #include "bins/bin_value.cl"
-#include "exact/fixed_point.cl"
-
-// A short cut for a sum of up to 125 bits whose unit has place `base`. False if it does not apply.
-INLINE bool round_quickly(Fixed sum, uint base, result_t existing, result_t* total) {
-  if (MEAN || !can_round(base, base + 65)) return false;
-  if (result_unsigned(existing) != 0) {
-    const uint shift = result_place(existing) - base;
-    if (shift > 125 - RESULT_DIGITS || result_nonfinite(existing) != 0) return false;
-    sum = add_fixed(sum, shifted(result_significand(existing), shift));
-  }
-  *total = round_fixed(sum, base);
-  return true;
-}
 
 INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t extra, result_t existing,
                          ulong count, Output output) {

@@ -15,7 +15,7 @@ Node bin_node(const Node& terms, const Node& index, IndexRange range) {
 
 AnyArray offsets_of(Call& call, const Sorted& by_bin, std::uint64_t bins, std::uint64_t least_end) {
   const KernelTuning kernel = order_tuning(call).small;
-  const AnyArray offsets = call.scratch_array(Scalar::u64, bins + 1);
+  AnyArray offsets = call.scratch_array(Scalar::u64, bins + 1);
   Program finder({.group = static_cast<unsigned>(kernel.group)});
   finder.input("bin", node_of(by_bin.keys)).output("offsets", {offsets}).file("order/find_offsets.cl");
   call.launch(finder, "find_offsets", groups_for(call, kernel, bins + 1, kernel.group, 16), bins,

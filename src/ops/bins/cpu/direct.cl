@@ -1,5 +1,5 @@
-// Each work-item adds a chunk of the input into slots of its own. A lone one may then finish them, and
-// otherwise a second kernel does. It comes after an accumulator: double_sums.cl, or one of rows/ that is always exact.
+// Each work-item adds a chunk of the input into slots of its own. A lone one may then finish them, and otherwise
+// a second kernel does. It comes after an accumulator: double_sums.cl, or one of rows/ that is always exact.
 // A slot is a bin, unless the call is SPARSE. Then a bin claims the next free slot when its first term comes.
 #include "bins/bin.cl"
 #include "bins/cpu/slots.cl"
@@ -93,7 +93,8 @@ INLINE void add_chunk(const Operands* op, ulong begin, ulong end, Bin all_bins, 
       if (SPARSE) block.bins[k] = bin != all_bins ? claim_slot(op, slots, claims, &claimed, bin) : spare;
     }
     // Once bins have repeated, a core makes each load wait for the stores before it, but not a prefetch.
-    for (ulong k = 0; k < BLOCK && (SPARSE || all_bins > NEAR_SLOTS); ++k) prefetch_line(totals_in(slots) + block.bins[k]);
+    for (ulong k = 0; k < BLOCK && (SPARSE || all_bins > NEAR_SLOTS); ++k)
+      prefetch_line(totals_in(slots) + block.bins[k]);
     add_block(slots, block.bins, block.addends);
   }
   slots.head->used = SPARSE ? claimed : all_bins;

@@ -70,7 +70,8 @@ INLINE void add_block(Slots slots, const uint* numbers, double* x) {
   // Floats cannot overflow a double, so their high one keeps track of infinities and NaN.
   ulong left = 0;
   VECTORISED for (ulong k = 0; k < BLOCK; ++k) left |= (ulong)(PAIRS ? x[k] != 0 : fabs(x[k]) > 0) << k;
-  for (ulong each = left; UNLIKELY(each != 0); each &= each - 1) prefetch_line(rests_in(slots) + numbers[first_of(each)]);
+  for (ulong each = left; UNLIKELY(each != 0); each &= each - 1)
+    prefetch_line(rests_in(slots) + numbers[first_of(each)]);
   for (; UNLIKELY(left != 0); left &= left - 1) {
     global Rest* rest = open_rest(slots, numbers[first_of(left)]);
     double lost = x[first_of(left)];

@@ -29,6 +29,20 @@ INLINE void add_packets(const Operands* op, const LocalBins* bins, const local R
 }
 
 #if RESULT_IS_FLOAT
+#include "exact/fixed_point.cl"
+
+// A short cut for a sum of up to 125 bits whose unit has place `base`. False if it does not apply.
+INLINE bool round_quickly(Fixed sum, uint base, result_t existing, result_t* total) {
+  if (MEAN || !can_round(base, base + 65)) return false;
+  if (result_unsigned(existing) != 0) {
+    const uint shift = result_place(existing) - base;
+    if (shift > 125 - RESULT_DIGITS || result_nonfinite(existing) != 0) return false;
+    sum = add_fixed(sum, shifted(result_significand(existing), shift));
+  }
+  *total = round_fixed(sum, base);
+  return true;
+}
+
 // For a slot that holds all of its bin's terms.
 INLINE result_t slot_value(const LocalBins* bins, uint slot, result_t existing, ulong count, Output output) {
   const uint base = bins->bands.base;

@@ -16,7 +16,8 @@ INLINE uint ${name}_load_packet(const Operands* op, ulong i, ${name}_t* y) {
   ${name}_outer_t outer[PACKET];
   ${name}_source_t inner[PACKET];
   const uint present = ${name}_outer_load_packet(op, i, outer) & ${name}_source_load_packet(op, i, inner);
-  UNROLLED for (uint k = 0; k < PACKET; ++k) y[k] = has_bit(present, k) ? ${name}_combine(op, outer[k], inner[k]) : 0;
+  UNROLLED for (uint k = 0; k < PACKET; ++k)
+    y[k] = has_bit(present, k) ? ${name}_combine(op, outer[k], inner[k]) : 0;
   return present;
 }
 
