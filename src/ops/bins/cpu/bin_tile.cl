@@ -148,7 +148,8 @@ INLINE bool load_usual_tile(const Operands* op, ulong start, const PrivateBins* 
     vstore8(as_long8(terms - (high - upper) + lower) - as_long(lower), 0, tile->values[0] + k);
 #endif
   }
-  const int8 usual = convert_int8(last_bin < all_bins) & (top_lanes(sizes.smallest) >= least - 1) &
+  // A double just under the band has the size of one at its very edge, so neither is taken.
+  const int8 usual = convert_int8(last_bin < all_bins) & (top_lanes(sizes.smallest) >= least) &
                      (top_lanes(sizes.largest) < too_large);
   // Subnormals might be flushed, and the very largest doubles overflow.
   return all_lanes(usual) && (TERM_SIZE == 4 || (band > UNIT_PLACE - 1000 && band < UNIT_PLACE + 900));
