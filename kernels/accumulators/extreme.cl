@@ -38,4 +38,9 @@ INLINE void total_add_run(const Operands* op, total_t* best, ulong i, ulong end,
   }
   for (; i < end; i += RANKED_BLOCK) *best = max(*best, best_rank_among(op, i, min(i + RANKED_BLOCK, end)));
 }
+
+// Wider terms are as quick in the lanes of wide_strip.cl.
+#if defined(STRIP) && STRIP > 1 && TERM_IS_ARRAY && TERM_SIZE < 4 && FOLDED_RANK == 1 && !IS_SCAN
+#include "accumulators/extreme_columns_on_cpu.cl"
+#endif
 #endif

@@ -78,3 +78,13 @@ def test_a_total_wraps_only_in_a_named_dtype(total):
         with pytest.raises(OverflowError):
             np.asarray(total(x))
         assert np.asarray(total(x, dtype=np.int64)).flat[-1] == -(2**63)
+
+
+@pytest.mark.parametrize(("op", "dtype"), [("max", "u1"), ("min", "f2")])
+def test_extremes_of_narrow_columns_of_either_sign(op, dtype):
+    for shape in ((71, 2500), (9000, 3), (2, 33)):
+        for middle in (-300, 0, 300):
+            x = np.random.default_rng(1).normal(middle, 40, shape).astype("i8").astype(dtype)
+            if dtype == "f2" and middle == 0:
+                x[0, 0], x[1, 1], x[0, 2] = np.nan, -np.nan, -np.inf
+            np.testing.assert_array_equal(getattr(cltally, op)(x, 0), getattr(x, op)(0))
