@@ -94,3 +94,31 @@ def test_a_plan_runs_on_its_own_queue():
         result = plan(each)
         assert result.queue is own
         same(got(result), np.float32([1, 0, 5]))
+
+
+def test_views_follow_their_strides_their_start_and_their_data(put):
+    views = [
+        lambda x: x[::2],
+        lambda x: x[1::2],
+        lambda x: x[:3].T,
+        lambda x: x[:, :3].T[:, :3],
+        lambda x: x[:3],
+    ]
+    for _ in range(4):
+        host = rng.integers(-99, 99, (6, 6)).astype(np.int32)
+        x = put(host)
+        for view in views:
+            same(got(cltally.sum(view(x), axis=0)), view(host).sum(0, dtype=np.int64))
+            same(
+                got(cltally.dot(view(x)[:, 1], x[0, : len(view(host))])),
+                np.int64(view(host)[:, 1] @ host[0, : len(view(host))]),
+            )
+
+
+def test_a_view_as_out_is_written_each_time():
+    host = rng.integers(-99, 99, (6, 4)).astype(np.int32)
+    x = cltally.asarray(host)
+    for _ in range(4):
+        out = cltally.zeros(12, np.int64)
+        cltally.sum(x.T, axis=0, out=out[::2])
+        same(out.get(), np.stack([host.sum(1), np.zeros(6, np.int64)], 1).reshape(-1))

@@ -120,9 +120,7 @@ class Array:
 
     def __getitem__(self, key: Any) -> Any:
         """One row, or consecutive rows, as an `Array`; any other integers and slices give a `View`."""
-        if not isinstance(key, SupportsIndex | slice) or (
-            isinstance(key, slice) and key.step not in (None, 1)
-        ):
+        if key.step not in (None, 1) if type(key) is slice else not hasattr(key, "__index__"):
             return self._strided()[key]
         row_size, every_row = math.prod(self.shape[1:]), range(len(self))
         try:

@@ -46,7 +46,7 @@ class Framework:
         raise NotImplementedError
 
     def signature(self, tensor: Any) -> Hashable:
-        """Equal for tensors whose stand-ins differ only in their address, unless they are strided."""
+        """Equal for tensors whose stand-ins differ only in their address."""
         return None
 
     def address(self, tensor: Any) -> Any:
@@ -142,7 +142,13 @@ class Torch(Framework):
         if type(tensor) is self._torch.dtype:
             return str(tensor)
         is_refused = tensor.is_neg() or (tensor.requires_grad and self._torch.is_grad_enabled())
-        return tensor.dtype, tensor.shape, tensor.device, tensor.is_contiguous(), is_refused
+        return (
+            tensor.dtype,
+            tensor.shape,
+            tensor.device,
+            tensor.is_contiguous() or tensor.stride(),
+            is_refused,
+        )
 
     def queue(self, device: int) -> Queue:
         key = self, device, self._current_stream(device)  # type: ignore[misc]
@@ -199,7 +205,7 @@ class CuPy(Framework):
         return LentView(queue, tensor, tensor.data.ptr, tensor.shape, dtype, steps_of(tensor, "x"))
 
     def signature(self, tensor: Any) -> Hashable:
-        return tensor.dtype, tensor.shape, tensor.device.id, tensor.flags.c_contiguous
+        return tensor.dtype, tensor.shape, tensor.device.id, tensor.flags.c_contiguous or tensor.strides
 
     def address(self, tensor: Any) -> Any:
         return tensor.data.ptr

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import lru_cache, partial
 from typing import Any
-
-import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from . import _core
 from ._array import Array, Shape
@@ -15,9 +11,7 @@ from ._call import EVERYWHERE
 from ._dtypes import DType, type_of
 from ._queue import Queue
 from ._strided import span
-from ._views import View
-
-_places = lru_cache(256)(partial(as_strided, np.empty(1, np.uint8)))
+from ._views import View, places_at
 
 
 class Lent(Array):
@@ -54,7 +48,7 @@ class LentView(View):
     ) -> None:
         before, size, _ = span(shape, steps)
         reached = Lent(queue, owner, address - before * dtype.itemsize, (size,), dtype)
-        super().__init__(reached, _places(shape, steps), before)
+        super().__init__(reached, places_at(shape, steps, before))
         self.address = address
 
     def _stored(self, queue: Queue, argument: str) -> Array:

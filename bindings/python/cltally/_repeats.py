@@ -21,6 +21,7 @@ from ._frameworks import Framework
 from ._lent import Lent, LentView
 from ._queue import start_call
 from ._tensors import frameworks, takes_tensors
+from ._views import View
 
 _OPTIONS = {type(None), bool, int, str, type}
 _INPUTS = (_core.Array, _core.Input)
@@ -42,6 +43,8 @@ def with_repeats(function: Callable[..., Any]) -> Callable[..., Any]:
             cls = type(each)
             if cls is Array:
                 signature += cls, each.shape, each.dtype
+            elif cls is View and type(each.base) is Array:
+                signature += each._places, each.base.shape, each.dtype
             elif cls in frameworks:
                 signature += cls, frameworks[cls].signature(each)
             elif cls in _OPTIONS or isinstance(each, np.dtype) or (cls is tuple and _are_integers(each)):
@@ -79,13 +82,18 @@ def _noting(
     def note(*args: Any, **kwargs: Any) -> Any:
         stand_ins = (*args, *kwargs.values())
         # An `out` changes its core.
-        cores = {place: each._core for place, each in enumerate(stand_ins) if isinstance(each, Array)}
+        cores: dict[int, Any] = {
+            place: each._core for place, each in enumerate(stand_ins) if isinstance(each, Array)
+        }
         made: list[Run] = []
         outer = runs.set(made)
         try:
             result = function(*args, **kwargs)
         finally:
             runs.reset(outer)
+        for place, each in enumerate(stand_ins):
+            if isinstance(each, View):
+                cores[place], each._noted = each._noted, None
         known[signature] = _repeat_of(made[0], given, stand_ins, cores, result) if len(made) == 1 else None
         return result
 
@@ -93,12 +101,13 @@ def _noting(
 
 
 def _repeat_of(
-    run: Run, given: Sequence[Any], stand_ins: Sequence[Any], cores: dict[int, _core.Array], result: Any
+    run: Run, given: Sequence[Any], stand_ins: Sequence[Any], cores: dict[int, Any], result: Any
 ) -> Repeat | None:
-    if not isinstance(result, Array) or len({type(given[place]) for place in cores}) != 1:
+    kinds = {Array if type(given[place]) is View else type(given[place]) for place in cores}
+    if not isinstance(result, Array) or len(kinds) != 1:
         return None
     # A tensor on the host may be an option, such as the axis, and its signature lacks its value.
-    if any(isinstance(each, np.ndarray | LentView) for each in stand_ins):
+    if any(isinstance(each, np.ndarray) for each in stand_ins):
         return None
     # A struct's name may change.
     if any(each.dtype.names for each in (result, *[stand_ins[place] for place in cores])):
@@ -114,12 +123,12 @@ def _repeat_of(
     if out is None and not (is_stored or (type(result) is Array and result._core is run.result)):
         return None
     first = slots[0][1]
-    if type(stand_ins[first]) is not Lent:
+    if not isinstance(stand_ins[first], Lent | LentView):
         return Repeat(run, slots, out, result)
     framework = frameworks[type(given[first])]
     if framework.tensor_type is None or (out is None and _core.owner_of(_memory(run.result))[0] is None):
         return None
-    return TensorRepeat(run, slots, out, result, framework)
+    return TensorRepeat(run, slots, out, result, framework, stand_ins)
 
 
 def _memory(made: Any) -> Any:
@@ -140,10 +149,16 @@ class Repeat:
     def run(self, given: Sequence[Any]) -> Any:
         """None if these arrays need more care."""
         arguments, after = self.arguments.copy(), []
-        queue = given[self.slots[0][1]].queue
+        first = given[self.slots[0][1]]
+        queue = (first.base if type(first) is View else first).queue
         for slot, place in self.slots:
             array = given[place]
-            arguments[slot], writes = array._core, array._writes
+            if type(array) is View:
+                layout, array = array._places.layout, array.base
+                arguments[slot] = _core.view(array._core, layout)
+            else:
+                arguments[slot] = array._core
+            writes = array._writes
             if array.queue is not queue:
                 return None
             if writes is not None:
@@ -159,23 +174,36 @@ class Repeat:
         return Small(queue, self.fetch, self.shape, self.dtype, made, is_stored=True)
 
 
+def _reach_of(tensor: Lent | LentView) -> tuple[_core.Type, int, int, _core.Layout | None]:
+    """The type and number of the elements that it reaches, their bytes ahead of its first, and its layout."""
+    if isinstance(tensor, Lent):
+        return tensor._core.type, tensor._core.size, 0, None
+    reached = tensor.base
+    return reached._core.type, reached._core.size, tensor.address - reached.address, tensor._layout()
+
+
 class TensorRepeat(Repeat):
     def __init__(
-        self, run: Run, slots: list[tuple[int, int]], out: int | None, result: Array, framework: Framework
+        self,
+        run: Run,
+        slots: list[tuple[int, int]],
+        out: int | None,
+        result: Array,
+        framework: Framework,
+        stand_ins: Sequence[Any],
     ) -> None:
         super().__init__(run, slots, out, result)
         self.framework = framework
         self.device: Any = _core.cuda_device(result.queue._core)
-        self.tensors = [
-            (slot, place, run.arguments[slot].type, run.arguments[slot].size) for slot, place in slots
-        ]
+        self.tensors = [(slot, place, *_reach_of(stand_ins[place])) for slot, place in slots]
 
     def run(self, given: Sequence[Any]) -> Any:
         framework, arguments = self.framework, self.arguments.copy()
         queue = framework.queue(self.device)
         start_call(queue)
-        for slot, place, element, size in self.tensors:
-            arguments[slot] = _core.cuda_array(queue._core, element, framework.address(given[place]), size)
+        for slot, place, element, size, before, layout in self.tensors:
+            array = _core.cuda_array(queue._core, element, framework.address(given[place]) - before, size)
+            arguments[slot] = array if layout is None else _core.view(array, layout)
         made = self.operation(queue._core, *arguments, [])
         if self.out is not None:
             framework.note_write(given[self.out])
