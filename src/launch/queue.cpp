@@ -72,6 +72,14 @@ void QueueState::read(const Memory& memory, const Event& event, std::uint64_t fi
       std::memcpy(to, staged->data(), bytes);
       return;
     }
+    // The memory's own home must outlast its commands anyway, so this read may be left behind too.
+    const auto* home = static_cast<const std::byte*>(memory.allocation().host);
+    if (has_interrupt_check() && home != nullptr && home + first == to) {
+      const SignalPtr done = stream->read(memory.allocation(), first, bytes, to, {after, true});
+      watch(*done);
+      done->wait();
+      return;
+    }
     // On a queue that keeps its order, the read also waits for whatever was enqueued since.
     if (in_order) watch(*stream);
     for (const SignalPtr& signal : after) watch(*signal);

@@ -93,3 +93,17 @@ def test_a_plan_of_csr_arrays_is_checked():
 def test_an_impossible_histogram_is_refused_before_its_edges_are_made():
     with pytest.raises(cltally.DeviceError, match="bins: "):
         cltally.histogramdd([[0.5], [0.5]], 2**28, [(0, 1), (0, 1)])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i8"])
+def test_a_new_result_on_the_host_is_whole_and_its_own(dtype):
+    index = np.arange(70_000) * 7 % 30_000
+    weights = (np.arange(70_000) % 13 - 6).astype(dtype)
+    expected = np.zeros(40_000, dtype)
+    np.add.at(expected, index, weights)
+    first, second = (cltally.bincount(index, each, 40_000) for each in (weights, -weights))
+    same(first, expected)
+    same(second, 0 - expected)
+    assert first.flags.owndata and first.flags.writeable
+    with pytest.raises(cltally.BadIndexError, match="index 29995 at position 4285"):
+        cltally.bincount(index, weights, 29_995)

@@ -16,7 +16,7 @@ from ._checks import require_host_output, require_integers, require_last_axes
 from ._conversion import is_float
 from ._dtypes import INT64, DType, dtype_of, named_total, optional_type, optional_value, total_dtype, type_of
 from ._errors import UsageError, choice
-from ._host import host_input
+from ._host import host_input, is_plain
 from ._missing import Where, present_in_bins
 from ._options import Lengths, OutOfRange, base_of, count_of, lengths_of, optional_count, out_of_range_of
 from ._results import moments_of
@@ -28,6 +28,8 @@ _SCATTER_OPS: dict[str, _core.ScatterOp | None] = {
 }
 # Streaming host data waits for the device once more, which a short call notices.
 _MOST_UNSTREAMED = 1 << 16
+# A CPU reads so much where it lies, and writes a new result in place. The core judges larger ones first.
+_MOST_BYTES_IN_PLACE = 1 << 29
 _LAYOUTS = dict(_core.WindowLayout.__members__)
 
 
@@ -59,6 +61,22 @@ def result_type(
 
 def binned(call: Call, bins: _core.Array, row: Shape, dtype: DType, out: Data) -> Result:
     return call.result(bins, (bins.size // math.prod(row), *row) if row else (bins.size,), dtype, out)
+
+
+def _is_in_place(call: Call, *operands: Data) -> bool:
+    if not call.is_on_host or call.queue.device.kind != "cpu":
+        return False
+    return all(
+        each is None or (type(each) is np.ndarray and is_plain(each) and each.nbytes <= _MOST_BYTES_IN_PLACE)
+        for each in operands
+    )
+
+
+def _new_bins(call: Call, count: int | None, row: Shape, dtype: DType) -> Data:
+    """A NumPy array for a CPU to fill, or None."""
+    if not count or not 0 < count * math.prod(row) * dtype.itemsize <= _MOST_BYTES_IN_PLACE:
+        return None
+    return call.new_output(None, (count, *row), dtype)
 
 
 class Axis(NamedTuple):
@@ -125,10 +143,11 @@ def bincount(
     count, first, policy = optional_count(bins, "bins"), base_of(base), out_of_range_of(out_of_range)
     index, weights = present_in_bins(index, weights, where, skipna, "weights")
     with Call(index, weights, out, rows) as call:
+        is_in_place = out is None and not add and axis is None and _is_in_place(call, index, weights)
         is_streamed = call.is_on_host and (
             out is not None or (index if weights is None else weights).size > _MOST_UNSTREAMED
         )
-        if is_streamed and rows is None and axis is None and not add:
+        if is_streamed and not is_in_place and rows is None and axis is None and not add:
             places, shape, kind = host_input(index, "index")
             require_integers(kind, "index")
             host, layout, terms = (None, shape, INT64) if weights is None else host_input(weights, "weights")
@@ -145,6 +164,7 @@ def bincount(
         along = None if axis is None else axis_of(shape, axis, layout, "weights", out)
         row = (along.columns,) if along else row_shape(shape, layout, "weights", out)
         total = total_dtype(terms, dtype, out)
+        out = _new_bins(call, count, row, total) if is_in_place else out
         chosen = None if rows is None else call.positions(rows, "rows")
         call.may_fail |= out_of_range == "error"
         totals = call.run(
@@ -228,6 +248,8 @@ def scatter(
             return moments_of(
                 call.run(_core.scatter_moments, indices, scattered, *placing, fill, named, *rest), deliver
             )
+        if keeps_type and out is None and not add and axis is None and _is_in_place(call):
+            out = _new_bins(call, count, row, element)
         target = call.output(out, add=add)
         results = call.run(
             _core.scatter, indices, scattered, combine, target, *placing, add, fill, named, *rest,
