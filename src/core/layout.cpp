@@ -19,35 +19,6 @@ std::uint64_t magnitude(std::int64_t step) {
   return step < 0 ? 0 - static_cast<std::uint64_t>(step) : static_cast<std::uint64_t>(step);
 }
 
-Node view_node(const Node& viewed, Layout layout) {
-  const std::uint64_t size = element_count(layout.shape, "shape");
-  if (is_dense(layout)) {
-    if (size == viewed->size) return viewed;
-    if (viewed->array) return node_of(viewed->array->slice(layout.first, size));
-  }
-  std::vector<Axis> axes = axes_of(layout);
-  merge_axes(axes);
-  const unsigned rank = std::max(rank_class(axes), 2U);
-  axes.resize(rank, {1, 0});
-  std::array<std::int64_t, max_rank> lengths{};
-  std::array<std::int64_t, max_rank> steps{};
-  for (unsigned d = 0; d < rank; ++d) {
-    lengths.at(d) = static_cast<std::int64_t>(std::max<std::uint64_t>(axes[d].length, 1));
-    steps.at(d) = axes[d].step;
-  }
-  const Type vector(Scalar::i64, rank);
-  std::vector<Argument> arguments = {{"first", Value(layout.first)},
-                                     {"lengths", Value(vector, lengths.data())},
-                                     {"steps", Value(vector, steps.data())}};
-  return make_node({.file = "operands/view.cl",
-                    .type = viewed->type,
-                    .size = size,
-                    .parts = {{"viewed", viewed}},
-                    .arguments = std::move(arguments),
-                    .constants = {{"rank", rank}},
-                    .layout = std::move(layout)});
-}
-
 }  // namespace
 
 std::uint64_t element_count(const std::vector<std::uint64_t>& shape, const char* argument) {
@@ -152,6 +123,35 @@ unsigned rank_class(const std::vector<Axis>& axes) {
   if (axes.size() <= max_rank) return std::bit_ceil(static_cast<unsigned>(axes.size()));
   throw UsageError("shape: it has " + std::to_string(axes.size()) + " axes that cannot be joined, and " +
                    std::to_string(max_rank) + " are the most; make a contiguous copy");
+}
+
+Node view_node(const Node& viewed, Layout layout) {
+  const std::uint64_t size = element_count(layout.shape, "shape");
+  if (is_dense(layout)) {
+    if (size == viewed->size) return viewed;
+    if (viewed->array) return node_of(viewed->array->slice(layout.first, size));
+  }
+  std::vector<Axis> axes = axes_of(layout);
+  merge_axes(axes);
+  const unsigned rank = std::max(rank_class(axes), 2U);
+  axes.resize(rank, {1, 0});
+  std::array<std::int64_t, max_rank> lengths{};
+  std::array<std::int64_t, max_rank> steps{};
+  for (unsigned d = 0; d < rank; ++d) {
+    lengths.at(d) = static_cast<std::int64_t>(std::max<std::uint64_t>(axes[d].length, 1));
+    steps.at(d) = axes[d].step;
+  }
+  const Type vector(Scalar::i64, rank);
+  std::vector<Argument> arguments = {{"first", Value(layout.first)},
+                                     {"lengths", Value(vector, lengths.data())},
+                                     {"steps", Value(vector, steps.data())}};
+  return make_node({.file = "operands/view.cl",
+                    .type = viewed->type,
+                    .size = size,
+                    .parts = {{"viewed", viewed}},
+                    .arguments = std::move(arguments),
+                    .constants = {{"rank", rank}},
+                    .layout = std::move(layout)});
 }
 
 Node in_memory_order(const Node& input) {

@@ -45,6 +45,9 @@ bool is_dense(const Layout& layout);
 /// Kernels are compiled for a few numbers of axes. Throws UsageError for more than any takes.
 unsigned rank_class(const std::vector<Axis>& axes);
 
+/// For a layout that has been checked.
+Node view_node(const Node& viewed, Layout layout);
+
 /// The same elements in the order in which they lie, for an operation that any order suits.
 Node in_memory_order(const Node& input);
 

@@ -37,7 +37,7 @@ const std::map<std::string_view, std::uint64_t Tuning::*> numbers = {
     {"min_chunk", &Tuning::min_chunk},
     {"long_segment", &Tuning::long_segment},
     {"max_short_sum", &Tuning::max_short_sum},
-
+    {"min_transposed", &Tuning::min_transposed},
     {"block", &Tuning::block},
     {"span_bytes", &Tuning::span_bytes},
     {"min_uncached_bytes", &Tuning::min_uncached_bytes},

@@ -73,6 +73,7 @@ constexpr Tuning cpu_tuning = {
     .moments_in_order = {.groups_per_unit = 4},
     .packet_bytes = 128,
     .patience = 512,
+    .min_transposed = 1U << 15U,
     .min_chunk = 16U << 10U,
     .min_mark_bytes = 64U << 10U,
 };
@@ -87,6 +88,7 @@ void shrink(Tuning& tuning, Path path) {
   tuning.fast_doubles = false;
   tuning.min_chunk = 1;
   tuning.max_short_sum = 64;
+  tuning.min_transposed = 512;
   tuning.long_segment = 8;
   tuning.min_late_survey = 256;
   tuning.block = 16;

@@ -57,6 +57,8 @@ struct Tuning {
   std::uint64_t min_late_survey = 1U << 23U;
   /// The most terms for which an exact sum has a kernel that needs no second launch.
   std::uint64_t max_short_sum = 1U << 23U;
+  /// The fewest results that are written in the input's order and then transposed, if the output's differs.
+  std::uint64_t min_transposed = 1U << 17U;
   /// The fewest elements worth a group of their own.
   std::uint64_t min_chunk = 1;
   /// Elements that a CPU kernel takes at a time.

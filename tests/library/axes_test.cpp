@@ -81,6 +81,9 @@ std::vector<Case> cases() {
           {{{67, 301}, {1, 67}}, {1}},
           {{{40, 100}, {-203, 2}, 8000}, {1}},
           {{{40, 100}, {103, 1}, 2}, {0, 1}},
+          {{{2, 1301}, {3, 7}}, {1}},
+          {{{70, 3, 21}}, {0, 2}},
+          {{{30, 2, 21}, {150, 70, 3}}, {0, 2}},
           {{{50, 70}, {0, 1}}, {0}},
           {{{50, 70}, {1, 0}}, {0}},
           {{{1, 5, 1}}, {}},
@@ -237,6 +240,43 @@ TEST(Axes, StridedOutputsLeaveTheGapsAlone) {
   EXPECT_TRUE(same(scan_segments_into(queue(), upload(stored), each.segments(), upload(before),
                                       {.exclusive = true, .layout = prefixes}),
                    placed(each_scan(each, stored, true), prefixes, before)));
+}
+
+TEST(Axes, ResultsAreTransposedIntoTheOutputsOrder) {
+  // The innermost axis is short, long, backwards or folded, and tiles end within both of their sides.
+  const std::vector<Case> transposed = {{{{131, 37, 3}, {1, 131, 4847}}, {2}},
+                                        {{{3, 5, 301}, {1, 3, 15}}, {1}},
+                                        {{{301, 2, 9}, {-1, 310, 700}, 300}, {1}},
+                                        {{{5, 70, 11}, {1, 5, 350}}, {0}},
+                                        {{{3, 7, 2, 67, 9}, {8442, 2, 1, 14, 938}}, {2}},
+                                        {{{3, 2, 2001}, {1, 3, 6}}, {2}},
+                                        {{{3, 41, 2, 19}, {1, 6, 3, 246}}, {0, 2}}};
+  const Queue& on = tiny_queue();
+  for (const Case& each : transposed) {
+    SCOPED_TRACE(describe(each));
+    const HostArray stored = sample(f32, each.reach(), Spread::cancelling);
+    const AnyInput seen = view(upload(stored, on), each.layout);
+    EXPECT_TRUE(same(reduce_segments(on, seen, each.segments()), each_sum(each, stored)));
+    if (each.axes.size() == 1) {
+      EXPECT_TRUE(same(scan_segments(on, seen, each.segments()), each_scan(each, stored)));
+      continue;
+    }
+    // Positions count along the folded axes in the view's order, which is not that of memory.
+    EXPECT_TRUE(same(
+        reduce_segments(on, seen, each.segments(), {.op = Reduction::argmax}),
+        each_result(each, stored, i64, [](const HostArray& run) { return position_of(End::high, run); })));
+  }
+
+  const Case dense = {{{19, 2, 45}}, {1}};
+  const HostArray stored = sample(f32, dense.reach());
+  const Layout turned = {{19, 45}, {-2, 41}, 37};
+  HostArray expected = sample(f32, 45 * 41, Spread::narrow, 5);
+  const AnyArray out = upload(expected, on);
+  const HostArray sums = each_sum(dense, stored);
+  const Places places = places_of(turned);
+  for (std::uint64_t k = 0; k < places.size(); ++k) expected.set_bits(places[k], sums.bits(k));
+  reduce_segments_into(on, upload(stored, on), dense.segments(), out, {.layout = turned});
+  EXPECT_TRUE(same(out, expected));
 }
 
 TEST(Axes, ScansInPlaceThroughAView) {

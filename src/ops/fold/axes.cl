@@ -2,12 +2,7 @@
 // Where the terms and the results of a fold along axes lie. src/ops/fold/axes.hpp has the same layout.
 #include "fold/doubts.cl"
 #include "fold/initial.cl"
-
-typedef struct {
-  ulong length;
-  long step;
-  long out_step;
-} Axis;
+#include "fold/places.cl"
 
 // Each list has the innermost axis first. There is a result, or a scan, for each index of the kept axes.
 typedef struct {
@@ -19,22 +14,6 @@ typedef struct {
   Axis kept[KEPT_RANK];
   Axis folded[FOLDED_RANK];
 } Axes;
-
-// In the input and in the output.
-typedef struct {
-  ulong in;
-  ulong out;
-} Place;
-
-INLINE Place locate(Place place, const Axis* axes, uint rank, ulong i) {
-  UNROLLED for (uint d = 0; d < rank; ++d) {
-    const ulong outer = d + 1 < rank && i >= axes[d].length ? i / axes[d].length : 0;
-    place.in += (i - outer * axes[d].length) * axes[d].step;
-    place.out += (i - outer * axes[d].length) * axes[d].out_step;
-    i = outer;
-  }
-  return place;
-}
 
 INLINE Place place_of_result(const Axes* axes, ulong result) {
   return locate((Place){axes->first, axes->out_first}, axes->kept, KEPT_RANK, result);

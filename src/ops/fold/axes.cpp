@@ -62,17 +62,17 @@ std::vector<std::uint64_t> Axes::words() const {
   std::vector<std::uint64_t> words;
   words.reserve(4 + 3 * (kept_rank(kept) + rank_class(folded)));
   words.assign({first, out_first, results, length});
-  const auto add = [&](const std::vector<Axis>& axes, unsigned rank) {
-    for (unsigned d = 0; d < rank; ++d) {
-      const Axis axis = d < axes.size() ? axes[d] : Axis{1, 0};
-      words.insert(words.end(),
-                   {std::max<std::uint64_t>(axis.length, 1), static_cast<std::uint64_t>(axis.step),
-                    static_cast<std::uint64_t>(axis.out_step)});
-    }
-  };
-  add(kept, kept_rank(kept));
-  add(folded, rank_class(folded));
+  append_axes(words, kept, kept_rank(kept));
+  append_axes(words, folded, rank_class(folded));
   return words;
+}
+
+void append_axes(std::vector<std::uint64_t>& words, const std::vector<Axis>& axes, unsigned rank) {
+  for (unsigned d = 0; d < rank; ++d) {
+    const Axis axis = d < axes.size() ? axes[d] : Axis{1, 0};
+    words.insert(words.end(), {std::max<std::uint64_t>(axis.length, 1), static_cast<std::uint64_t>(axis.step),
+                               static_cast<std::uint64_t>(axis.out_step)});
+  }
 }
 
 bool is_in_rows(const Fold& fold) {

@@ -30,6 +30,9 @@ struct Axes {
   [[nodiscard]] std::vector<std::uint64_t> words() const;
 };
 
+/// As a kernel's `Axis[rank]`.
+void append_axes(std::vector<std::uint64_t>& words, const std::vector<Axis>& axes, unsigned rank);
+
 /// Whether each result's terms follow each other in the input, and the results or prefixes in the output.
 bool is_in_rows(const Fold& fold);
 

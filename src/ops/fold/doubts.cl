@@ -17,6 +17,12 @@ typedef struct {
 // The bits follow the fields. A cast of the whole struct would mislead rusticl 22.3.
 INLINE global uint* doubt_word(global Doubts* doubts, ulong k) { return &doubts->end + (2 + k / 32); }
 INLINE bool is_in_doubt(global Doubts* doubts, ulong k) { return has_bit(peek(doubt_word(doubts, k)), k % 32); }
+// `count` bits from the kth on, at most 32.
+INLINE uint doubts_from(global Doubts* doubts, ulong k, uint count) {
+  const ulong words = upsample(peek(doubt_word(doubts, k + count - 1)), peek(doubt_word(doubts, k)));
+  return words >> k % 32 & UINT_MAX >> (32 - count);
+}
+
 INLINE void set_doubt(global Doubts* doubts, ulong k) { atomic_or(doubt_word(doubts, k), 1u << k % 32); }
 INLINE void clear_doubt(global Doubts* doubts, ulong k) { atomic_and(doubt_word(doubts, k), ~(1u << k % 32)); }
 

@@ -66,4 +66,11 @@ class InOrder {
 /// Launches short_sum.cl instead, if that suits.
 bool try_short_sum(const Pass& pass, const Axes& axes);
 
+/// Runs the engines on each lane.
+void launch_lanes(Call& call, const Fold& fold, const FoldOutputs& outputs);
+
+/// If the results would be scattered all over the output, it folds into scratch memory in the order of the
+/// input, and launches transpose.cl.
+bool try_in_memory_order(Call& call, const Fold& fold, const FoldOutputs& outputs);
+
 }  // namespace cltally::detail

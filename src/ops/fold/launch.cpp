@@ -122,6 +122,10 @@ LocalNeed stretch_scan_need(const Pass& pass, std::uint64_t tail_words) {
 
 void launch_fold(Call& call, const Fold& fold, const FoldOutputs& outputs) {
   check_ids(call);
+  if (!try_in_memory_order(call, fold, outputs)) launch_lanes(call, fold, outputs);
+}
+
+void launch_lanes(Call& call, const Fold& fold, const FoldOutputs& outputs) {
   const std::optional<Axes> axes = fold.cuts == Cuts::axes ? std::optional(Axes(fold)) : std::nullopt;
   if (axes && (axes->results == 0 || (fold.is_scan && axes->length == 0))) return;
   const unsigned lanes = fold.terms->type.lanes();

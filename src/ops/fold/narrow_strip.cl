@@ -17,9 +17,32 @@ INLINE uint load_rows(const Operands* op, const Place* rows, uint count, term_t*
   return present & ~0u >> (32 - count);
 }
 
+#if STAGED
+// A CPU adds only runs of neighbouring terms in vectors, so it copies others together first.
+INLINE void stage_terms(const Operands* op, const Axes* axes, Strip strip, ulong i, ulong count) {
+  const Axis run = axes->folded[0];
+  const long ahead = FOLDED_RANK > 1 && run.length < 64 ? 4 * axes->folded[FOLDED_RANK > 1].step : 128 * run.step;
+  for (ulong done = 0; done < count;) {
+    const ulong end = FOLDED_RANK == 1 ? count : min(count, done + run.length - (i + done) % run.length);
+    const global term_t* next = op->term_data + place_of_term(axes, strip.place, i + done).in;
+#pragma unroll 4
+    for (; done < end; ++done, next += run.step) {
+      prefetch_line(next + ahead);
+      strip.stage[done] = *next;
+    }
+  }
+}
+#endif
+
 INLINE void add_band(const Operands* op, const Axes* axes, Strip strip, total_t* total) {
   for (ulong i = strip.start; i < strip.end;) {
-#if ADDS_RUNS
+#if STAGED
+    const ulong count = min(strip.end - i, (ulong)STAGED);
+    stage_terms(op, axes, strip, i, count);
+    Operands staged = *op;
+    staged.term_data = strip.stage;
+    total_add_run(&staged, total, 0, count, i);
+#elif ADDS_RUNS
     const ulong run = axes->folded[0].length;
     const ulong count = FOLDED_RANK == 1 ? strip.end - i : min(strip.end - i, run - i % run);
     const ulong first = place_of_term(axes, strip.place, i).in;
@@ -44,8 +67,10 @@ INLINE void close_strip(const Operands* op, const Axes* axes, global Doubts* dou
 // `earlier` is the totals through the band before, if there is one.
 INLINE void scan_band(const Operands* op, const Axes* axes, global Doubts* doubts, Strip strip, total_t* total,
                       const global total_t* earlier, bool writes) {
-  start_band(op, earlier, strip.result, total);
-  for (ulong i = strip.start; i < strip.end; i += ROWS) {
+  // With only one round, the compiler can leave out the totals before and after it.
+  if (IS_SHORT) strip.start = 0;
+  start_band(op, IS_SHORT ? 0 : earlier, strip.result, total);
+  for (ulong i = strip.start; i < (IS_SHORT ? 1 : strip.end); i += ROWS) {
     Place rows[ROWS];
     const uint count = find_rows(axes, strip, i, rows);
     term_t x[ROWS];

@@ -23,6 +23,8 @@ typedef struct {
   uint width;
   ulong start;
   ulong end;
+  // Room for STAGED terms.
+  global term_t* stage;
 } Strip;
 
 INLINE Strip strip_of(const Axes* axes, const Grid* grid, ulong task) {
@@ -130,7 +132,8 @@ INLINE bool settle_rows(const Operands* op, const Axes* axes, global Doubts* dou
 #endif
 
 #define STRIP_PARAMETERS \
-  OPERAND_PARAMETERS, Axes axes, Grid grid, global Doubts* doubts, global total_t* bands, uint writes
+  OPERAND_PARAMETERS, Axes axes, Grid grid, global Doubts* doubts, global total_t* bands, \
+      global term_t* stages, uint writes
 
 // A task is a band of a strip. A CPU's work-item takes neighbouring ones, and a GPU's work-items take turns.
 typedef struct {
@@ -152,7 +155,8 @@ KERNEL fold_strips(STRIP_PARAMETERS) {
   const uint doubts_end = REDOES ? read_doubts(doubts, !IS_SCAN && grid.bands == 1, &shared) : 1;
   const Tasks tasks = own_tasks(doubts_end != 0 ? grid.strips * (grid.bands - IS_SCAN) : 0);
   for (ulong task = tasks.first; task < tasks.end; task += tasks.step) {
-    const Strip strip = strip_of(&axes, &grid, task);
+    Strip strip = strip_of(&axes, &grid, task);
+    strip.stage = stages + group_id() * STAGED;
 #ifdef TOTAL_SUMS_FEW_ROWS
     const bool is_dense = axes.kept[0].step == 1 && axes.kept[0].out_step == 1 && grid.bands == 1;
     if (is_dense && sum_few_rows(&op, strip.place.in, axes.folded[0].step, axes.length, strip.width, strip.place.out)) continue;

@@ -25,6 +25,17 @@ std::uint64_t strip_width(const Pass& pass, const Axes& axes) {
                                  are_apart && !axes.has_short_rows() ? 16 : UINT64_MAX);
 }
 
+/// How many terms a CPU copies together at a time, if they lie apart or in short runs. See narrow_strip.cl.
+std::uint64_t staged_terms(const Pass& pass, const Axes& axes) {
+  constexpr std::uint64_t long_run = 64;
+  const Type type = axes.terms->type;
+  const bool are_apart =
+      axes.folded[0].step != 1 || (axes.folded.size() > 1 && axes.folded[0].length < long_run);
+  const bool can_copy = axes.terms->array && !type.is_struct() && type.lanes() == 1 && !pass.fold.is_scan;
+  return pass.call.path() == Path::cpu && can_copy && are_apart && axes.length > 1 ? pass.call.tuning().block
+                                                                                   : 0;
+}
+
 /// The fewest terms that are worth a task. A CPU's thread takes as long to wake as to add very many plain
 /// ones.
 std::uint64_t least_terms(const Pass& pass, const Axes& axes) {
@@ -49,20 +60,42 @@ std::uint64_t band_count(const Pass& pass, const Axes& axes, std::uint64_t strip
   return std::max<std::uint64_t>(std::min({wanted / strips, worthwhile, max_bands, affordable}), 1);
 }
 
+/// Whether a GPU's work-item takes all the terms of a strip at once.
+bool is_short(const Pass& pass, const Axes& axes) {
+  return pass.call.path() != Path::cpu && pass.accumulator.is_light() && axes.length <= 8;
+}
+
+unsigned rows_at_a_time(const Pass& pass, const Axes& axes) {
+  if (!pass.accumulator.is_light()) return 1;
+  if (pass.call.path() == Path::cpu) return pass.fold.is_scan || axes.length <= 4 ? 4 : 8;
+  if (is_short(pass, axes)) return axes.length <= 4 ? 4 : 8;
+  return static_cast<unsigned>(std::min<std::uint64_t>(pass.call.tuning().strips.rows, 32));
+}
+
+/// For a launch, where `groups` fill the device. A work-item should have enough to do, and a launch that is
+/// usually idle should be small.
+std::uint64_t most_groups(const Pass& pass, const Axes& axes, std::uint64_t groups,
+                          std::uint64_t stage_bytes) {
+  const Call& call = pass.call;
+  if (call.path() != Path::cpu) return pass.redoes ? groups : (is_short(pass, axes) ? 4 * groups : 1U << 22U);
+  if (stage_bytes != 0)
+    groups = std::min(groups, pass.affordable(stage_bytes, call.facts().device.compute_units));
+  return std::min(groups,
+                  divide_up(axes.results * std::max<std::uint64_t>(axes.length, 1), call.tuning().min_chunk));
+}
+
 }  // namespace
 
 void fold_in_strips(const Pass& pass, const Axes& axes) {
   Call& call = pass.call;
   const bool is_cpu = call.path() == Path::cpu;
   const std::uint64_t width = strip_width(pass, axes);
-  const bool adds_runs = is_cpu && width == 1 && axes.folded[0].step == 1;
+  const std::uint64_t staged = width == 1 ? staged_terms(pass, axes) : 0;
+  const bool adds_runs = is_cpu && width == 1 && (axes.folded[0].step == 1 || staged != 0);
   const KernelTuning& tuning = call.tuning().strips;
   Shape shape = shape_for(call, tuning, axes.terms->widest(), stretch_scan_need(pass, 0));
   shape.packet = adds_runs ? shape.packet : 1;
-  const std::uint64_t cpu_rows = pass.fold.is_scan || axes.length <= 4 ? 4 : 8;
-  shape.rows = pass.accumulator.is_light() && !adds_runs
-                   ? static_cast<unsigned>(std::min<std::uint64_t>(is_cpu ? cpu_rows : tuning.rows, 32))
-                   : 1;
+  shape.rows = adds_runs ? 1 : rows_at_a_time(pass, axes);
 
   const std::uint64_t row_strips = divide_up(axes.kept[0].length, width);
   const std::uint64_t strips = axes.results / axes.kept[0].length * row_strips;
@@ -83,6 +116,8 @@ void fold_in_strips(const Pass& pass, const Axes& axes) {
   program.define({{"STRIP", widest_strip(pass, axes)},
                   // Two vectors at a time hide each other's long chains of additions.
                   {"LANES", width >= 32 && axes.kept[0].length >= 32 ? 16U : 8U},
+                  {"IS_SHORT", is_short(pass, axes)},
+                  {"STAGED", staged},
                   {"ADDS_RUNS", adds_runs},
                   {"ENDS_EARLY", ends_early},
                   {"PREFIX_WORDS", prefix_size(pass, 0) / 4},
@@ -92,12 +127,11 @@ void fold_in_strips(const Pass& pass, const Axes& axes) {
 
   const std::vector<std::uint64_t> places = axes.words();
   const std::array<std::uint64_t, 5> grid = {width, row_strips, strips, bands, band_length};
-  // A CPU's work-item should have enough to do, and a launch that is usually idle should be small.
-  const std::uint64_t busy =
-      divide_up(axes.results * std::max<std::uint64_t>(axes.length, 1), call.tuning().min_chunk);
-  const std::uint64_t most = is_cpu ? std::min(groups, busy) : (pass.redoes ? groups : 1U << 22U);
+  const std::uint64_t stage_bytes = staged * axes.terms->type.size();
+  const std::uint64_t most = most_groups(pass, axes, groups, stage_bytes);
+  const Buffer stages = staged != 0 ? call.scratch(most * stage_bytes) : nullptr;
   const auto launch = [&](const char* kernel, std::uint64_t count, bool writes = true) {
-    call.launch(program, kernel, count, Words(places), Words(grid), doubts, totals, writes);
+    call.launch(program, kernel, count, Words(places), Words(grid), doubts, totals, stages, writes);
   };
   const auto groups_for = [&](std::uint64_t tasks) { return std::min(divide_up(tasks, shape.group), most); };
 

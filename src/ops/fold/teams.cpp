@@ -16,6 +16,15 @@ struct Grid {
   std::uint64_t pieces = 1;
 };
 
+/// Short runs of terms that follow each other closely are still best read along.
+bool goes_across(const Axes& axes) {
+  const auto is_nearer = [&](const Axis& axis) {
+    return axis.step != 0 && std::abs(axis.step) < std::abs(axes.kept[0].step);
+  };
+  return axes.is_across() &&
+         !(axes.folded.size() > 1 && is_nearer(axes.folded[0]) && is_nearer(axes.folded[1]));
+}
+
 /// Whether every packet of `packet` along the first of `axes` starts at a multiple of that.
 bool lies_in_packets(std::uint64_t first, const std::vector<Axis>& axes, const std::vector<Axis>& others,
                      std::uint64_t packet) {
@@ -66,7 +75,7 @@ Loading loading_along(const Pass& pass, const Axes& axes, const Loading& whole) 
   if (!pass.accumulator.is_limbs() && axes.results > 1 && axes.length != 0 && axes.length <= items / 2) {
     return loading_at_once(whole, axes, 1, items);
   }
-  if (pass.fold.is_operator() || axes.is_across() || axes.folded[0].step != 1) return whole.with(1, items);
+  if (pass.fold.is_operator() || goes_across(axes) || axes.folded[0].step != 1) return whole.with(1, items);
   // The ends of a long run, outside its whole packets, count for little.
   const bool is_long = axes.folded.size() == 1 && (axes.results == 1 || axes.length >= 32 * shape.packet);
   if (!is_long && !lies_in_packets(axes.first, axes.folded, axes.kept, shape.packet))
@@ -109,7 +118,7 @@ Loading loading_across(const Pass& pass, const Axes& axes, const Loading& whole)
 
 Loading loading_for(const Pass& pass, const Axes& axes) {
   const bool is_light = !pass.accumulator.is_limbs() && !pass.fold.is_operator();
-  const auto choose = is_light && axes.is_across() ? loading_across : loading_along;
+  const auto choose = is_light && goes_across(axes) ? loading_across : loading_along;
   return choose(pass, axes, widest_loading(pass, axes, reduce_tuning(pass)));
 }
 
@@ -149,8 +158,8 @@ void reduce_in_teams(const Pass& pass, const Axes& axes) {
   const auto [tuning, shape, columns, turns] = loading_for(pass, axes);
   const std::uint64_t rounds = std::max<std::uint64_t>(divide_up(axes.length, shape.items() / columns), 1);
   const std::uint64_t groups = group_limit(call, *tuning);
-  Grid grid = axes.is_across() ? grid_across(axes.results / columns, columns, shape.group, rounds, groups)
-                               : grid_along(axes.results, shape.group, rounds, groups);
+  Grid grid = goes_across(axes) ? grid_across(axes.results / columns, columns, shape.group, rounds, groups)
+                                : grid_along(axes.results, shape.group, rounds, groups);
   const std::uint64_t blocks = divide_up(axes.results, grid.teams * columns * turns.value_or(1));
   // On NVIDIA's GPUs each word of a piece's total has a tag beside it.
   const bool merges_itself = call.path() == Path::nvidia;
@@ -171,7 +180,7 @@ void reduce_in_teams(const Pass& pass, const Axes& axes) {
   program.define({{"IS_SHORT", turns.has_value()}, {"TURNS", turns.value_or(1)}}).file("fold/teams.cl");
   const std::vector<std::uint64_t> places = axes.words();
   const std::array<std::uint64_t, 6> words = {
-      grid.teams, grid.members, axes.is_across(),
+      grid.teams, grid.members, goes_across(axes),
       blocks,     grid.pieces,  divide_up(axes.length, grid.pieces * grid.members)};
   // A launch that is usually idle should be small.
   const std::uint64_t most = grid.pieces > 1 ? UINT64_MAX : (pass.redoes ? groups : 1U << 22U);

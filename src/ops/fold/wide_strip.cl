@@ -65,10 +65,12 @@ typedef struct {
 INLINE bool open_strip(const Operands* op, global Doubts* doubts, uint doubts_end, Strip strip, StripTotals* own) {
   uint any_wanted = !REDOES;
   for (uint b = 0; b * LANES < strip.width; ++b) {
-    own->wanted[b] = REDOES ? 0 : UINT_MAX;
-    for (uint k = 0; REDOES && k < min(strip.width - b * LANES, (uint)LANES); ++k) {
-      any_wanted |= own->wanted[b] |= is_wanted(doubts, doubts_end, strip.result + b * LANES + k) << k;
+    const uint count = min(strip.width - b * LANES, (uint)LANES);
+    own->wanted[b] = UINT_MAX;
+    if (REDOES) {
+      any_wanted |= own->wanted[b] = IN_PLACE ? UINT_MAX >> (32 - count) : doubts_from(doubts, strip.result + b * LANES, count);
     }
+    if (own->wanted[b] == 0) continue;
     OVER_LANES for (ulong k = 0; k < LANES; ++k) {
       OpenTotal open;
       total_clear(open_total(own->totals + b, k, &open));
@@ -213,6 +215,7 @@ INLINE bool any_lane(const uchar* flags) {
 INLINE void close_strip(const Operands* op, const Axes* axes, global Doubts* doubts, Strip strip,
                         StripTotals* own, global total_t* band) {
   for (uint b = 0; b * LANES < strip.width; ++b) {
+    if (REDOES && own->wanted[b] == 0) continue;
     const Neighbours lanes = lanes_at(axes, strip, b * LANES);
 #if !IS_SCAN && !REDOES && !HAS_INITIAL && !defined(TOTAL_DELIVERS)
     if (band == 0) {
