@@ -23,7 +23,7 @@ INLINE IntegerTotal total_of_limb(uint limb, long value) {
 }
 
 // The total wraps if there is no record to report in.
-INLINE result_t narrowed(IntegerTotal total, global Fault* overflow) {
+INLINE result_t integer_result(IntegerTotal total, global Fault* overflow) {
   const ulong extension = RESULT_IS_SIGNED ? (long)total.low >> 63 : 0;
   if (UNLIKELY(total.high != extension && overflow != 0)) report_overflow(overflow);
   return (result_t)total.low;

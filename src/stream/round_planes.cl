@@ -22,7 +22,7 @@ KERNEL round_planes(OPERAND_PARAMETERS, ulong cells, ulong chunk, const global l
     for (uint limb = first; limb < end; ++limb) {
       total = add_totals(total, total_of_limb(limb, words[(1 + limb - first) * cells + cell]));
     }
-    *result_at(&op, cell) = narrowed(total, overflow);
+    *result_at(&op, cell) = integer_result(total, overflow);
 #endif
   }
 }

@@ -1,4 +1,5 @@
 // Bins that have few terms each, whose sums are kept in doubles.
+#include <algorithm>
 #include <vector>
 
 #include "support/binning_oracle.hpp"
@@ -10,16 +11,23 @@ namespace {
 /// More than a GPU's group holds. With the second, only the bins that have terms are visited.
 constexpr std::array bin_counts = {std::uint64_t{9001}, std::uint64_t{200'003}};
 
+void expect_exact_sums(const Queue& on, const HostArray& index, const HostArray& weights,
+                       const HostArray& table) {
+  const AnyArray ids = upload(index, on);
+  const AnyArray terms = upload(weights, on);
+  for (const bool add : {false, true}) {
+    EXPECT_TRUE(
+        same(bincount_into(on, ids, terms, upload(table, on), {.out_of_range = OutOfRange::drop, .add = add}),
+             exact_bincount(index, weights, add ? table : HostArray(table.type(), table.size()))));
+  }
+}
+
 void expect_exact(const HostArray& index, const HostArray& weights, const HostArray& table) {
   const std::uint64_t bins = table.size();
-  const AnyArray ids = upload(index);
-  const AnyArray terms = upload(weights);
-  EXPECT_TRUE(same(bincount_into(queue(), ids, terms, upload(table)),
-                   exact_bincount(index, weights, HostArray(table.type(), bins))));
-  EXPECT_TRUE(same(bincount_into(queue(), ids, terms, upload(table), {.add = true}),
-                   exact_bincount(index, weights, table)));
-  EXPECT_TRUE(same(scatter(queue(), ids, terms, ScatterOp::mean, {.bins = bins, .type = table.type()}),
-                   exact_scatter(index, weights, ScatterOp::mean, {.bins = bins, .type = table.type()})));
+  expect_exact_sums(queue(), index, weights, table);
+  EXPECT_TRUE(same(
+      scatter(queue(), upload(index), upload(weights), ScatterOp::mean, {.bins = bins, .type = table.type()}),
+      exact_scatter(index, weights, ScatterOp::mean, {.bins = bins, .type = table.type()})));
 }
 
 TEST(FewTerms, HardSumsAreExactTogetherAndApart) {
@@ -58,6 +66,74 @@ TEST(FewTerms, EverySpreadIsExactAtAnySkew) {
       }
     }
   }
+}
+
+/// Runs of 1 to `longest` terms, with gaps between them.
+HostArray sorted_runs(std::uint64_t size, std::uint64_t longest) {
+  HostArray index(i32, size);
+  for (std::uint64_t i = 0, run = 0; i < size; ++run) {
+    const std::uint64_t bin = i;
+    for (const std::uint64_t end = i + (run % 7 == 0 ? run / 7 % longest : 0) + 1; i < std::min(end, size);
+         ++i)
+      index.set_bits(i, bin);
+  }
+  return index;
+}
+
+TEST(FewTerms, SortedHardSumsAreExact) {
+  for (const Scalar type : some_of(float_types, {f32, f64})) {
+    HostArray index = counting(i32, 5003);
+    HostArray weights = sample(type, index.size(), Spread::full);
+    std::uint64_t position = 0;
+    for (const HostArray& list : hard_sums(type)) {
+      for (std::uint64_t k = 0; k < list.size(); ++k) {
+        index.set_bits(position + k, position);
+        weights.set_bits(position + k, list.bits(k));
+      }
+      position += list.size() + 1;
+    }
+    HostArray table = sample(type, 9001, Spread::sparse, 5);
+    table.set(4000, not_a_number);
+    expect_exact_sums(tiny_queue(), index, weights, table);
+  }
+}
+
+TEST(FewTerms, ASortedIndexMayHaveLongRunsOrAFlaw) {
+  const Queue& on = tests_usual_tuning() ? queue() : tiny_queue();
+  const std::uint64_t size = tests_usual_tuning() ? 1'400'003 : 20'011;
+  const HostArray weights = sample(f32, size, Spread::near_ties);
+  for (const std::uint64_t bins : {size + 2, 5 * size, 20 * size}) {
+    const HostArray table = sample(f32, bins, Spread::narrow, 5);
+    for (const std::uint64_t longest : {64U, 65U, 200U})
+      expect_exact_sums(on, sorted_runs(size, longest), weights, table);
+    for (const std::uint64_t position : {std::uint64_t{0}, size / 2, size - 1}) {
+      HostArray index = sorted_runs(size, 9);
+      index.set(position, index.at(size / 3));
+      expect_exact_sums(on, index, weights, table);
+    }
+    // The last index is in order, but beyond the bins.
+    HostArray index = sorted_runs(size, 9);
+    index.set_bits(size - 1, bins);
+    expect_exact_sums(on, index, weights, table);
+    const AnyArray out = upload(table, on);
+    EXPECT_TRUE(reports_bad_index(index, size - 1, [&] {
+      bincount_into(on, upload(index, on), upload(weights, on), out, {.add = true}).wait();
+    }));
+    EXPECT_TRUE(same(out, table));
+  }
+}
+
+TEST(FewTerms, SortedIntegersFitOrAreAnError) {
+  const Queue& on = tiny_queue();
+  const HostArray index = sorted_runs(5003, 9);
+  HostArray weights = sample(i64, index.size());
+  expect_exact_sums(on, index, weights, sample(i64, 9001));
+  EXPECT_TRUE(
+      same(bincount(on, upload(index, on), {.bins = 9001}), exact_counts(index, HostArray(i64, 9001))));
+  ASSERT_EQ(index.bits(7), index.bits(8));
+  weights.set(7, largest(i64));
+  weights.set(8, largest(i64));
+  EXPECT_THROW(bincount(on, upload(index, on), upload(weights, on), {.bins = 9001}).wait(), OverflowError);
 }
 
 }  // namespace

@@ -183,6 +183,27 @@ TEST(Simulated, AFewTermsOrRowsInALargeTable) {
   }
 }
 
+TEST(Simulated, ShortRunsOfASortedIndex) {
+  const HostArray index = sample_indices(i32, 1031, 1500, Skew::sorted);
+  const HostArray weights = sample(f32, index.size(), Spread::wide);
+  const HostArray table = sample(f32, 4099);
+  for (const bool add : {false, true}) {
+    EXPECT_TRUE(same(bincount_into(tiny_queue(), at_buffer_end(index), at_buffer_end(weights),
+                                   at_buffer_end(table), {.add = add}),
+                     exact_bincount(index, weights, add ? table : HostArray(f32, table.size()))));
+  }
+}
+
+TEST(Simulated, TransposedResults) {
+  const HostArray stored = counting(i32, 37 * 21);
+  HostArray expected(i64, stored.size());
+  for (std::uint64_t i = 0; i < stored.size(); ++i)
+    expected.set(i, stored.at(i / 21 + i % 21 * 37) + (i % 21 != 0 ? expected.at(i - 1) : 0));
+  EXPECT_TRUE(same(scan_segments(tiny_queue(), view(at_buffer_end(stored), {{37, 21}, {1, 37}}),
+                                 Segments::along({37, 21}, {1})),
+                   expected));
+}
+
 TEST(Simulated, CsrPlan) {
   const HostArray ids = sample_indices(i32, 600, 50);
   const HostArray frame = sample(f32, 50, Spread::wide);

@@ -108,7 +108,7 @@ void fill_partition(Call& call, const ScatterAdd& job, const BucketLayout& layou
     call.launch(program, "sort_tiles", groups, n, job.range.count, job.range.base, partition.first_bin,
                 buckets, tiles, table, Access::memory(partition.bins),
                 partition.payload ? Access::memory(*partition.payload) : nullptr, tasks, status,
-                prefetch_distance(call, *job.index) / 4, planning...);
+                prefetch_distance(call, *job.index) / 4, job.is_done, planning...);
   };
   const auto length = static_cast<std::uint32_t>(cuts.task_length);
   const auto max_whole = static_cast<std::uint32_t>(cuts.max_whole);
@@ -119,7 +119,7 @@ void fill_partition(Call& call, const ScatterAdd& job, const BucketLayout& layou
     return;
   }
   sort(tiles);
-  call.launch(program, "plan_tasks", buckets, tiles, length, max_whole, table, tasks, status,
+  call.launch(program, "plan_tasks", buckets, tiles, length, max_whole, table, tasks, status, job.is_done,
               job.given_sizes(), call.report(kind));
 }
 

@@ -131,7 +131,7 @@ void add_buckets(Call& call, const ScatterAdd& job, const BucketLayout& layout, 
   };
   const std::uint64_t finishers = group_limit(call, layout.room.kernel);
   launch("add_buckets", groups + (layout.shares_launches ? finishers : 0), job.index->size, job.range.base,
-         Access::memory(partition.table));
+         Access::memory(partition.table), job.is_done);
   if (!layout.shares_launches) launch("finish_buckets", finishers);
 }
 

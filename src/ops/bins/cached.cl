@@ -30,8 +30,10 @@ typedef struct {
 
 #define JOB_PARAMETERS                                                                               \
   ulong n, ulong all_bins, uint base, global uint* claim_words, uint claim_bits, global long* words, \
-      global uint* residues, global SharedStatus* shared, ulong4 shares
-#define JOB {n, all_bins, base, {claim_words, claim_bits}, words, residues, shared, shares}
+      global uint* residues, global SharedStatus* shared, ulong4 shares, const global uint* is_done
+// A job that is done leaves the groups nothing.
+#define JOB \
+  {n, all_bins, base, {claim_words, claim_bits}, words, residues, shared, has_been_done(is_done) ? (ulong4)0 : shares}
 
 INLINE GlobalBins global_bins_of(const Job* job) {
   GlobalBins sums = open_global_bins(job->words, SPARSE ? job->n : job->all_bins);
@@ -92,6 +94,9 @@ INLINE void finish_chunk(const Operands* op, const Job* job, Readers readers, lo
 
 KERNEL add_cached(OPERAND_PARAMETERS, JOB_PARAMETERS, uint adders ONE_LAUNCH_PARAMETERS) {
   const Operands op = OPERANDS;
+#if IN_ONE_LAUNCH
+  RETURN_IF_DONE(&op)
+#endif
   const Job job = JOB;
   local BinSpace space;
   local uint recent[RECENT];

@@ -87,7 +87,7 @@ void add_cached(Call& call, const ScatterAdd& job, const CachedLayout& layout) {
   const auto launch = [&](const char* name, std::uint64_t groups, const auto&... extra) {
     call.launch(program, name, groups, n, bins, job.range.base, claims.words, claims.bits, sums, residues,
                 status, std::array{layout.terms.length, clear_chunk, layout.residues, parts.length},
-                extra...);
+                job.is_done, extra...);
   };
   if (in_one_launch) {
     launch("add_cached", adders + parts.count, adders, job.add, overflow, job.given_sizes(),

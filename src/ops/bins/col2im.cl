@@ -113,7 +113,7 @@ INLINE result_t pixel_sum(const Operands* op, const Pixel* pixel, result_t exist
     upper += TERM_SIZE == 8 ? x >> 32 : 0;
   }
   const IntegerTotal sum = add_totals(INTEGER_TOTAL(lower), total_of_limb(UNIT_PLACE / 32 + 1, upper));
-  return narrowed(add_totals(sum, INTEGER_TOTAL(existing)), overflow);
+  return integer_result(add_totals(sum, INTEGER_TOTAL(existing)), overflow);
 #endif
 }
 

@@ -1,6 +1,7 @@
 #include "ops/bins/direct.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/support.hpp"
 #include "ops/bins/claims.hpp"
@@ -8,67 +9,110 @@
 namespace cltally::detail {
 namespace {
 
-/// BLOCK in cpu/direct.cl, and a cache line.
+/// BLOCK in cpu/slots.cl, and a cache line.
 constexpr std::uint64_t block = 64;
 
-std::optional<DirectLayout> layout_for(const Call& call, const ScatterAdd& job, std::uint64_t slot_bytes,
-                                       std::uint64_t term_bytes) {
+/// What an accumulator takes, in bytes.
+struct Needs {
+  std::uint64_t total;
+  /// See cpu/double_sums.cl.
+  std::uint64_t rest = 0;
+  bool has_positions = false;
+};
+
+DirectLayout with_slots(const ScatterAdd& job, const Needs& needs, std::uint64_t owners, std::uint64_t room) {
+  return {static_cast<std::uint32_t>(owners), static_cast<std::uint32_t>(room),
+          block + room * (needs.total + needs.rest),
+          needs.rest != 0 ? (job.index->size + 1) * residue_bytes : 0};
+}
+
+/// Only enough work pays for another work-item, and for a second launch.
+std::uint64_t owners_for(const Call& call, std::uint64_t work, std::uint64_t least) {
+  const BinsTuning& tuning = call.tuning().bins;
+  const std::uint64_t paid = work / std::max({least, tuning.max_one_launch_terms, std::uint64_t{1}});
+  return std::clamp<std::uint64_t>(paid, 1, group_limit(call, tuning.bincount));
+}
+
+DirectLayout whole_layout(const Call& call, const ScatterAdd& job, const Needs& needs) {
+  // One more slot takes the terms that belong in none.
+  return with_slots(job, needs, owners_for(call, job.index->size, 4 * job.range.count),
+                    round_up(job.range.count + 1, block));
+}
+
+DirectLayout layout_in_buckets(const Call& call, const ScatterAdd& job, const Needs& needs) {
+  // A sort into more runs than this leaves a core's first cache.
+  constexpr std::uint64_t usual_buckets = 256;
+  constexpr std::uint64_t max_filtered = 1U << 24U;
   const BinsTuning& tuning = call.tuning().bins;
   const std::uint64_t n = job.index->size;
   const std::uint64_t bins = job.range.count;
-  if (call.path() != Path::cpu || n > INT32_MAX || bins > INT32_MAX) return std::nullopt;
+  const bool has_filter = job.add && needs.rest != 0 && job.terms && job.terms->type == job.result.type() &&
+                          job.result.type().size() >= 4 && is_sparse(job, 4 * tuning.min_sparsity) &&
+                          n != 0 && n <= std::min(tuning.max_one_launch_terms, max_filtered);
+  const std::uint64_t widest = std::bit_floor(std::max(tuning.max_slot_bytes / 32 / needs.total, 8 * block));
+  const std::uint64_t room = std::clamp(std::bit_ceil(bins / usual_buckets), widest / 8, widest);
+  DirectLayout layout =
+      with_slots(job, needs, has_filter ? 1 : owners_for(call, n + (job.add ? 0 : bins / 8), 0), room);
+  layout.buckets = static_cast<std::uint32_t>(divide_up(bins, room));
+  layout.tile = block * std::max<std::uint64_t>(tuning.max_one_launch_terms / 8 / block, layout.buckets);
+  layout.table_bytes = 4 * (n / layout.tile + 1) * (layout.buckets + 3);
+  const std::uint64_t term_bytes = job.terms ? round_up(job.terms->type.size(), 4) : 4;
+  layout.moved_bytes = (n + 1) * (4 + term_bytes + (needs.has_positions ? 4 : 0));
+  layout.filter_bytes = has_filter ? 8 * divide_up(n, block) + 12 * n : 0;
+  return layout;
+}
 
-  // The filters should stay in the cache.
-  const bool may_filter = job.add && term_bytes != 0 && job.terms && job.terms->type == job.result.type() &&
-                          job.result.type().size() >= 4 && n >= 16 && n <= tuning.max_one_launch_terms &&
-                          is_sparse(job, 4 * tuning.min_sparsity);
-  const auto fitted = [&](bool sparse) -> std::optional<DirectLayout> {
-    const bool has_filters = sparse && may_filter;
-    const std::uint64_t slots = sparse ? n : bins;
-    const std::uint64_t stride = block + round_up(slots + 1, block) * slot_bytes;
-    const std::uint64_t claims = sparse ? n * (2 * job.result.type().size() + (has_filters ? 12 : 0)) : 0;
-    const std::uint64_t residues = (n + block) * term_bytes;
-    const std::uint64_t affordable = global_bins_budget(call, job, (claims + residues) / 8 * 9) / stride;
-    if (affordable == 0 || std::max(claims, residues) > call.facts().max_allocation) return std::nullopt;
-    // Only enough terms pay for more slots to clear and merge, and for a second launch.
-    const std::uint64_t paid = sparse ? 1 : n / std::max(bins, tuning.max_one_launch_terms / 2);
-    const std::uint64_t owners =
-        std::clamp<std::uint64_t>(paid, 1, std::min(affordable, group_limit(call, tuning.bincount)));
-    return DirectLayout{
-        sparse, has_filters, static_cast<std::uint32_t>(owners), static_cast<std::uint32_t>(slots), stride,
-        claims, residues};
-  };
-  // Slots that stay in the cache are quick to clear and finish.
-  const bool wants_claims =
-      is_sparse(job, tuning.min_sparsity * (bins <= 8 * tuning.max_one_launch_terms ? 3 : 1));
-  if (const auto dense = wants_claims ? std::nullopt : fitted(false)) return dense;
-  // An element of the result must be able to hold the number of a slot.
-  if (job.result.type().size() >= 4) return fitted(true);
-  return job.add && is_sparse(job, 16 * tuning.min_sparsity) ? std::nullopt : fitted(false);
+/// With as many of its work-items as the bound on scratch memory has room for.
+std::optional<DirectLayout> affordable(const Call& call, const ScatterAdd& job, DirectLayout layout) {
+  const std::uint64_t taken =
+      layout.residue_bytes + layout.table_bytes + layout.moved_bytes + layout.filter_bytes;
+  const std::uint64_t most = global_bins_budget(call, job, taken / 8 * 9) / layout.stride;
+  if (most == 0 || taken > call.facts().max_allocation) return std::nullopt;
+  layout.owners = static_cast<std::uint32_t>(std::min<std::uint64_t>(layout.owners, most));
+  return layout;
+}
+
+std::optional<DirectLayout> layout_for(const Call& call, const ScatterAdd& job, const Needs& needs) {
+  const BinsTuning& tuning = call.tuning().bins;
+  if (call.path() != Path::cpu || job.index->size > INT32_MAX || job.range.count > INT32_MAX)
+    return std::nullopt;
+  const bool wants_buckets = job.range.count * needs.total > tuning.max_slot_bytes ||
+                             (job.add && is_sparse(job, 4 * tuning.min_sparsity));
+  const auto in_buckets =
+      wants_buckets ? affordable(call, job, layout_in_buckets(call, job, needs)) : std::nullopt;
+  return in_buckets ? in_buckets : affordable(call, job, whole_layout(call, job, needs));
 }
 
 /// `program` has its operands and its accumulator.
 void launch_directly(Call& call, const ScatterAdd& job, const DirectLayout& layout, Program& program,
                      const std::array<std::uint64_t, 4>& rule) {
-  const BinsTuning& tuning = call.tuning().bins;
-  const bool in_one_launch = layout.owners == 1 && layout.slots <= tuning.max_one_launch_terms;
-  program.define({{"SPARSE", layout.is_sparse},
-                  {"FILTERS", layout.has_filters},
-                  {"IN_ONE_LAUNCH", in_one_launch},
-                  {"HAS_RESIDUES", layout.residue_bytes != 0}});
-  program.file("bins/cpu/direct.cl");
-  const Buffer slots = call.scratch(layout.owners * layout.stride);
-  const Buffer claims = layout.claim_bytes != 0 ? call.scratch(layout.claim_bytes) : nullptr;
-  const Buffer residues = layout.residue_bytes != 0 ? call.scratch(layout.residue_bytes) : nullptr;
-  const Buffer overflow = job.overflow_record(call);
+  constexpr std::uint32_t first_stage = 1;
+  constexpr std::uint32_t second_stage = 2;
+  const auto scratch = [&](std::uint64_t bytes) { return bytes != 0 ? call.scratch(bytes) : nullptr; };
   const std::uint64_t n = job.index->size;
-  const auto launch = [&](const char* name, std::uint64_t groups, FaultKind kind) {
-    call.launch(program, name, groups, n, round_up(divide_up(n, layout.owners), block), job.range.count,
-                job.range.base, slots, layout.slots, layout.stride, claims, residues, layout.owners, rule,
-                job.add, overflow, job.given_sizes(), call.report(kind));
+  const Buffer slots = scratch(layout.owners * layout.stride);
+  const Buffer residues = scratch(layout.residue_bytes);
+  const Buffer overflow = job.overflow_record(call);
+  const std::uint64_t finishers =
+      std::max<std::uint64_t>(layout.owners, layout.buckets == 0 ? owners_for(call, job.range.count, 0) : 0);
+  const auto run = [&](const char* name, const auto&... extra) {
+    const auto launch = [&](std::uint64_t groups, std::uint32_t stages, FaultKind kind) {
+      call.launch(program, name, groups, stages, n, job.range.count, job.range.base, slots, layout.room,
+                  layout.stride, layout.owners, residues, rule, job.add, overflow, job.given_sizes(),
+                  call.report(kind), extra...);
+    };
+    if (finishers > 1) launch(layout.owners, first_stage, FaultKind::none);
+    launch(finishers, finishers > 1 ? second_stage : first_stage | second_stage, job.fault_kind());
   };
-  launch("add_directly", layout.owners, in_one_launch ? job.fault_kind() : FaultKind::none);
-  if (!in_one_launch) launch("finish_directly", group_limit(call, tuning.bincount), job.fault_kind());
+
+  program.define("HAS_RESIDUES", layout.residue_bytes != 0);
+  if (layout.buckets == 0) {
+    program.file("bins/cpu/direct.cl");
+    return run("add_directly", round_up(divide_up(n, layout.owners), block));
+  }
+  program.define("FILTERS", layout.filter_bytes != 0).file("bins/cpu/buckets.cl");
+  run("add_in_buckets", layout.buckets, layout.tile, scratch(layout.table_bytes), scratch(layout.moved_bytes),
+      scratch(layout.filter_bytes));
 }
 
 }  // namespace
@@ -76,21 +120,24 @@ void launch_directly(Call& call, const ScatterAdd& job, const DirectLayout& layo
 std::optional<DirectLayout> direct_sum_layout(const Call& call, const ScatterAdd& job) {
   if (job.index->size / call.tuning().bins.min_density >= job.range.count) return std::nullopt;
   const bool is_wide = job.terms && job.terms->type.size() == 8;
-  if (!job.result.type().is_float()) return layout_for(call, job, is_wide ? 16 : 8, 0);
-  // See cpu/double_sums.cl.
-  return adds_in_doubles(call, job) ? layout_for(call, job, job.mean ? 28 : 20, residue_bytes) : std::nullopt;
+  const std::uint64_t total = is_wide ? 16 : 8;
+  if (!job.result.type().is_float()) return layout_for(call, job, {total});
+  if (!adds_in_doubles(call, job)) return std::nullopt;
+  return layout_for(call, job, {.total = total + (job.mean ? 8 : 0), .rest = 24 - total});
 }
 
 std::optional<DirectLayout> direct_extreme_layout(const Call& call, const ScatterAdd& job,
                                                   const Extremes& sought) {
-  const Type type = job.terms->type;
-  const std::uint64_t rank_bytes = type.size() == 8 ? 8 : 4;
-  return layout_for(call, job, sought.needs_positions(type) ? 2 * rank_bytes : rank_bytes, 0);
+  const bool has_positions = sought.needs_positions(job.terms->type);
+  const std::uint64_t rank_bytes = job.terms->type.size() == 8 ? 8 : 4;
+  return layout_for(call, job,
+                    {.total = rank_bytes * (has_positions ? 2 : 1), .has_positions = has_positions});
 }
 
 void add_directly(Call& call, const ScatterAdd& job, const DirectLayout& layout) {
   Program program = index_program(job, {});
   add_sum_operands(program, job);
+  program.define("HAS_POSITIONS", false);
   program.file(job.result.type().is_float() ? "bins/cpu/double_sums.cl" : "bins/rows/integer_sums.cl");
   launch_directly(call, job, layout, program, {});
 }
@@ -98,7 +145,7 @@ void add_directly(Call& call, const ScatterAdd& job, const DirectLayout& layout)
 void find_extremes_directly(Call& call, const ScatterAdd& job, const DirectLayout& layout,
                             const Extremes& sought) {
   Program program = index_program(job, {});
-  add_extreme_operands(program, job, sought);
+  program.define("HAS_POSITIONS", add_extreme_operands(program, job, sought) != 0);
   program.file("bins/rows/extremes.cl", "term");
   launch_directly(call, job, layout, program, sought.rule(job.given.spread));
 }

@@ -1,5 +1,6 @@
 // A CPU's strategy for extremes, and for sums whose bins have few terms each. Each term goes straight into a
-// small total, as in a loop written by hand. See cpu/direct.cl. Every job here has one column.
+// small total, as in a loop written by hand. See cpu/direct.cl and cpu/buckets.cl. Every job here has one
+// column.
 #pragma once
 
 #include "ops/bins/extremes.hpp"
@@ -7,17 +8,18 @@
 namespace cltally::detail {
 
 struct DirectLayout {
-  /// Whether only the bins that have terms get slots.
-  bool is_sparse;
-  /// See cpu/lone_terms.cl.
-  bool has_filters;
-  /// The work-items, each of which has `slots` slots in `stride` bytes.
+  /// The work-items, each of which has `room` slots in `stride` bytes.
   std::uint32_t owners;
-  std::uint32_t slots;
+  std::uint32_t room;
   std::uint64_t stride;
-  /// Of the claims and residues.
-  std::uint64_t claim_bytes;
   std::uint64_t residue_bytes;
+  /// 0 if there is a slot for every bin. Otherwise see cpu/buckets.cl.
+  std::uint32_t buckets = 0;
+  std::uint64_t tile = 0;
+  std::uint64_t table_bytes = 0;
+  std::uint64_t moved_bytes = 0;
+  /// See cpu/lone_terms.cl.
+  std::uint64_t filter_bytes = 0;
 };
 
 /// Nothing if the job does not suit this strategy.

@@ -1,7 +1,7 @@
 #pragma once
 // Global bins in doubles (see pairs.cl), which are far smaller than limbs. An atomic addition tells what the
 // bin held, and so what was rounded away. The three arrays are known as limbs 0 to 2. The last has each bin's
-// link, and the top word of its largest residue. A program that has such bins starts with pairs.cl.
+// list of residues. A program that has such bins starts with pairs.cl.
 #define LOW_LIMB 1
 #define REST_LIMB 2
 
@@ -23,7 +23,7 @@ INLINE void add_global_double(GlobalBins* sums, Bin bin, double x) {
   include_limb(&sums->touched, REST_LIMB);
   global uint* rest = (global uint*)(sums->words + REST_LIMB * sums->stride + bin);
   const uint number = atomic_inc(sums->next_residue);
-  atomic_max(rest + 1, (uint)(as_ulong(fabs(x)) >> 32));
+  atomic_max(rest + 1, size_of_residue(x));
   sums->residues[number] = residue_of(x, atomic_xchg(rest, number + 1));
 }
 

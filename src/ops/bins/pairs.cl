@@ -3,7 +3,8 @@
 // the *residues* that the low one rounds away. Ordinary floats need only the first, and doubles the first two.
 #include "bins/bin_value.cl"
 #define REAL_SIZE 8
-#include "platform/intervals.cl"
+#define UNROUNDED 0
+#include "accumulators/narrowing.cl"
 
 // A link is 0, or one more than the number of a residue.
 typedef struct {
@@ -15,26 +16,18 @@ INLINE Residue residue_of(double value, uint link) {
   return (Residue){{as_ulong(value), as_ulong(value) >> 32}, link};
 }
 
+// A list has its link in the lower word, and in the upper the size of its largest residue.
+INLINE uint size_of_residue(double value) { return as_ulong(fabs(value)) >> 32; }
+
+// A list is slow to follow, and seldom matters. It has fewer than 2^31 residues.
+INLINE double bound_of_residues(ulong list) { return list != 0 ? as_double(list | UINT_MAX) * 0x1p31 : 0; }
+
 // A larger term might make a sum overflow, so it is all residue.
 #define LARGEST_ADDEND 0x1p990
 
 INLINE bool has_headroom(double value) { return fabs(value) < 0x1p1022; }
 
-INLINE result_t rounded_double(double value) {
-#if RESULT_SIZE == 2
-  const ulong bits = as_ulong(value);
-  const int exponent = (int)(bits >> 52 & 0x7ff) - 1023;
-  return value == 0 ? 0 : result_round(value < 0, bits << 11 | 1ul << 63, exponent + UNIT_PLACE);
-#elif RESULT_SIZE == 4
-  return as_uint((float)value);
-#else
-  return as_ulong(value);
-#endif
-}
-
-INLINE result_t rounded_pair(double high, double low) {
-  return rounded_double(RESULT_SIZE == 8 ? high + low : sum_to_odd(high, low));
-}
+INLINE result_t rounded_pair(double high, double low) { return narrowed(last_sum(high, low)); }
 
 // For a pair that has headroom, and a bound that is 0 or a normal number. False if the result is in doubt.
 INLINE bool round_pair(double high, double low, double bound, uint count, result_t existing, result_t* result) {
@@ -97,7 +90,7 @@ INLINE void gather_part(Gathered* sum, double part) {
   if (sum->limbs == 0) {
     sum->bound += fabs(add_double(&sum->low, add_double(&sum->high, part)));
   } else if (!isfinite(part)) {
-    sum->nonfinite |= (part < 0 ? 0 : PLUS_INFINITY) | (part > 0 ? 0 : MINUS_INFINITY);
+    sum->nonfinite |= nonfinite_of(part);
   } else {
     const Digits cut = digits_of_double(part);
     UNROLLED for (uint d = 0; d < 3; ++d) sum->limbs[cut.limb + d] += cut.digits[d];

@@ -7,6 +7,7 @@
 #include "ops/bins/direct.hpp"
 #include "ops/bins/grouping.hpp"
 #include "ops/bins/operands.hpp"
+#include "ops/bins/short_runs.hpp"
 
 namespace cltally::detail {
 
@@ -20,12 +21,14 @@ void scatter_add(Call& call, const ScatterAdd& job) {
     add_grouped(call, job, group_by_bin(call, job, row_split(call, job)));
     return;
   }
-  const ScatterAdd flat = flattened(job);
+  ScatterAdd flat = flattened(job);
   if (const auto direct = direct_sum_layout(call, flat)) {
     add_directly(call, flat, *direct);
   } else if (const auto cached = cached_layout(call, flat)) {
+    flat.is_done = try_short_runs(call, flat);
     add_cached(call, flat, *cached);
   } else if (const auto layout = bucket_layout(call, flat)) {
+    flat.is_done = try_short_runs(call, flat);
     add_in_buckets(call, flat, *layout);
   } else {
     add_privatized(call, flat);

@@ -3,6 +3,7 @@
 //   direct.hpp       on a CPU, for bins that have few terms each
 //   cached.hpp       elsewhere, for such bins
 //   buckets.hpp      for more bins than a GPU's local memory holds
+//   short_runs.hpp   tried before either of those, in case the index is sorted
 //   grouping.hpp     for wide rows, and plans
 #pragma once
 
@@ -52,6 +53,8 @@ struct ScatterAdd {
   std::optional<Mean> mean{};
   /// For add_privatized: exact totals are added here, unrounded, and not written to `result`.
   std::optional<KeptBins> kept{};
+  /// For add_cached and add_in_buckets: null, or a word that is not 0 if the device has already done the job.
+  Buffer is_done{};
   GivenIndex given = {index, range};
   /// Of the index and terms as the user gave them.
   std::uint64_t input_bytes =

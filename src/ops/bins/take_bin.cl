@@ -53,7 +53,7 @@ INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t 
   total = add_totals(total, INTEGER_TOTAL(sums->words[bin]));
   sums->words[bin] = 0;
 #endif
-  return narrowed(total, output.overflow);
+  return integer_result(total, output.overflow);
 }
 #endif
 

@@ -11,9 +11,8 @@ INLINE result_t take_bin(const GlobalBins* sums, Bin bin, Status status, term_t 
     if (words[limb] != 0) sums->words[limb * sums->stride + bin] = 0;
   }
   const double high = as_double(words[0]), low = as_double(words[LOW_LIMB]);
-  // A list is slow to follow, and seldom matters. It has fewer than 2^30 residues.
   const long rest = words[REST_LIMB];
-  Gathered pair = {high, low, rest != 0 ? as_double(rest | UINT_MAX) * 0x1p30 : 0};
+  Gathered pair = {high, low, bound_of_residues(rest)};
   if (extra != 0) gather_part(&pair, term_decode(extra));
   result_t total;
   if (round_gathered(&pair, count, existing, &total)) return total;

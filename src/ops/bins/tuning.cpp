@@ -55,6 +55,7 @@ void shrink_bins(BinsTuning& tuning) {
   tuning.max_cached_terms = 1U << 9U;
   tuning.max_double_terms = 1U << 11U;
   tuning.min_density = 8;
+  tuning.max_slot_bytes = 16U << 10U;
   tuning.max_slices = 2;
   tuning.max_bands = 2;
   tuning.band_bytes = 256;
@@ -91,6 +92,7 @@ const std::map<std::string_view, std::uint64_t BinsTuning::*>& bins_numbers() {
       {"min_bands", &BinsTuning::min_bands},
       {"min_sparsity", &BinsTuning::min_sparsity},
       {"min_density", &BinsTuning::min_density},
+      {"max_slot_bytes", &BinsTuning::max_slot_bytes},
       {"max_slices", &BinsTuning::max_slices},
       {"max_bands", &BinsTuning::max_bands},
       {"band_bytes", &BinsTuning::band_bytes},

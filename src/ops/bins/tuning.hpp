@@ -33,6 +33,8 @@ struct BinsTuning {
   std::uint64_t min_sparsity = 4;
   /// With this many terms for each bin, a CPU's sums repay bins in fixed point.
   std::uint64_t min_density = 64;
+  /// With fewer, a CPU's slots for all the bins may take this much before the input is partitioned.
+  std::uint64_t max_slot_bytes = 8U << 20U;
   /// Beyond this many slices of the bins, the input is partitioned or local bins become a cache.
   std::uint64_t max_slices = 3;
   /// For fewer bands than this, a long input gets larger local bins where the device has them.

@@ -1,6 +1,6 @@
-// Exact sums for direct.cl, as pairs.cl describes. What ordinary terms do not need is the slot's *rest*, and is
-// not touched until some slot needs it. A term leaves at most one residue, so a work-item's are numbered from its
-// first position.
+// Exact sums for blocks.cl, as pairs.cl describes. What ordinary terms do not need is the slot's *rest*, and is
+// not touched until some slot needs it. A term leaves at most one residue, so the residues of a chunk or a bucket
+// are numbered from its first term's number.
 #include "bins/pairs.cl"
 
 #define PAIRS (TERM_SIZE == 8)
@@ -17,100 +17,82 @@ typedef struct {
 
 #include "bins/cpu/slots.cl"
 
-typedef struct __attribute__((packed)) {
-#if !PAIRS
-  double low;
-#endif
-  uint link;
-} Rest;
+// The rests are two arrays: of the lists of residues, and of the low doubles if those are not in the totals.
+INLINE global ulong* lists_in(Slots slots) { return (global ulong*)(totals_in(slots) + slots.room); }
+INLINE global double* lows_in(Slots slots) { return (global double*)(lists_in(slots) + slots.room); }
 
-INLINE global Rest* rests_in(Slots slots) { return (global Rest*)(totals_in(slots) + slots.room); }
-
-INLINE global Rest* open_rest(Slots slots, uint slot) {
-  if (UNLIKELY(!slots.head->has_rests)) {
-    global uint* words = (global uint*)rests_in(slots);
-    for (ulong k = 0; k < slots.room * (sizeof(Rest) / 4); ++k) words[k] = 0;
-    slots.head->has_rests = true;
+INLINE void clear_rests(Slots slots, Picked picked) {
+  for (ulong k = 0; k < (slots.head->has_rests ? picked.count : 0); ++k) {
+    lists_in(slots)[picked_slot(picked, k)] = 0;
+    if (!PAIRS) lows_in(slots)[picked_slot(picked, k)] = 0;
   }
-  return rests_in(slots) + slot;
 }
 
-typedef double Addend;
-INLINE Addend addend_of(term_t x, uint position) { return term_decode(x); }
-
-// Adds a block to the high or the low doubles, and leaves in `x` what they round away. Only the additions
-// themselves have to take turns.
-INLINE void add_doubles(global double* sums, const uint* numbers, double* x) {
+// Adds a block to the high or the low doubles, which lie `stride` apart, and leaves in `x` what they round away. Only
+// the additions themselves have to take turns. Returns whether anything is left.
+INLINE bool add_doubles(global double* sums, uint stride, const uint* numbers, double* x, ulong count) {
   double before[BLOCK];
 #pragma unroll 4
-  for (ulong k = 0; k < BLOCK; ++k) {
-    global double* sum = sums + (ulong)numbers[k] * (sizeof(Total) / sizeof(double));
+  for (ulong k = 0; k < count; ++k) {
+    global double* sum = sums + (ulong)numbers[k] * stride;
     *sum = (before[k] = *sum) + x[k];
   }
-  VECTORISED for (ulong k = 0; k < BLOCK; ++k) x[k] = error_of(before[k], x[k], before[k] + x[k]);
+  ulong bits = 0;
+  OVER_BLOCK for (ulong k = 0; k < count; ++k) {
+    const double error = error_of(before[k], x[k], before[k] + x[k]);
+    // Floats cannot overflow a double, so their high one keeps track of infinities and NaN.
+    x[k] = PAIRS || fabs(error) > 0 ? error : 0;
+    bits |= as_ulong(x[k]);
+  }
+  return bits << 1 != 0;
 }
 
-INLINE void add_block(Slots slots, const uint* numbers, double* x) {
+INLINE void add_block(Slots slots, const Block* block, ulong count) {
   global Total* totals = totals_in(slots);
-#if PAIRS
-  double huge[BLOCK];
-  VECTORISED for (ulong k = 0; k < BLOCK; ++k) {
-    huge[k] = fabs(x[k]) < LARGEST_ADDEND ? 0 : x[k];
-    x[k] = fabs(x[k]) < LARGEST_ADDEND ? x[k] : 0;
-  }
-  add_doubles(&totals->high, numbers, x);
-  add_doubles(&totals->low, numbers, x);
-  VECTORISED for (ulong k = 0; k < BLOCK; ++k) x[k] += huge[k];
-#else
-  add_doubles(&totals->high, numbers, x);
-#endif
 #if MEAN
-  for (ulong k = 0; k < BLOCK; ++k) ++totals[numbers[k]].count;
+  for (ulong k = 0; k < count; ++k) ++totals[block->bins[k]].count;
 #endif
-  // Floats cannot overflow a double, so their high one keeps track of infinities and NaN.
-  ulong left = 0;
-  VECTORISED for (ulong k = 0; k < BLOCK; ++k) left |= (ulong)(PAIRS ? x[k] != 0 : fabs(x[k]) > 0) << k;
-  for (ulong each = left; UNLIKELY(each != 0); each &= each - 1)
-    prefetch_line(rests_in(slots) + numbers[first_of(each)]);
-  for (; UNLIKELY(left != 0); left &= left - 1) {
-    global Rest* rest = open_rest(slots, numbers[first_of(left)]);
-    double lost = x[first_of(left)];
+  double x[BLOCK];
+  ulong has_huge = 0;
+  OVER_BLOCK for (ulong k = 0; k < count; ++k) {
+    const bool fits = !PAIRS || fabs((double)term_decode(block->x[k])) < LARGEST_ADDEND;
+    x[k] = fits ? term_decode(block->x[k]) : 0;
+    has_huge |= !fits;
+  }
+  const uint stride = sizeof(Total) / sizeof(double);
+  bool loses = add_doubles(&totals->high, stride, block->bins, x, count);
+#if PAIRS
+  loses = loses && add_doubles(&totals->low, stride, block->bins, x, count);
+#endif
+  if (!UNLIKELY(loses || has_huge)) return;
+
+  slots.head->has_rests = true;
+  if (!slots.head->has_cleared_rests) clear_rests(slots, (Picked){.count = slots.room});
+  slots.head->has_cleared_rests = true;
 #if !PAIRS
-    double low = rest->low;
-    lost = add_double(&low, lost);
-    rest->low = low;
-    if (lost == 0) continue;
+  // A zero may go to any slot, and the first ones stay in the cache.
+  uint numbers[BLOCK];
+  OVER_BLOCK for (ulong k = 0; k < count; ++k) numbers[k] = x[k] != 0 ? block->bins[k] : k;
+  prefetch_slots(slots, lows_in(slots), sizeof(double), numbers, count);
+  if (!add_doubles(lows_in(slots), 1, numbers, x, count)) return;
 #endif
-    ((global Residue*)slots.residues)[slots.head->residue_end] = residue_of(lost, rest->link);
-    rest->link = ++slots.head->residue_end;
+  ulong left = 0;
+  OVER_BLOCK for (ulong k = 0; k < count; ++k) {
+    if (PAIRS) x[k] = fabs((double)term_decode(block->x[k])) < LARGEST_ADDEND ? x[k] : term_decode(block->x[k]);
+    left |= (ulong)(x[k] != 0) << k;
   }
-}
-
-INLINE bool has_rest(Slots slots, ulong slot) {
-  const global Rest* rest = rests_in(slots) + slot;
-#if PAIRS
-  return rest->link != 0;
-#else
-  return (rest->link != 0) | (rest->low != 0);
-#endif
-}
-
-// The high double is NaN if anything is lost.
-INLINE Total merged(Total a, Total b) {
-  double lost = add_double(&a.high, b.high);
-#if PAIRS
-  lost = fabs(add_double(&a.low, lost));
-  lost += fabs(add_double(&a.low, b.low));
-#endif
-#if MEAN
-  a.count += b.count;
-#endif
-  a.high = lost == 0 ? a.high : NAN;
-  return a;
+  uint end = slots.head->residue_end;
+  for (; left != 0; left &= left - 1) {
+    global ulong* list = lists_in(slots) + block->bins[first_of(left)];
+    const ulong before = *list;
+    ((global Residue*)slots.residues)[end] = residue_of(x[first_of(left)], before);
+    *list = upsample(max((uint)(before >> 32), size_of_residue(x[first_of(left)])), ++end);
+  }
+  slots.head->residue_end = end;
 }
 
 // For a slot without a rest. It has no branches, and is false if it cannot tell.
-INLINE bool finish_total(Total total, uint unused, result_t existing, Output output, ulong4 rule, result_t* result) {
+INLINE bool finish_total(Total total, result_t existing, result_t* result) {
 #if PAIRS
   double low = total.low;
 #else
@@ -132,35 +114,81 @@ INLINE bool finish_total(Total total, uint unused, result_t existing, Output out
 #endif
 }
 
-// Returns the number of terms, for a mean.
-INLINE uint gather_slot(Owners owners, uint slot, Gathered* sum) {
+// All but the residues. Returns their list, and adds to the `count` of a mean.
+INLINE ulong gather_slot(Slots slots, bool has_rests, ulong slot, Gathered* sum, uint* count) {
+  const Total total = totals_in(slots)[slot];
+  gather_part(sum, total.high);
+#if PAIRS
+  gather_part(sum, total.low);
+#else
+  if (has_rests) gather_part(sum, lows_in(slots)[slot]);
+#endif
+#if MEAN
+  *count += total.count;
+#endif
+  return has_rests ? lists_in(slots)[slot] : 0;
+}
+
+typedef struct __attribute__((aligned(64))) {
+  double high[BLOCK];
+  double low[BLOCK];
+  double bound[BLOCK];
+  uint counts[BLOCK];
+} Pairs;
+
+// With a bound in place of the residues.
+INLINE void gather_pairs(Slots slots, bool has_rests, Picked picked, Pairs* pairs) {
+  OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {
+    Gathered sum = {pairs->high[k], pairs->low[k], pairs->bound[k]};
+    const ulong list = gather_slot(slots, has_rests, picked_slot(picked, k), &sum, pairs->counts + k);
+    pairs->high[k] = sum.high;
+    pairs->low[k] = sum.low;
+    pairs->bound[k] = sum.bound + bound_of_residues(list);
+  }
+}
+
+// Returns a bit for each result that is in doubt.
+INLINE ulong finish_pairs(Owners owners, Picked picked, const result_t* existing, result_t* results) {
+  Pairs pairs = {0};
+  ROLLED for (uint owner = 0; owner < owners.count; ++owner) {
+    const Slots slots = slots_of(owners, owner);
+    // A masked load is very slow in a page that has never been touched.
+    slots.head->has_rests ? gather_pairs(slots, true, picked, &pairs) : gather_pairs(slots, false, picked, &pairs);
+  }
+  ulong left = 0;
+  OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {
+    const Gathered sum = {pairs.high[k], pairs.low[k], pairs.bound[k]};
+    result_t result = 0;
+    left |= (ulong)!round_gathered(&sum, pairs.counts[k], existing[k], &result) << k;
+    results[k] = result;
+  }
+  return left;
+}
+
+INLINE result_t finish_in_limbs(Owners owners, ulong slot, result_t existing) {
+  long limbs[DOUBLE_LIMBS] = {0};
+  Gathered exact = {.limbs = limbs, .used = no_limbs()};
   uint count = 0;
   ROLLED for (uint owner = 0; owner < owners.count; ++owner) {
     const Slots slots = slots_of(owners, owner);
-    const Total total = totals_in(slots)[slot];
-    const Rest rest = slots.head->has_rests ? rests_in(slots)[slot] : (Rest){0};
-    gather_part(sum, total.high);
-#if PAIRS
-    gather_part(sum, total.low);
-#else
-    gather_part(sum, rest.low);
-#endif
-#if MEAN
-    count += total.count;
-#endif
-    gather_residues(sum, slots.residues, rest.link);
+    const ulong list = gather_slot(slots, slots.head->has_rests, slot, &exact, &count);
+    gather_residues(&exact, slots.residues, list);
   }
-  return count;
+  return round_gathered_limbs(&exact, count, existing);
 }
 
-INLINE result_t finish_slot(Owners owners, uint slot, result_t existing) {
-  Gathered pair = {0};
-  const uint count = gather_slot(owners, slot, &pair);
-  result_t result;
-  if (round_gathered(&pair, count, existing, &result)) return result;
-
-  long limbs[DOUBLE_LIMBS] = {0};
-  Gathered exact = {.limbs = limbs, .used = no_limbs()};
-  gather_slot(owners, slot, &exact);
-  return round_gathered_limbs(&exact, count, existing);
+INLINE void finish_totals(Owners owners, Picked picked, const result_t* existing, Output output, ulong4 rule,
+                          result_t* results) {
+  ulong left = 0;
+  if (owners.count == 1 && !owners.slots.head->has_rests) {
+    OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {
+      left |= (ulong)!finish_total(totals_in(owners.slots)[picked_slot(picked, k)], existing[k], results + k) << k;
+    }
+  } else {
+    left = finish_pairs(owners, picked, existing, results);
+  }
+  for (; UNLIKELY(left != 0); left &= left - 1) {
+    const uint k = first_of(left);
+    results[k] = finish_in_limbs(owners, picked_slot(picked, k), existing[k]);
+  }
 }

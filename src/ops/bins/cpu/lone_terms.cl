@@ -1,49 +1,92 @@
 #pragma once
 // Most floats that are added to a large table are alone in their bins, and one addition rounds those correctly.
-// Two Bloom filters find them, which spares a second visit to the table: one of the bins that have been seen, and
-// a small one of those that may have been seen twice.
-#include "bins/bin.cl"
+// A Bloom filter finds them. A bin has two bits in the lower half of a word, and the upper half repeats the bits
+// that were met again.
+#include "bins/cpu/blocks.cl"
 
-#define LONE_AHEAD 32
+typedef struct __attribute__((aligned(64))) {
+  uint words[BLOCK];
+  uint bits[BLOCK];
+} Hashes;
 
-INLINE ulong hash_of(Bin bin) { return bin * 0x9e3779b97f4a7c15ul; }
-INLINE uint first_bit(ulong hash) { return 1u << (hash >> 27) % 32; }
-
-// Adds the lone terms unless an index is bad. It leaves the positions of the others in `others`, after which it
-// needs room for two words for each term, and returns their number.
-INLINE uint add_lone_terms(const Operands* op, ulong n, Bin all_bins, uint base, bool may_write, global uint* others) {
-  // There are at least 16 terms.
-  const uint shift = clz(n) + 1;
-  global uint* seen = others + n;
-  global uint* twice = seen + n;
-  for (ulong k = 0; k < n; ++k) seen[k] = 0;
-  for (ulong k = 0; k < n / 8; ++k) twice[k] = 0;
-  for (ulong i = 0; i < n; ++i) {
-    index_t index;
-    may_write &= index_load(op, i, &index) & ((Bin)index - base < all_bins);
-    const ulong hash = hash_of((Bin)index - base);
-    const uint bits = first_bit(hash) | 1u << (hash >> 32) % 32;
-    if (UNLIKELY((~seen[hash >> shift] & bits) == 0)) twice[hash >> shift >> 3] |= first_bit(hash);
-    seen[hash >> shift] |= bits;
+// The filter has 2^(32 - shift) words.
+INLINE void hash_block(const Block* block, ulong count, uint shift, Hashes* hashes) {
+  OVER_BLOCK for (ulong k = 0; k < count; ++k) {
+    const uint hash = block->bins[k] * 0x9e3779b1u;
+    hashes->words[k] = hash >> shift;
+    hashes->bits[k] = 1u << (hash >> (shift - 4)) % 16 | 1u << (hash >> (shift - 8)) % 16;
   }
-  uint count = 0;
-  for (; !may_write && count < n; ++count) others[count] = count;
-  for (ulong i = 0; may_write && i < n; ++i) {
-    index_t index;
-    index_load(op, min(i + LONE_AHEAD, n - 1), &index);
-    prefetch_line(result_at(op, (Bin)index - base));
-    index_load(op, i, &index);
-    term_t x;
-    term_load(op, i, &x);
-    const Bin bin = (Bin)index - base;
-    const ulong hash = hash_of(bin);
-    const result_t total = result_encode(term_decode(x) + result_decode(*result_at(op, bin)));
-    const bool is_ordinary = result_unsigned(total) - 1 < RESULT_INFINITY - 1;
-    if (UNLIKELY(!is_ordinary || (twice[hash >> shift >> 3] & first_bit(hash)) != 0)) {
-      others[count++] = i;
-    } else {
-      *result_at(op, bin) = total;
+}
+
+// False if a term has no bin.
+INLINE bool fill_filter(const Operands* op, Terms terms, uint shift, global uint* filter) {
+  for (ulong k = 0; k <= UINT_MAX >> shift; ++k) filter[k] = 0;
+  uint highest = 0;
+  for (ulong start = 0; start < terms.n; start += BLOCK) {
+    const ulong count = min(terms.n - start, (ulong)BLOCK);
+    prefetch_block(op, terms, start);
+    Block block;
+    load_block(op, terms, start, count, &block);
+    OVER_BLOCK for (ulong k = 0; k < count; ++k) highest = max(highest, block.bins[k]);
+    Hashes hashes;
+    hash_block(&block, count, shift, &hashes);
+#pragma unroll 4
+    for (ulong k = 0; k < count; ++k) {
+      const uint word = filter[hashes.words[k]], bits = hashes.bits[k];
+      filter[hashes.words[k]] = word | bits | (word & bits) << 16;
     }
   }
-  return count;
+  return highest != terms.no_bin;
+}
+
+// A bit for each term of a block that may share its bin.
+INLINE ulong find_others(const Operands* op, Terms terms, ulong start, uint shift, const global uint* filter) {
+  const ulong count = min(terms.n - start, (ulong)BLOCK);
+  Block block;
+  load_block(op, terms, start, count, &block);
+  Hashes hashes;
+  hash_block(&block, count, shift, &hashes);
+  for (ulong k = 0; k < count; ++k) hashes.words[k] = filter[hashes.words[k]];
+  ulong others = 0;
+  OVER_BLOCK for (ulong k = 0; k < count; ++k) others |= (ulong)((~hashes.words[k] >> 16 & hashes.bits[k]) == 0) << k;
+  return others;
+}
+
+// Adds the lone terms, of at most 2^24, and returns the others. `space` has 8 bytes for each block, and 12
+// for each term.
+INLINE Terms add_lone_terms(const Operands* op, Terms terms, bool may_write, global ulong* space) {
+  const uint shift = clz((uint)(terms.n - 1) | 1);
+  global uint* left = (global uint*)(space + (terms.n + BLOCK - 1) / BLOCK);
+  global uint* filter = left + terms.n;
+  may_write = may_write && fill_filter(op, terms, shift, filter);
+  uint listed = 0;
+  for (; !may_write && listed < terms.n; ++listed) left[listed] = listed;
+  // The table's lines will push the filter out of the cache.
+  for (ulong start = 0; may_write && start < terms.n; start += BLOCK) {
+    space[start / BLOCK] = find_others(op, terms, start, shift, filter);
+  }
+  for (ulong start = 0; may_write && start < terms.n; start += BLOCK) {
+    const ulong count = min(terms.n - start, (ulong)BLOCK);
+    const ulong ahead = min(start + BLOCK, terms.n - count);
+    const ulong others = space[start / BLOCK];
+#pragma unroll 4
+    for (ulong k = 0; k < count; ++k) {
+      index_t index;
+      term_t x;
+      index_load(op, ahead + k, &index);
+      prefetch_line(result_at(op, (Bin)index - terms.base));
+      index_load(op, start + k, &index);
+      term_load(op, start + k, &x);
+      global result_t* cell = result_at(op, (Bin)index - terms.base);
+      const result_t total = result_encode(term_decode(x) + result_decode(*cell));
+      if (UNLIKELY((others >> k & 1) != 0 || result_unsigned(total) - 1 >= RESULT_INFINITY - 1)) {
+        left[listed++] = start + k;
+      } else {
+        *cell = total;
+      }
+    }
+  }
+  terms.n = listed;
+  terms.left = left;
+  return terms;
 }

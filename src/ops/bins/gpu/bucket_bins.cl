@@ -48,13 +48,6 @@ INLINE result_t slot_value(const LocalBins* bins, uint slot, result_t existing, 
   const uint base = bins->bands.base;
   const ulong low = integer_in(bins->space, slot);
   const long high = WORDS == 3 ? word_of(bins->space, slot, WORDS - 1) : (long)low >> 63;
-#if ROUNDS_IN_DOUBLES && WORDS == 2 && !MEAN
-  // With few terms to a bin, rounding is most of the work. A double then holds their sum.
-  if (abs((long)low) >> 53 == 0) {
-    const double sum = (long)low * as_double((ulong)(base + 1023 - UNIT_PLACE) << 52);
-    return as_uint((float)sum_to_odd(sum, as_float(existing)));
-  }
-#endif
   result_t total;
   if (round_quickly((Fixed){low, high}, base, existing, &total)) return total;
   long digits[WORDS + 1];
@@ -73,7 +66,7 @@ INLINE result_t slot_value(const LocalBins* bins, uint slot, result_t existing, 
 #else
 INLINE result_t slot_value(const LocalBins* bins, uint slot, result_t existing, ulong count, Output output) {
   const long sum = integer_in(bins->space, slot);
-  return narrowed(add_totals(INTEGER_TOTAL(sum), INTEGER_TOTAL(existing)), output.overflow);
+  return integer_result(add_totals(INTEGER_TOTAL(sum), INTEGER_TOTAL(existing)), output.overflow);
 }
 #endif
 
@@ -93,28 +86,67 @@ INLINE uint first_global_bin(uint bucket, uint shared, uint groups) {
   return BUCKET * (!LOOPS ? bucket : (shared != 0 ? groups + shared - 1 : group_id()));
 }
 
+// A bit for each of a work-item's TURNS slots from `first` on that is a bin.
+INLINE uint turns_from(const LocalBins* bins, uint first) {
+  return UINT_MAX >> (TURNS - min((bins->count - first + GROUP - 1) / GROUP, (uint)TURNS));
+}
+
+#if ROUNDS_IN_DOUBLES && WORDS == 2 && !MEAN
+// With few terms to a bin, rounding is most of the work, and a double holds their sum.
+// Returns the turns that are left.
+INLINE uint write_small_sums(const Operands* op, const LocalBins* bins, uint first, uint first_cell, uint turns,
+                             Output output) {
+  const double unit = as_double((ulong)(bins->bands.base + 1023 - UNIT_PLACE) << 52);
+  uint left = 0;
+  ROLLED for (uint turn = 0; turn < TURNS && turns >> turn != 0; turn += 4) {
+    global result_t* cell = result_at(op, first_cell + first + turn * GROUP);
+    const uint wanted = turns >> turn;
+    result_t existing[4];
+    UNROLLED for (uint k = 0; k < 4; ++k) existing[k] = output.adds && has_bit(wanted, k) ? cell[k * GROUP] : 0;
+    UNROLLED for (uint k = 0; k < 4; ++k) {
+      const long sum = integer_in(bins->space, has_bit(wanted, k) ? first + (turn + k) * GROUP : 0);
+      const float total = sum_to_odd(sum * unit, as_float(existing[k]));
+      const bool is_ordinary = abs(sum) >> 53 == 0 && fabs(total) > 0;
+      const bool writes = has_bit(wanted, k) && (sum != 0 || !output.adds);
+      if (writes && (is_ordinary || sum == 0)) cell[k * GROUP] = as_uint(total);
+      left |= (uint)(writes && !is_ordinary && sum != 0) << (turn + k);
+    }
+  }
+  return left;
+}
+#endif
+
 INLINE void write_bucket(const Operands* op, const LocalBins* bins, uint first_cell, const GlobalBins* sums,
                          Output output) {
-  for (uint slot = local_id(); slot < bins->count; slot += GROUP) {
-    const uint cell = first_cell + slot;
-    if (UNLIKELY(may_have_spills(bins->space, slot))) {
-      finish_bin(op, sums, bins->first + slot, cell, bins->space->status, output);
-    } else if (!output.adds || (integer_in(bins->space, slot) | word_of(bins->space, slot, WORDS - 1)) != 0) {
-      const result_t existing = existing_at(op, output, cell);
-      write_total(op, output, cell, existing, slot_value(bins, slot, existing, count_at(op, cell), output));
+  for (uint first = local_id(); first < bins->count; first += TURNS * GROUP) {
+    const uint spills = *spills_of(bins->space, first);
+    uint left = turns_from(bins, first);
+#if ROUNDS_IN_DOUBLES && WORDS == 2 && !MEAN
+    if (!output.is_left_alone) {
+      left = (left & spills) | write_small_sums(op, bins, first, first_cell, left & ~spills, output);
+    }
+#endif
+    for (; left != 0; left &= left - 1) {
+      const uint slot = first + lowest_bit(left) * GROUP, cell = first_cell + slot;
+      if (UNLIKELY(has_bit(spills, lowest_bit(left)))) {
+        finish_bin(op, sums, bins->first + slot, cell, bins->space->status, output);
+      } else if (!output.adds || (integer_in(bins->space, slot) | word_of(bins->space, slot, WORDS - 1)) != 0) {
+        const result_t existing = existing_at(op, output, cell);
+        write_total(op, output, cell, existing, slot_value(bins, slot, existing, count_at(op, cell), output));
+      }
     }
   }
 }
 
 INLINE void run_task(const Operands* op, ulong n, uint base, Round part, uint number,
                      const global ushort* table, const global Tasks* tasks, GlobalBins sums,
-                     global SharedStatus* shared, Output output, local BinSpace* space,
+                     global SharedStatus* shared, Output output, bool is_idle, local BinSpace* space,
                      local RunSpace* runs) {
   const global Task* list = tasks->list;
   // The extra tasks are long, so they go first.
   const uint most_extra = part.task_count - part.buckets;
   const bool is_extra = number < most_extra;
-  const bool idle = is_extra && number >= tasks->extra_count;
+  const bool idle = is_idle || (is_extra && number >= tasks->extra_count);
   RETURN_IF_IDLE(idle);
   Task task = list[idle ? 0 : (is_extra ? part.buckets + number : number - most_extra)];
   if (idle) task.end_tile = 0;
@@ -139,8 +171,12 @@ INLINE void run_task(const Operands* op, ulong n, uint base, Round part, uint nu
     first_tile += GROUP;
   } while (first_tile < task.end_tile);
   local_barrier();
-  for (uint slot = local_id(); slot < bins.count; slot += GROUP) {
-    if (task.shared != 0 || may_have_spills(space, slot)) empty_slot(&bins, slot, &sums, bins.first + slot);
+  for (uint first = local_id(); first < bins.count; first += TURNS * GROUP) {
+    uint left = turns_from(&bins, first) & (task.shared != 0 ? UINT_MAX : *spills_of(space, first));
+    for (; left != 0; left &= left - 1) {
+      const uint slot = first + lowest_bit(left) * GROUP;
+      empty_slot(&bins, slot, &sums, bins.first + slot);
+    }
   }
   share_status(&sums, &space->status);
   barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
@@ -173,17 +209,20 @@ INLINE void finish_shared_buckets(const Operands* op, Round part, const global T
       ulong stride, global SharedStatus* shared, uint add, global Fault* overflow, const global Fault* fault
 #define ROUND {first_cell, cells, (cells + BUCKET - 1) / BUCKET, task_count, adders}
 
-KERNEL add_buckets(OPERAND_PARAMETERS, BUCKET_PARAMETERS, ulong n, uint base, const global ushort* table) {
+KERNEL add_buckets(OPERAND_PARAMETERS, BUCKET_PARAMETERS, ulong n, uint base, const global ushort* table,
+                   const global uint* is_done) {
   const Operands op = OPERANDS;
   local BinSpace space;
   local RunSpace runs;
+  const bool is_idle = has_been_done(is_done);
+  RETURN_IF_IDLE(is_idle);
   const Round part = ROUND;
   const Output output = checked_output(add, overflow, fault);
   uint number = group_id();
   if (!IN_ONE_LAUNCH || is_writer(adders)) {
     do {
       run_task(&op, n, base, part, number, table, tasks, open_global_bins(words, stride), shared, output,
-               &space, &runs);
+               is_idle, &space, &runs);
       if (LOOPS) barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
     } while (LOOPS && (number += adders) < task_count);
   }

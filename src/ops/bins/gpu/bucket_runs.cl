@@ -34,11 +34,14 @@ INLINE uint number_packets(ushort2 entries, local RunSpace* space) {
   const uint before = group_exclusive_scan(own, &all, &space->scan);
   space->entries[local_id()] = entries;
   space->packets_before[local_id()] = before;
-  const uint shift = signpost_shift(all);
-  const uint last = (1u << shift) - 1;
-  for (uint post = (before + last) >> shift; post << shift < before + own; ++post)
-    space->signposts[post] = local_id();
-  if (own != 0 && before + own == all) space->signposts[(all + last) >> shift] = local_id();
+  local_barrier();
+  const uint packet = min(local_id() << signpost_shift(all), all - 1);
+  uint run = 0;
+  UNROLLED for (uint step = GROUP / 2; step != 0; step /= 2) {
+    run += space->packets_before[run + step] <= packet ? step : 0;
+  }
+  space->signposts[local_id()] = run;
+  if (local_id() == 0) space->signposts[GROUP] = GROUP - 1;
   local_barrier();
   return all;
 }

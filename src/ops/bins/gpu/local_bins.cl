@@ -20,7 +20,9 @@
 // costs less than branching round them. One more block of slots gives each lane spare ones.
 #define SLOT_BLOCK 64
 #define ALL_SLOTS (SLOTS + SLOT_BLOCK)
-#define SPILL_WORDS (SLOTS / 1024 + 1)
+// A work-item takes every GROUP-th slot, and a word of the spills has a bit for so many of its turns.
+#define TURNS 32
+#define SPILL_WORDS 64
 #define HALVES (HALF_WORDS || HALF_TOPS)
 
 // No two lanes' spare slots share a bank, and neighbouring items get different ones, lest they be merged.
@@ -38,7 +40,7 @@ typedef struct {
   Status status;
   uint sampled_places;
   uint samples;
-  // A bit for each 32 bins, which is set if any of them has had something put in the global bins.
+  // Bins share bits, and one is set if any of its bins has had something put in the global bins.
   uint spills[SPILL_WORDS];
 } BinSpace;
 
@@ -82,12 +84,12 @@ INLINE void clear_slot(local BinSpace* space, uint slot) {
 #endif
 }
 
-INLINE void note_spill(local BinSpace* space, uint own) {
-  if (!CACHED) atomic_or(&space->spills[own / 1024], 1u << own / 32 % 32);
+INLINE local uint* spills_of(local BinSpace* space, uint own) {
+  return space->spills + (own / (TURNS * GROUP) * ((GROUP + 31) / 32) + own % GROUP / 32) % SPILL_WORDS;
 }
 
-INLINE bool may_have_spills(const local BinSpace* space, uint own) {
-  return has_bit(space->spills[own / 1024], own / 32 % 32);
+INLINE void note_spill(local BinSpace* space, uint own) {
+  if (!CACHED) atomic_or(spills_of(space, own), 1u << own / GROUP % TURNS);
 }
 
 // Clears `count` bins. `sample` is ITEMS of this work-item's terms. Ends with a barrier.

@@ -81,10 +81,11 @@ INLINE void plan_bucket(const Operands* op, Readers buckets, uint tiles, uint ta
 #if !IN_ONE_LAUNCH
 KERNEL plan_tasks(OPERAND_PARAMETERS, uint tiles, uint task_length, uint max_whole,
                   const global ushort* table, global Tasks* tasks, global SharedStatus* shared,
-                  REPORT_PARAMETERS) {
+                  const global uint* is_done, REPORT_PARAMETERS) {
   const Operands op = OPERANDS;
   local PlanSpace space;
-  plan_bucket(&op, all_groups(), tiles, task_length, max_whole, table, tasks, shared, &space,
-              REPORT_ARGUMENTS);
+  RETURN_IF_DONE(&op)
+  plan_bucket(&op, all_groups(), has_been_done(is_done) ? 0 : tiles, task_length, max_whole, table, tasks,
+              shared, &space, REPORT_ARGUMENTS);
 }
 #endif

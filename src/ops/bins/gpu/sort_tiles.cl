@@ -37,9 +37,10 @@ INLINE void turn_lengths_into_starts(local SortSpace* space, uint counters) {
 INLINE void sort_tile(const Operands* op, ulong n, ulong all_bins, uint base, uint first_bin, uint buckets,
                       uint tiles, global ushort* table, global BinPacket* moved_bins,
                       global TermPacket* moved_terms, global Tasks* tasks, global SharedStatus* shared,
-                      uint ahead, local SortSpace* space) {
+                      uint ahead, bool is_idle, local SortSpace* space) {
   const ulong start = (ulong)group_id() * TILE;
   if (get_global_id(0) == 0) tasks->extra_count = tasks->shared_count = 0;
+  RETURN_IF_IDLE(is_idle);
   const uint counters = (buckets + 1) * COPIES;
   for (uint k = local_id(); k < counters; k += GROUP) space->counters[k] = 0;
   if (local_id() == 0) space->is_mixed = false;
@@ -63,8 +64,8 @@ INLINE void sort_tile(const Operands* op, ulong n, ulong all_bins, uint base, ui
     if (MOVES_TERMS) term_prefetch_tile(op, start, n);
   }
   local_barrier();
-  const bool moves = space->is_mixed;
-  for (uint b = local_id(); b <= buckets && !moves; b += GROUP) {
+  const bool moves = space->is_mixed && !is_idle;
+  for (uint b = local_id(); b <= buckets && !moves && !is_idle; b += GROUP) {
     table[table_entry(b, group_id(), tiles)] = UNMOVED | (b > only ? TILE : 0);
   }
   RETURN_IF_IDLE(!moves);
@@ -108,12 +109,15 @@ INLINE void sort_tile(const Operands* op, ulong n, ulong all_bins, uint base, ui
 KERNEL sort_tiles(OPERAND_PARAMETERS, ulong n, ulong all_bins, uint base, uint first_bin, uint buckets,
                   uint tiles, global ushort* table, global BinPacket* moved_bins,
                   global TermPacket* moved_terms, global Tasks* tasks, global SharedStatus* shared,
-                  uint ahead PLANNING_PARAMETERS) {
+                  uint ahead, const global uint* is_done PLANNING_PARAMETERS) {
   const Operands op = OPERANDS;
   local SortSpace space;
+#if IN_ONE_LAUNCH
+  RETURN_IF_DONE(&op)
+#endif
   if (!IN_ONE_LAUNCH || is_writer(tiles)) {
     sort_tile(&op, n, all_bins, base, first_bin, buckets, tiles, table, moved_bins, moved_terms, tasks,
-              shared, ahead, &space);
+              shared, ahead, has_been_done(is_done), &space);
   }
 #if IN_ONE_LAUNCH
   local PlanSpace planning;

@@ -104,7 +104,7 @@ INLINE bool finish_total(Total total, uint count, result_t existing, Output outp
   }
   const double bound = error_bound(total, count);
   if (!MEAN && !PAIRS && bound == 0 && existing == 0) {
-    *result = rounded_double(total.high);
+    *result = narrowed(total.high);
     return true;
   }
   return round_pair(total.high, PAIRS ? total.low : 0, bound, count, existing, result);

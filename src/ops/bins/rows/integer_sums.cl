@@ -28,7 +28,7 @@ INLINE bool finish_total(Total total, uint count, result_t existing, Output outp
                          result_t* result) {
   const IntegerTotal sum =
       add_totals(INTEGER_TOTAL(total.lower), total_of_limb(UNIT_PLACE / 32 + 1, upper_in(total)));
-  *result = narrowed(add_totals(sum, INTEGER_TOTAL(existing)), output.overflow);
+  *result = integer_result(add_totals(sum, INTEGER_TOTAL(existing)), output.overflow);
   return true;
 }
 

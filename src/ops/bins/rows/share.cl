@@ -67,7 +67,12 @@ INLINE bool next_batch(const Operands* op, Share* share, uint step, Batch* batch
     // Neighbouring entries often share a cache line, so it is enough to ask for some.
     const ulong later = min(entry + 8 * ITEMS, share->end - ITEMS);
     UNROLLED for (uint k = 0; k < ITEMS; k += 3) term_prefetch(op, position_of(op, later + k));
-    UNROLLED for (uint k = 0; k < ITEMS; ++k) term_load(op, position_of(op, (ulong)entry + k), batch->x + k);
+    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+      term_load(op, position_of(op, (ulong)entry + k), batch->x + k);
+#if TERM_SIZE >= 4
+      KEEP_SCALAR(batch->x[k]);
+#endif
+    }
   } else {
     UNROLLED for (uint k = 0; k < ITEMS; ++k) {
       term_load(op, position_of(op, min(entry + k * stride, share->end - 1)), batch->x + k);
