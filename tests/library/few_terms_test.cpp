@@ -12,13 +12,12 @@ namespace {
 constexpr std::array bin_counts = {std::uint64_t{9001}, std::uint64_t{200'003}};
 
 void expect_exact_sums(const Queue& on, const HostArray& index, const HostArray& weights,
-                       const HostArray& table) {
+                       const HostArray& table, OutOfRange rule = OutOfRange::error) {
   const AnyArray ids = upload(index, on);
   const AnyArray terms = upload(weights, on);
   for (const bool add : {false, true}) {
-    EXPECT_TRUE(
-        same(bincount_into(on, ids, terms, upload(table, on), {.out_of_range = OutOfRange::drop, .add = add}),
-             exact_bincount(index, weights, add ? table : HostArray(table.type(), table.size()))));
+    EXPECT_TRUE(same(bincount_into(on, ids, terms, upload(table, on), {.out_of_range = rule, .add = add}),
+                     exact_bincount(index, weights, add ? table : HostArray(table.type(), table.size()))));
   }
 }
 
@@ -114,7 +113,7 @@ TEST(FewTerms, ASortedIndexMayHaveLongRunsOrAFlaw) {
     // The last index is in order, but beyond the bins.
     HostArray index = sorted_runs(size, 9);
     index.set_bits(size - 1, bins);
-    expect_exact_sums(on, index, weights, table);
+    expect_exact_sums(on, index, weights, table, OutOfRange::drop);
     const AnyArray out = upload(table, on);
     EXPECT_TRUE(reports_bad_index(index, size - 1, [&] {
       bincount_into(on, upload(index, on), upload(weights, on), out, {.add = true}).wait();
