@@ -125,6 +125,8 @@ unsigned rank_class(const std::vector<Axis>& axes) {
                    std::to_string(max_rank) + " are the most; make a contiguous copy");
 }
 
+unsigned shared_rank(const std::vector<Axis>& axes) { return std::max(rank_class(axes), 2U); }
+
 Node view_node(const Node& viewed, Layout layout) {
   const std::uint64_t size = element_count(layout.shape, "shape");
   if (is_dense(layout)) {
@@ -133,7 +135,7 @@ Node view_node(const Node& viewed, Layout layout) {
   }
   std::vector<Axis> axes = axes_of(layout);
   merge_axes(axes);
-  const unsigned rank = std::max(rank_class(axes), 2U);
+  const unsigned rank = shared_rank(axes);
   axes.resize(rank, {1, 0});
   std::array<std::int64_t, max_rank> lengths{};
   std::array<std::int64_t, max_rank> steps{};

@@ -44,6 +44,8 @@ bool is_dense(const Layout& layout);
 
 /// Kernels are compiled for a few numbers of axes. Throws UsageError for more than any takes.
 unsigned rank_class(const std::vector<Axis>& axes);
+/// Nearly every list has one or two axes, and with this rank those share a program.
+unsigned shared_rank(const std::vector<Axis>& axes);
 
 /// For a layout that has been checked.
 Node view_node(const Node& viewed, Layout layout);

@@ -120,7 +120,8 @@ class Array:
 
     def __getitem__(self, key: Any) -> Any:
         """One row, or consecutive rows, as an `Array`; any other integers and slices give a `View`."""
-        if key.step not in (None, 1) if type(key) is slice else not hasattr(key, "__index__"):
+        picks_rows = key.step in (None, 1) if type(key) is slice else hasattr(key, "__index__")
+        if not picks_rows:
             return self._strided()[key]
         row_size, every_row = math.prod(self.shape[1:]), range(len(self))
         try:

@@ -29,7 +29,7 @@ DirectLayout with_slots(const ScatterAdd& job, const Needs& needs, std::uint64_t
 /// Only enough work pays for another work-item, and for a second launch.
 std::uint64_t owners_for(const Call& call, std::uint64_t work, std::uint64_t least) {
   const BinsTuning& tuning = call.tuning().bins;
-  const std::uint64_t paid = work / std::max({least, tuning.max_one_launch_terms, std::uint64_t{1}});
+  const std::uint64_t paid = work / std::max(least, tuning.max_one_launch_terms);
   return std::clamp<std::uint64_t>(paid, 1, group_limit(call, tuning.bincount));
 }
 

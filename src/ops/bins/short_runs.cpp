@@ -1,7 +1,5 @@
 #include "ops/bins/short_runs.hpp"
 
-#include <algorithm>
-
 #include "ops/work.hpp"
 
 namespace cltally::detail {

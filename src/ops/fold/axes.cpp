@@ -4,12 +4,6 @@
 #include <cstdlib>
 
 namespace cltally::detail {
-namespace {
-
-/// Nearly every shape keeps one or two axes, and those share a program.
-unsigned kept_rank(const std::vector<Axis>& kept) { return std::max(rank_class(kept), 2U); }
-
-}  // namespace
 
 Axes::Axes(const Fold& fold) : terms(fold.terms) {
   const bool is_whole = fold.shape.empty();
@@ -55,14 +49,14 @@ bool Axes::is_across() const {
 }
 
 void Axes::define_ranks(Program& program) const {
-  program.define({{"KEPT_RANK", kept_rank(kept)}, {"FOLDED_RANK", rank_class(folded)}});
+  program.define({{"KEPT_RANK", shared_rank(kept)}, {"FOLDED_RANK", rank_class(folded)}});
 }
 
 std::vector<std::uint64_t> Axes::words() const {
   std::vector<std::uint64_t> words;
-  words.reserve(4 + 3 * (kept_rank(kept) + rank_class(folded)));
+  words.reserve(4 + 3 * (shared_rank(kept) + rank_class(folded)));
   words.assign({first, out_first, results, length});
-  append_axes(words, kept, kept_rank(kept));
+  append_axes(words, kept, shared_rank(kept));
   append_axes(words, folded, rank_class(folded));
   return words;
 }

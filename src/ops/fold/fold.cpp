@@ -22,8 +22,7 @@ Layout layout_of_results(const Fold& fold, const Layout& given, std::uint64_t si
   if (fold.cuts != Cuts::axes) throw UsageError("layout: only results along axes can have one");
   Layout layout = checked_layout(given, size, "layout");
   require_apart(layout, "layout");
-  std::vector<std::uint64_t> shape = fold.shape;
-  for (std::size_t d = 0; d < shape.size(); ++d) shape[d] = fold.is_scan || !fold.is_folded[d] ? shape[d] : 1;
+  const std::vector<std::uint64_t> shape = fold.result_shape();
   if (without_ones(layout.shape) != without_ones(shape))
     throw UsageError("layout: its shape is not the result's");
   std::vector<std::int64_t> strides;
@@ -99,6 +98,12 @@ Type Fold::settle_result(const std::optional<Type>& named) {
                      wanted->name());
   }
   return terms->type;
+}
+
+std::vector<std::uint64_t> Fold::result_shape() const {
+  std::vector<std::uint64_t> lengths = shape;
+  for (std::size_t d = 0; d < shape.size(); ++d) lengths[d] = is_scan || !is_folded[d] ? shape[d] : 1;
+  return lengths;
 }
 
 bool Fold::counts_terms() const {

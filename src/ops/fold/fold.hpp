@@ -65,6 +65,9 @@ struct Fold {
   /// Decides the result's type, and whether it must fit. Throws UsageError if it cannot have that type.
   Type settle_result(const std::optional<Type>& named);
 
+  /// Of the results along axes, with an axis for each of the input's.
+  [[nodiscard]] std::vector<std::uint64_t> result_shape() const;
+
   [[nodiscard]] bool is(Reduction reduction) const {
     const auto* own = std::get_if<Reduction>(&op);
     return own != nullptr && *own == reduction;

@@ -70,7 +70,7 @@ void transpose(Call& call, const Transposition& job, const AnyArray& from, const
   const std::uint64_t width = std::min(std::bit_ceil(job.columns), area / std::max(height, least_height));
   const std::uint64_t tiles_along = divide_up(job.along.length, height);
   const std::uint64_t tiles_across = divide_up(job.columns, width);
-  const unsigned rank = std::max(rank_class(job.others), 2U);
+  const unsigned rank = shared_rank(job.others);
 
   Program program({.group = static_cast<unsigned>(call.tuning().across.group)});
   program.input("term", node_of(from)).output("result", {to});
@@ -94,12 +94,11 @@ bool try_in_memory_order(Call& call, const Fold& fold, const FoldOutputs& output
     return false;
 
   const Layout layout = is_view ? *fold.terms->layout : Layout{fold.shape, dense_strides(fold.shape)};
-  std::vector<std::uint64_t> out_shape = fold.shape;
-  for (std::size_t d = 0; d < out_shape.size(); ++d) {
+  for (std::size_t d = 0; d < layout.shape.size(); ++d) {
     // A broadcast axis has no place in the order.
     if (layout.strides[d] == 0 && layout.shape[d] != 1) return false;
-    if (!fold.is_scan && fold.is_folded[d]) out_shape[d] = 1;
   }
+  const std::vector<std::uint64_t> out_shape = fold.result_shape();
   const Layout out = fold.out_layout.value_or(Layout{out_shape, dense_strides(out_shape)});
   const std::vector<std::size_t> order = order_in_memory(fold, layout);
   std::vector<Axis> written;
