@@ -302,6 +302,31 @@ ARITHMETIC = {
     ),
 }
 
+
+def on_garbage(body):
+    """`v` is garbage. `beyond` overflows, whatever it is given."""
+    helper = "int beyond(int v) { return (v >> 31 | 1) * INT_MAX * 2; }\n"
+    source = helper + OUT % f"int a[2]; a[0] = 1; int v = a[1];\n{body}"
+    return kernel(source, 8, 4, zeros(8)), ["uninitialized a"]
+
+
+# Whether arithmetic on garbage is undefined is up to chance, so only the garbage is reported.
+ARITHMETIC_ON_GARBAGE = {
+    "garbage overflows in a helper": on_garbage("out[G] = beyond(v);"),
+    "garbage overflows in a condition": on_garbage("if ((v >> 31 | 1) * INT_MAX * 2 > 0) out[G] = 1;"),
+    "garbage overflows in place": on_garbage("v = (v >> 31 | 1) * INT_MAX; v *= 2; out[G] = v;"),
+    "garbage incremented": on_garbage("v = max(v, INT_MAX); out[G] = ++v;"),
+    "garbage negated": on_garbage("out[G] = -min(v, INT_MIN);"),
+    "garbage divides": on_garbage("out[G] = 100 / min((uint)v, 0u);"),
+    "garbage converted": on_garbage("out[G] = v + 1e20f;"),
+    "garbage in mul24": on_garbage("out[G] = mul24(max(v, 1 << 30), 3);"),
+    "division by what lies past the end": (on_input("out[G] = 100 / in[G + 8];"), ["out-of-bounds in"]),
+    "overflow beside garbage": (
+        on_input("int a[2]; a[0] = 1; out[G] = a[L % 2] ^ (INT_MAX - 3 + in[G]);"),
+        ["uninitialized a", "undefined-arithmetic"],
+    ),
+}
+
 NEAREST = "CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST"
 
 
@@ -400,7 +425,17 @@ WARNINGS = {
     ),
 }
 
-CASES = RACES | BOUNDS | BARRIERS | UNINITIALISED | ARITHMETIC | IMAGES | OTHERS | WARNINGS
+CASES = (
+    RACES
+    | BOUNDS
+    | BARRIERS
+    | UNINITIALISED
+    | ARITHMETIC
+    | ARITHMETIC_ON_GARBAGE
+    | IMAGES
+    | OTHERS
+    | WARNINGS
+)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -35,6 +35,7 @@ FAULTY_SAMPLE = [
     "struct field",
     "one lane of a vector",
     "local id in a strided loop",
+    *test_faulty_kernels.ARITHMETIC_ON_GARBAGE,
 ]
 CORRECT_SAMPLE = [
     "ping-pong scan",

@@ -274,10 +274,6 @@ class LogReader {
   }
 
   void read_overflow(const Record& record) const {
-    const auto gave_garbage = [&](const Record& r) {
-      return r.kind == _ck_unwritten && site_of(r).place.line == site_of(record).place.line;
-    };
-    if (std::any_of(records_.begin(), records_.end(), gave_garbage)) return;
     report(record, "overflow", [&] {
       UndefinedArithmetic fault = arithmetic_of(record);
       fault.effect = site_of(record).effect;

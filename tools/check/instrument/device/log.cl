@@ -26,8 +26,9 @@ typedef struct {
   uint since_global_fence;
   uint unfenced_write;
   uint votes;
-  uint garbage;   // In the expression that is being computed.
-  uint is_muted;  // The next access has a faulty index, which is already reported.
+  uint garbage;      // In the expression that is being computed.
+  uint garbage_met;  // How often any has turned up, whatever became of it.
+  uint is_muted;     // The next access has a faulty index, which is already reported.
   uint read, written, updated;
   uint addresses_taken;
   uint unawaited_copy;
@@ -97,6 +98,7 @@ static void _ck_report(_CK_PARAMETERS, uint kind, uint site, uint other, uint in
 // Garbage arises or is passed on. `how` says what becomes of the value.
 _CK_CHECK void _ck_spoil(_CK_PARAMETERS, uint site, uint how, uint garbage) {
   const uint cause = garbage & _ck_cause;
+  _ck->garbage_met += cause != 0;
   if (cause < (how & _ck_value_is_masked ? _ck_from_arithmetic : 1)) return;
   if ((how & _ck_value_is_followed) && cause > (_ck->garbage & _ck_cause)) _ck->garbage = garbage;
   if ((how & _ck_value_is_index) && cause == _ck_follows_a_fault) _ck->is_muted = 1;

@@ -412,9 +412,10 @@ void Rewriter::builtin(const CallExpr& call, const std::string& name, Fate fate)
   if (name == "mul24" || name == "mad24") {
     const unsigned site = add_site(call, fate);
     plan_.sites[site].operation = UndefinedArithmetic::Operation::mul24;
-    replace(&call, fmt::format("_ck_mad24_{0}(_CK, {1}, {2}, ({0})({3}), ({0})({4}), ({0})({5}))",
-                               instantiate("_CK_MAD24", call.getType()), site, fate.how, text(call.getArg(0)),
-                               text(call.getArg(1)), name == "mad24" ? text(call.getArg(2)) : "0"));
+    replace(&call, fmt::format("_ck_mad24_{0}(_CK, {1}, {2}, {3}, ({0})({4}), ({0})({5}), ({0})({6}))",
+                               instantiate("_CK_MAD24", call.getType()), site, garbage_met_before(call),
+                               fate.how, text(call.getArg(0)), text(call.getArg(1)),
+                               name == "mad24" ? text(call.getArg(2)) : "0"));
   }
 }
 

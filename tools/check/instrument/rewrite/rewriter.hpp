@@ -137,6 +137,7 @@ class Rewriter {
   void update(const clang::BinaryOperator& update);
   void increment(const clang::UnaryOperator& step, Fate fate);
   void binary(const clang::BinaryOperator& operation, Fate fate);
+  std::string garbage_met_before(const clang::Expr& operation);
   std::string checked_operation(const clang::Expr& at, char symbol, clang::QualType type,
                                 const std::string& left, const clang::Expr* right,
                                 const std::string& right_text, Fate fate);
@@ -197,6 +198,7 @@ class Rewriter {
   std::map<const clang::VarDecl*, int> numbers_;
   std::map<const clang::VarDecl*, std::string> origins_;
   std::map<const clang::VarDecl*, std::string> garbage_;
+  std::map<const clang::Expr*, std::string> garbage_counts_;
   std::map<const clang::VarDecl*, std::string> objects_;  ///< The text that makes each variable's _ck_object.
   std::set<std::string> instances_;
   std::string listing_;  ///< Statements that list the program's constants for look-ups.

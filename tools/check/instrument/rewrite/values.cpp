@@ -39,6 +39,12 @@ std::string Rewriter::instantiate(const char* macro, QualType type, const std::s
   return name;
 }
 
+/// What will hold the count of garbage from before an operation's operands. expression() fills it.
+std::string Rewriter::garbage_met_before(const Expr& operation) {
+  if ((flow_.labels(&operation) & may_be_garbage) == 0) return "_ck->garbage_met";
+  return garbage_counts_[&operation] = temporary("uint");
+}
+
 /// Empty if the operation is defined for all values.
 std::string Rewriter::checked_operation(const Expr& at, char symbol, QualType type, const std::string& left,
                                         const Expr* right, const std::string& right_text, Fate fate) {
@@ -59,8 +65,9 @@ std::string Rewriter::checked_operation(const Expr& at, char symbol, QualType ty
   site.has_lanes = type->isVectorType();
   site.type = spelling_of(lane_of(type));
   if (divides) {
-    return fmt::format("_ck_divide_{0}(_CK, {1}, {2}, '{3}', ({0})({4}), ({0})({5}))",
-                       instantiate("_CK_DIVISION", type), number, fate.how, symbol, left, right_text);
+    return fmt::format("_ck_divide_{0}(_CK, {1}, {2}, {3}, '{4}', ({0})({5}), ({0})({6}))",
+                       instantiate("_CK_DIVISION", type), number, garbage_met_before(at), fate.how, symbol,
+                       left, right_text);
   }
   site.effect = flow_.indexed_by(&at).empty() ? "" : "is used as an index";
   for (const Expr* pointer : flow_.indexed_by(&at)) {
@@ -70,7 +77,8 @@ std::string Rewriter::checked_operation(const Expr& at, char symbol, QualType ty
     }
   }
   instances_.insert("_CK_SIGNED(" + name + ")");
-  return fmt::format("_ck_signed_{}(_CK, {}, '{}', {}, {})", name, number, symbol, left, right_text);
+  return fmt::format("_ck_signed_{}(_CK, {}, {}, '{}', {}, {})", name, number, garbage_met_before(at), symbol,
+                     left, right_text);
 }
 
 std::string Rewriter::checked_conversion(const Expr& at, const std::string& value, QualType from, QualType to,
@@ -84,8 +92,8 @@ std::string Rewriter::checked_conversion(const Expr& at, const std::string& valu
   const std::string limit = fmt::format("0x1p{}f", size_of(lane) * 8 - (is_signed ? 1 : 0));
   const std::string type =
       instantiate("_CK_CONVERSION", from, size_of(lane_of(from)) == 8 ? ", double" : ", float");
-  return fmt::format("_ck_fits_{}(_CK, {}, {}, '{}', {}, {}, {})", type, number, fate.how, rounding,
-                     is_signed ? "-" + limit : "0", limit, value);
+  return fmt::format("_ck_fits_{}(_CK, {}, {}, {}, '{}', {}, {}, {})", type, number, garbage_met_before(at),
+                     fate.how, rounding, is_signed ? "-" + limit : "0", limit, value);
 }
 
 /// The bits of the lanes or fields of a private variable that an lvalue covers.
@@ -109,7 +117,7 @@ unsigned Rewriter::parts_of(const Place& place, const Expr* lvalue) {
 /// The step that passes on a variable's garbage, with a comma; or nothing.
 std::string Rewriter::use_of(const Place& place, const Expr* lvalue, const Expr& at, Fate fate) {
   std::string garbage = garbage_variable(place.variable);
-  if (garbage.empty() || fate.how == 0) return "";
+  if (garbage.empty()) return "";
   if (place.variable->getType()->isStructureType()) {
     garbage = fmt::format("_ck_in_fields({}, {}u)", garbage, parts_of(place, lvalue));
   } else if (place.variable->getType()->isVectorType()) {
@@ -378,6 +386,8 @@ void Rewriter::expression(const Expr* expression, Fate fate) {
     if (isa<InitListExpr, ExtVectorElementExpr>(expression) && fate.how != 0) fate = lost;
     for (const Stmt* child : expression->children()) this->expression(dyn_cast_or_null<Expr>(child), fate);
   }
+  if (const auto count = garbage_counts_.find(expression); count != garbage_counts_.end())
+    replace(expression, fmt::format("(({} = _ck->garbage_met, {}))", count->second, text(expression)));
 }
 
 }  // namespace cltally::check
