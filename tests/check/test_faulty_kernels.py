@@ -310,8 +310,8 @@ def on_garbage(body):
     return kernel(source, 8, 4, zeros(8)), ["uninitialized a"]
 
 
-# Whether arithmetic on garbage is undefined is up to chance, so only the garbage is reported.
-ARITHMETIC_ON_GARBAGE = {
+# What garbage leads to is up to chance, so only the garbage is reported.
+EFFECTS_OF_GARBAGE = {
     "garbage overflows in a helper": on_garbage("out[G] = beyond(v);"),
     "garbage overflows in a condition": on_garbage("if ((v >> 31 | 1) * INT_MAX * 2 > 0) out[G] = 1;"),
     "garbage overflows in place": on_garbage("v = (v >> 31 | 1) * INT_MAX; v *= 2; out[G] = v;"),
@@ -320,6 +320,12 @@ ARITHMETIC_ON_GARBAGE = {
     "garbage divides": on_garbage("out[G] = 100 / min((uint)v, 0u);"),
     "garbage converted": on_garbage("out[G] = v + 1e20f;"),
     "garbage in mul24": on_garbage("out[G] = mul24(max(v, 1 << 30), 3);"),
+    "garbage index collides": on_garbage("out[min((uint)v, 0u)] = G;"),
+    "garbage pointer strays": on_garbage("global int *p = out + clamp(v, 99, 100);\n*p = 1;"),
+    "garbage index beside a race": (
+        on_input("local int t[4], x; t[L] = 0; SYNC; int i; out[G] = t[i % 4];\nx = G; SYNC; out[G] += x;"),
+        ["race x", "uninitialized i"],
+    ),
     "division by what lies past the end": (on_input("out[G] = 100 / in[G + 8];"), ["out-of-bounds in"]),
     "overflow beside garbage": (
         on_input("int a[2]; a[0] = 1; out[G] = a[L % 2] ^ (INT_MAX - 3 + in[G]);"),
@@ -426,15 +432,7 @@ WARNINGS = {
 }
 
 CASES = (
-    RACES
-    | BOUNDS
-    | BARRIERS
-    | UNINITIALISED
-    | ARITHMETIC
-    | ARITHMETIC_ON_GARBAGE
-    | IMAGES
-    | OTHERS
-    | WARNINGS
+    RACES | BOUNDS | BARRIERS | UNINITIALISED | ARITHMETIC | EFFECTS_OF_GARBAGE | IMAGES | OTHERS | WARNINGS
 )
 
 

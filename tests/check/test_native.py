@@ -35,7 +35,7 @@ FAULTY_SAMPLE = [
     "struct field",
     "one lane of a vector",
     "local id in a strided loop",
-    *test_faulty_kernels.ARITHMETIC_ON_GARBAGE,
+    *test_faulty_kernels.EFFECTS_OF_GARBAGE,
 ]
 CORRECT_SAMPLE = [
     "ping-pong scan",

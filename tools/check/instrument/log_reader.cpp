@@ -278,8 +278,9 @@ class LogReader {
       UndefinedArithmetic fault = arithmetic_of(record);
       fault.effect = site_of(record).effect;
       Finding finding = describe(fault);
-      finding.spoils = site_of(record).spoils;
-      if (!finding.spoils.empty()) finding.variable = finding.spoils.front();
+      const std::vector<std::string>& spoils = site_of(record).spoils;
+      finding.spoils = {spoils.begin(), spoils.end()};
+      if (!spoils.empty()) finding.variable = spoils.front();
       return finding;
     });
   }
@@ -464,6 +465,7 @@ class LogReader {
     const bool is_first = !journal().stands(key);
     Finding& finding =
         report_garbage(origin, is_stored ? "goes into a result" : site_of(use).effect, site_of(use).place);
+    finding.spoils.insert(site_of(use).spoils.begin(), site_of(use).spoils.end());
     if (!is_stored || !is_tail(origin) || plan_.variables.at(use.variable).role != Role::buffer) {
       journal().confirm(key);
     } else if (is_first && finding.count == use.count) {

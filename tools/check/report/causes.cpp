@@ -91,15 +91,19 @@ void merge(std::vector<Finding>& findings, bool across_kernels) {
   }
 }
 
+/// A faulty index may land anywhere, and leaves its proper place unwritten.
+bool is_spoiled(const Finding& effect, const Finding& cause) {
+  return effect.kernel == cause.kernel && effect.device == cause.device &&
+         cause.spoils.contains(effect.variable) &&
+         (effect.kind == Kind::out_of_bounds || effect.kind == Kind::race ||
+          effect.kind == Kind::unwritten_output);
+}
+
 bool follows_from(const Finding& effect, const Finding& cause) {
   if (effect.kernel != cause.kernel || effect.device != cause.device) return false;
   if (effect.is_warning && !cause.is_warning && effect.kind == cause.kind &&
       effect.variable == cause.variable) {
     return share_a_line(cause, effect) || cause.cause == "whole job";
-  }
-  if (std::count(cause.spoils.begin(), cause.spoils.end(), effect.variable) > 0) {
-    return effect.kind == Kind::out_of_bounds || effect.kind == Kind::race ||
-           effect.kind == Kind::unwritten_output;
   }
   if (cause.kind == Kind::barrier_divergence) {
     // A barrier that only some reach orders nothing, and the others skip their share of the local array.
@@ -119,7 +123,12 @@ bool follows_from(const Finding& effect, const Finding& cause) {
 
 }  // namespace
 
-std::vector<Finding> one_per_cause(std::vector<Finding> findings) {
+std::vector<Finding> one_per_cause(const std::vector<Finding>& all) {
+  std::vector<Finding> findings;
+  for (const Finding& finding : all) {
+    const auto spoils = [&](const Finding& cause) { return is_spoiled(finding, cause); };
+    if (std::none_of(all.begin(), all.end(), spoils)) findings.push_back(finding);
+  }
   std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
     const auto rank = [](const Finding& f) {
       return std::tuple(f.is_warning, f.kind, !f.device.empty(), f.sequence);

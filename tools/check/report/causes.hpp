@@ -11,6 +11,6 @@ constexpr const char* local_fence_cause = "local fence";
 
 /// Merges findings that share a cause, drops those that only follow from another,
 /// and puts the most basic first.
-std::vector<Finding> one_per_cause(std::vector<Finding> findings);
+std::vector<Finding> one_per_cause(const std::vector<Finding>& all);
 
 }  // namespace cltally::check

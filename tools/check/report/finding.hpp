@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -113,9 +114,9 @@ struct Finding {
   std::array<Range, 3> work_items;  ///< Global ids, by dimension.
 
   std::string cause;  ///< Findings of one kind, kernel, variable and non-empty cause are reported as one.
-  std::vector<std::string> spoils;  ///< The variables whose indices come from this fault.
-  std::uint64_t buffer = 0;  ///< Not zero if the cause may lie in the buffer rather than in the kernel.
-  unsigned gauge = 0;        ///< From 1, if a gauge of the process's Activity decides whether it stands.
+  std::set<std::string> spoils;  ///< The variables whose indices come from this fault.
+  std::uint64_t buffer = 0;      ///< Not zero if the cause may lie in the buffer rather than in the kernel.
+  unsigned gauge = 0;            ///< From 1, if a gauge of the process's Activity decides whether it stands.
   bool in_local_memory = false;
   bool exceeds_device_limit = false;
   bool withdrawn = false;  ///< Later events showed it to be harmless, or the effect of another finding.

@@ -128,6 +128,17 @@ std::string Rewriter::temporary(const std::string& type, const std::string& valu
   return name;
 }
 
+std::vector<std::string> Rewriter::arrays_indexed_by(const Expr& value) const {
+  std::vector<std::string> names;
+  for (const Expr* pointer : flow_.indexed_by(&value)) {
+    for (const VarDecl* root : flow_.roots(pointer)) {
+      if (root != nullptr && !llvm::is_contained(names, root->getName()))
+        names.push_back(root->getNameAsString());
+    }
+  }
+  return names;
+}
+
 unsigned Rewriter::add_site(const Stmt& at, Fate fate) {
   CheckSite& site = plan_.sites.emplace_back();
   site.place =
@@ -135,6 +146,7 @@ unsigned Rewriter::add_site(const Stmt& at, Fate fate) {
   site.how = fate.how;
   site.effect = fate.effect;
   site.value_is_lost = fate.is_lost;
+  if ((fate.how & _ck_value_is_index) != 0) site.spoils = arrays_indexed_by(cast<Expr>(at));
   return plan_.sites.size() - 1;
 }
 

@@ -87,6 +87,7 @@ class Rewriter {
     replace(begin_of(statement), end_of(statement), std::move(replacement));
   }
   std::string temporary(const std::string& type, const std::string& value = "");
+  std::vector<std::string> arrays_indexed_by(const clang::Expr& value) const;
   unsigned add_site(const clang::Stmt& at, Fate fate = dropped);
   void note_gap(const clang::Stmt& at, const std::string& what);
 

@@ -70,12 +70,7 @@ std::string Rewriter::checked_operation(const Expr& at, char symbol, QualType ty
                        left, right_text);
   }
   site.effect = flow_.indexed_by(&at).empty() ? "" : "is used as an index";
-  for (const Expr* pointer : flow_.indexed_by(&at)) {
-    for (const VarDecl* root : flow_.roots(pointer)) {
-      if (root != nullptr && !llvm::is_contained(site.spoils, root->getName()))
-        site.spoils.push_back(root->getNameAsString());
-    }
-  }
+  site.spoils = arrays_indexed_by(at);
   instances_.insert("_CK_SIGNED(" + name + ")");
   return fmt::format("_ck_signed_{}(_CK, {}, {}, '{}', {}, {})", name, number, garbage_met_before(at), symbol,
                      left, right_text);

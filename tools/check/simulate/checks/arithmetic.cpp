@@ -97,7 +97,7 @@ void report_overflow(const Launch& launch, const Item& item, const Instruction& 
     }
     Finding finding = describe(fault);
     if (!spoiled.empty()) finding.variable = spoiled.front();
-    finding.spoils = spoiled;
+    finding.spoils = {spoiled.begin(), spoiled.end()};
     return finding;
   });
 }
