@@ -114,19 +114,44 @@ INLINE bool finish_total(Total total, result_t existing, result_t* result) {
 #endif
 }
 
-// All but the residues. Returns their list, and adds to the `count` of a mean.
-INLINE ulong gather_slot(Slots slots, bool has_rests, ulong slot, Gathered* sum, uint* count) {
+typedef struct {
+  double high;
+  double low;
+  ulong list;
+  uint count;
+} Contents;
+
+INLINE Contents contents_of(Slots slots, bool has_rests, ulong slot) {
   const Total total = totals_in(slots)[slot];
-  gather_part(sum, total.high);
+  Contents contents = {.high = total.high, .list = has_rests ? lists_in(slots)[slot] : 0};
 #if PAIRS
-  gather_part(sum, total.low);
+  contents.low = total.low;
 #else
-  if (has_rests) gather_part(sum, lows_in(slots)[slot]);
+  if (has_rests) contents.low = lows_in(slots)[slot];
 #endif
 #if MEAN
-  *count += total.count;
+  contents.count = total.count;
 #endif
-  return has_rests ? lists_in(slots)[slot] : 0;
+  return contents;
+}
+
+// All but the residues. Returns their list, and adds to the `count` of a mean.
+INLINE ulong gather_slot(Slots slots, bool has_rests, ulong slot, Gathered* sum, uint* count) {
+  const Contents contents = contents_of(slots, has_rests, slot);
+  gather_part(sum, contents.high);
+  if (PAIRS || has_rests) gather_part(sum, contents.low);
+  if (MEAN) *count += contents.count;
+  return contents.list;
+}
+
+// A sum that is narrower than a double is rounded to odd first. That needs only the side on which it lies of the
+// nearest double, so one rounding does where round_gathered() compares two.
+INLINE bool finish_pair(Gathered sum, uint count, result_t existing, result_t* result) {
+  if (MEAN || RESULT_SIZE == 8) return round_gathered(&sum, count, existing, result);
+  gather_part(&sum, result_decode(existing));
+  *result = updated(existing, rounded_pair(sum.high, sum.low));
+  const double side = error_of(sum.high, sum.low, sum.high + sum.low);
+  return has_headroom(sum.high) & (2 * sum.bound <= fabs(side));
 }
 
 typedef struct __attribute__((aligned(64))) {
@@ -159,7 +184,7 @@ INLINE ulong finish_pairs(Owners owners, Picked picked, const result_t* existing
   OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {
     const Gathered sum = {pairs.high[k], pairs.low[k], pairs.bound[k]};
     result_t result = 0;
-    left |= (ulong)!round_gathered(&sum, pairs.counts[k], existing[k], &result) << k;
+    left |= (ulong)!finish_pair(sum, pairs.counts[k], existing[k], &result) << k;
     results[k] = result;
   }
   return left;
@@ -180,12 +205,20 @@ INLINE result_t finish_in_limbs(Owners owners, ulong slot, result_t existing) {
 INLINE void finish_totals(Owners owners, Picked picked, const result_t* existing, Output output, ulong4 rule,
                           result_t* results) {
   ulong left = 0;
-  if (owners.count == 1 && !owners.slots.head->has_rests) {
+  if (owners.count > 1) {
+    left = finish_pairs(owners, picked, existing, results);
+  } else if (!owners.slots.head->has_rests) {
     OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {
       left |= (ulong)!finish_total(totals_in(owners.slots)[picked_slot(picked, k)], existing[k], results + k) << k;
     }
   } else {
-    left = finish_pairs(owners, picked, existing, results);
+    OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {
+      const Contents contents = contents_of(owners.slots, true, picked_slot(picked, k));
+      const Gathered sum = {contents.high, contents.low, bound_of_residues(contents.list)};
+      result_t result = 0;
+      left |= (ulong)!finish_pair(sum, contents.count, existing[k], &result) << k;
+      results[k] = result;
+    }
   }
   for (; UNLIKELY(left != 0); left &= left - 1) {
     const uint k = first_of(left);
