@@ -67,6 +67,43 @@ TEST(FewTerms, EverySpreadIsExactAtAnySkew) {
   }
 }
 
+TEST(FewTerms, WhatTwoDoublesRoundAwayDecidesATie) {
+  // The pair ends at a tie or just above it, and the fourth term, which it cannot hold, is what counts.
+  std::vector<std::array<double, 6>> lists;
+  for (const double sign : {1, -1}) {
+    for (const double odd : {0.0, 0x1p-23}) {
+      for (const double last : {0.0, 0x1p-140, 0x1p-115, 0x1p-100})
+        lists.push_back({1 + odd, 0x1p-24, 0x1p-60, sign * 0x1p-115, -0x1p-60, last});
+    }
+  }
+  HostArray index(i32, 6 * lists.size());
+  for (const Scalar type : {f32, f64}) {
+    HostArray weights(type, index.size());
+    for (std::uint64_t i = 0; i < index.size(); ++i) {
+      index.set_bits(i, i / 6);
+      weights.set(i, lists[i / 6].at(i % 6));
+    }
+    for (const std::uint64_t bins : {std::uint64_t{lists.size()}, bin_counts[0]})
+      expect_exact_sums(queue(), index, weights, HostArray(f32, bins));
+  }
+}
+
+TEST(FewTerms, BinsThatCollideInAHashTableStayApart) {
+  const HostArray table = sample(f32, 1U << 20U, Spread::narrow, 5);
+  // A CPU hashes so. With the smaller limit its chains are too long to follow.
+  for (const std::uint32_t limit : {1U << 23U, 1U << 29U}) {
+    std::vector<std::uint32_t> crowd;
+    for (std::uint32_t bin = 0; bin < table.size(); ++bin) {
+      if (bin * 0x9e3779b1U < limit) crowd.push_back(bin);
+    }
+    for (const std::uint64_t size : {2U, 65U, 4096U, 4097U}) {
+      HostArray index = sample_indices(i32, size, std::min(size, crowd.size()));
+      for (std::uint64_t i = 0; i < size; ++i) index.set_bits(i, crowd[index.bits(i)]);
+      expect_exact_sums(queue(), index, sample(f32, size, Spread::narrow), table);
+    }
+  }
+}
+
 /// Runs of 1 to `longest` terms, with gaps between them.
 HostArray sorted_runs(std::uint64_t size, std::uint64_t longest) {
   HostArray index(i32, size);
