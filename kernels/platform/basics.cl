@@ -47,13 +47,6 @@ INLINE uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }
 // The same for a loop over a tile, which then leaves no loop at all.
 #define TILE_VECTORISED _Pragma("clang loop vectorize_width(8) interleave_count((TILE + 7) / 8)")
 
-// For a number of 4 or 8 bytes from a scattered place. A vector's gather is up to twice as slow as single loads.
-#ifdef __x86_64__
-#define KEEP_SCALAR(x) __asm__("" : "+x"(x))
-#else
-#define KEEP_SCALAR(x)
-#endif
-
 #define PREFETCH_BYTES 64
 INLINE void prefetch_line(const global void* address) {
 #if NVIDIA

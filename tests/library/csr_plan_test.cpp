@@ -73,6 +73,25 @@ TEST(CsrPlan, SumsEachRowsWeightsExactly) {
   }
 }
 
+TEST(CsrPlan, RowsOfEveryLengthAreExact) {
+  constexpr std::uint64_t bins = 200;
+  HostArray offsets(i32, bins + 1);
+  HostArray rows(i32, bins * (bins - 1) / 2);
+  for (std::uint64_t bin = 0, entry = 0; bin < bins; offsets.set_bits(++bin, entry)) {
+    for (std::uint64_t k = 0; k < bin; ++k) rows.set_bits(entry++, bin);
+  }
+  const HostArray ids = sample_indices(i32, rows.size(), pixels);
+  const Plan plan = Plan::from_csr(queue(), upload(offsets), upload(ids), pixels);
+  for (const Scalar type : {i32, f32}) {
+    for (const Spread spread : spreads) {
+      const HostArray frame = sample(type, pixels, spread);
+      EXPECT_TRUE(same(plan(upload(frame)),
+                       exact_bincount(rows, gathered(frame, ids), HostArray(default_total(type), bins))))
+          << Type(type).name() << ", " << describe(spread);
+    }
+  }
+}
+
 TEST(CsrPlan, ProductsHaveATypeThatHoldsBothFactors) {
   constexpr std::uint64_t bins = 30;
   const Matrix matrix(5003, bins);

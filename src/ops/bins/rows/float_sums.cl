@@ -60,6 +60,12 @@ INLINE Total total_in(const Totals* totals, uint k) {
       totals->high.lanes[k], totals->low.lanes[k], {totals->smallest.lanes[k], totals->largest.lanes[k]}};
 }
 
+INLINE Total total_of(term_t x, uint position) {
+  Total total = {(double)term_decode(x), 0, no_sizes()};
+  include_size(&total.sizes, x);
+  return total;
+}
+
 INLINE Total merged(Total a, Total b) {
   const double high = a.high + b.high;
   return (Total){high, PAIRS ? a.low + b.low + error_of(a.high, b.high, high) : 0,

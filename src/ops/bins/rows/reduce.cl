@@ -31,7 +31,14 @@ INLINE Total team_total(Total total, local TeamSpace* space) {
   return total;
 }
 
+#if ALONG_ENTRIES
+#include "bins/rows/along_entries.cl"
+#endif
+
 INLINE void add_up(const Operands* op, Share share, uint first, Total* own, local TeamSpace* space) {
+#if ALONG_ENTRIES
+  *own = add_entries(op, first, share.end);
+#else
   Totals totals;
   clear_totals(&totals);
   start_at(op, &share, first, TEAM);
@@ -41,8 +48,8 @@ INLINE void add_up(const Operands* op, Share share, uint first, Total* own, loca
       add_packet(&totals, batch.x + r * PACKET, batch.present[r], batch.positions[r]);
     }
   }
-  UNROLLED for (uint k = 0; k < OWN_COLUMNS; ++k) own[k] = team_total(total_in(&totals, k), space);
-  UNROLLED for (uint k = OWN_COLUMNS; k < PACKET; ++k) own[0] = merged(own[0], total_in(&totals, k));
+  UNROLLED for (uint k = 0; k < PACKET; ++k) own[k] = team_total(total_in(&totals, k), space);
+#endif
 }
 
 // Writes all of a packet's results, or none if one is in doubt.

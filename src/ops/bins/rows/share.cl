@@ -63,22 +63,10 @@ INLINE bool next_batch(const Operands* op, Share* share, uint step, Batch* batch
 #if SCALARS
   // A term may take a chain of loads, and those overlap only if no test lies between them.
   const uint stride = ALONG_ENTRIES ? 1 : step;
-  if (ALONG_ENTRIES && entry + ITEMS <= share->end) {
-    // Neighbouring entries often share a cache line, so it is enough to ask for some.
-    const ulong later = min(entry + 8 * ITEMS, share->end - ITEMS);
-    UNROLLED for (uint k = 0; k < ITEMS; k += 3) term_prefetch(op, position_of(op, later + k));
-    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-      term_load(op, position_of(op, (ulong)entry + k), batch->x + k);
-#if TERM_SIZE >= 4
-      KEEP_SCALAR(batch->x[k]);
-#endif
-    }
-  } else {
-    UNROLLED for (uint k = 0; k < ITEMS; ++k) {
-      term_load(op, position_of(op, min(entry + k * stride, share->end - 1)), batch->x + k);
-    }
-    UNROLLED for (uint k = 0; k < ITEMS; ++k) batch->x[k] = entry + k * stride < share->end ? batch->x[k] : 0;
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) {
+    term_load(op, position_of(op, min(entry + k * stride, share->end - 1)), batch->x + k);
   }
+  UNROLLED for (uint k = 0; k < ITEMS; ++k) batch->x[k] = entry + k * stride < share->end ? batch->x[k] : 0;
   // A sum may take an absent term for the 0 that it reads as.
   UNROLLED for (uint r = 0; r < ROWS; ++r) {
     batch->present[r] = WHOLE_PACKET;
