@@ -77,7 +77,7 @@ std::optional<DirectLayout> layout_for(const Call& call, const ScatterAdd& job, 
   if (call.path() != Path::cpu || job.index->size > INT32_MAX || job.range.count > INT32_MAX)
     return std::nullopt;
   const bool wants_buckets = job.range.count * needs.total > tuning.max_slot_bytes ||
-                             (job.add && is_sparse(job, 4 * tuning.min_sparsity));
+                             (job.add && is_sparse(job, 3 * tuning.min_sparsity / 2));
   const auto in_buckets =
       wants_buckets ? affordable(call, job, layout_in_buckets(call, job, needs)) : std::nullopt;
   return in_buckets ? in_buckets : affordable(call, job, whole_layout(call, job, needs));

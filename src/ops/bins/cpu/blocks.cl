@@ -56,10 +56,10 @@ INLINE void add_block(Slots slots, const Block* block, ulong count) {
 INLINE void finish_totals(Owners owners, Picked picked, const result_t* existing, Output output, ulong4 rule,
                           result_t* results) {
   Total totals[BLOCK];
-  OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) totals[k] = totals_in(owners.slots)[picked_slot(picked, k)];
+  OVER_PICKED(picked, totals[k] = totals_in(owners.slots)[slot])
   ROLLED for (uint owner = 1; owner < owners.count; ++owner) {
     const global Total* others = totals_in(slots_of(owners, owner));
-    OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) totals[k] = merged(totals[k], others[picked_slot(picked, k)]);
+    OVER_PICKED(picked, totals[k] = merged(totals[k], others[slot]))
   }
   OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {
     finish_total(totals[k], 0, existing[k], output, rule, results + k);
@@ -73,11 +73,11 @@ INLINE void clear_rests(Slots slots, Picked picked) {}
 INLINE void finish_block(const Operands* op, Owners owners, Picked picked, ulong first_cell, Output output,
                          ulong4 rule) {
   result_t existing[BLOCK] = {0}, results[BLOCK];
-  OVER_BLOCK for (ulong k = 0; k < (output.adds ? picked.count : 0); ++k) {
-    existing[k] = *result_at(op, first_cell + picked_slot(picked, k));
+  if (output.adds) {
+    OVER_PICKED(picked, existing[k] = *result_at(op, first_cell + slot))
   }
   finish_totals(owners, picked, existing, output, rule, results);
-  for (ulong k = 0; k < picked.count; ++k) *result_at(op, first_cell + picked_slot(picked, k)) = results[k];
+  OVER_PICKED(picked, *result_at(op, first_cell + slot) = results[k])
 }
 
 // A launch takes one of the stages, or both if it has one work-item.

@@ -109,12 +109,12 @@ INLINE void load_run(const Operands* op, Terms terms, Partition parts, bool is_m
 
 INLINE void take_slots(const Operands* op, Slots slots, Picked picked, ulong first_cell, Output output, ulong4 rule) {
   finish_block(op, (Owners){slots, 0, 1}, picked, first_cell, output, rule);
-  for (ulong k = 0; k < picked.count; ++k) totals_in(slots)[picked_slot(picked, k)] = (Total){0};
+  OVER_PICKED(picked, totals_in(slots)[slot] = (Total){0})
   clear_rests(slots, picked);
 }
 
 // With so many bins for each term, it is quicker to go through the terms again than through all the slots.
-#define SPARSITY 6
+#define SPARSITY 4
 
 INLINE void add_bucket(const Operands* op, Terms terms, Partition parts, uint bucket, Slots slots, Output output,
                        ulong4 rule) {

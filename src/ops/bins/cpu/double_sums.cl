@@ -208,8 +208,13 @@ INLINE void finish_totals(Owners owners, Picked picked, const result_t* existing
   if (owners.count > 1) {
     left = finish_pairs(owners, picked, existing, results);
   } else if (!owners.slots.head->has_rests) {
+    Total listed[BLOCK];
+    if (picked.is_listed) {
+      OVER_PICKED(picked, listed[k] = totals_in(owners.slots)[slot])
+    }
     OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {
-      left |= (ulong)!finish_total(totals_in(owners.slots)[picked_slot(picked, k)], existing[k], results + k) << k;
+      const Total total = picked.is_listed ? listed[k] : totals_in(owners.slots)[picked.first + k];
+      left |= (ulong)!finish_total(total, existing[k], results + k) << k;
     }
   } else {
     OVER_BLOCK for (ulong k = 0; k < picked.count; ++k) {

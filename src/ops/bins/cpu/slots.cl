@@ -25,6 +25,17 @@ typedef struct {
 
 INLINE ulong picked_slot(Picked picked, ulong k) { return picked.is_listed ? picked.list[k] : picked.first + k; }
 
+// Runs a statement for each `slot`, the kth. A vector's gather or scatter is up to twice as slow as single accesses.
+#define OVER_PICKED(picked, step)                                                                         \
+  if ((picked).is_listed) {                                                                               \
+    _Pragma("clang loop vectorize(disable) unroll_count(4)") for (ulong k = 0; k < (picked).count; ++k) { \
+      const ulong slot = (picked).list[k];                                                                \
+      step;                                                                                               \
+    }                                                                                                     \
+  } else {                                                                                                \
+    OVER_BLOCK for (ulong k = 0, slot = (picked).first; k < (picked).count; ++k, ++slot) step;            \
+  }
+
 typedef struct __attribute__((aligned(64))) {
   uint bad_block;
   uint has_rests;
