@@ -67,6 +67,10 @@ class Program::Renderer {
     // Inputs may all be computed from positions, and OpenCL C has no empty struct.
     if (fields_.empty() && !program_.inputs_.empty()) add_argument_field("unused", {"unused", Value(0U)});
     if (!fields_.empty()) {
+      if (path == Path::cpu) {
+        operand_files_.emplace_back("cpu/touch_constants.cl", Substitutions{});
+        add_field("uchar", "touched", "touch_constants()");
+      }
       source_.add_text("typedef struct {\n" + fields_ + "} Operands;\n");
       define("OPERAND_PARAMETERS", parameters_);
       define("OPERANDS", "{" + initialisers_ + "}");
