@@ -39,6 +39,11 @@ INLINE uint place_in(const global Sorted* sorted, uint lane) {
   return ((const global ulong*)(sorted + 1) - LANES)[lane];
 }
 
+INLINE void load_row(const Operands* op, Candidates from, bool are_given, Row row, global Entry* entries) {
+  from.are_given = are_given;
+  for (uint j = 0; j < row.length; ++j) entries[j] = load_entry(op, from, row, j);
+}
+
 // Returns whichever of the two rows ends up with the entries.
 INLINE global Entry* sort_by_bytes(global Entry* from, global Entry* to, uint length) {
   uint cursors[TERM_SIZE][256] = {{0}};
@@ -81,7 +86,8 @@ KERNEL sort_rows(OPERAND_PARAMETERS, CANDIDATE_PARAMETERS, RANKED_PARAMETERS, ui
       sort_by_network(lanes, width, width);
     } else {
       const Row row = row_at(rows, first);
-      for (uint j = 0; j < length; ++j) entries[j] = load_entry(&op, from, row, j);
+      // One loop for both would make masked loads through a null pointer, which are very slow.
+      from.are_given ? load_row(&op, from, true, row, entries) : load_row(&op, from, false, row, entries);
       sorted = sort_by_bytes(entries, entries + length, length);
     }
     for (ulong r = first; r < min(first + (width != 0 ? LANES : 1), end); ++r) {
