@@ -2,6 +2,7 @@
 // users hand in or take out a driver's own objects. Every function throws DeviceError if the driver fails.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -50,6 +51,8 @@ class Signal {
   [[nodiscard]] virtual State state() const = 0;
   [[nodiscard]] virtual const void* context() const = 0;
   virtual void wait() const = 0;
+  /// Leaves the core to others until the command ends, or `limit` has passed. It may return sooner.
+  virtual void sleep_until_end(std::chrono::nanoseconds /*limit*/) const {}
   /// Makes sure that the command gets to the device, as it must before another stream waits for it.
   virtual void flush() const = 0;
 };

@@ -7,6 +7,7 @@
 #include "core/support.hpp"
 #include "core/types.hpp"
 #include "launch/driver_checks.hpp"
+#include "launch/interrupt.hpp"
 
 namespace cltally::detail {
 namespace {
@@ -281,6 +282,7 @@ void Call::enqueue(const Program& program, const char* name, std::uint64_t group
   Kernel& kernel = queue_.kernel(program, name, lock_);
   // OpenCL 1.2 has no empty launches.
   if (groups == 0) return;
+  if (groups > 1 && facts().device.kind == DeviceKind::cpu) note_work_for_all_cores();
   submit([&](Order order) {
     return queue_.stream->launch(kernel, arguments.arguments(), groups, program.shape().group, order);
   });

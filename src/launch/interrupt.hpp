@@ -9,6 +9,10 @@ namespace cltally::detail {
 bool has_interrupt_check();
 void check_interrupt();
 
+/// Lets this thread's next watch sleep from its start. Staying awake, or polling, crowds a CPU device's
+/// workers onto the other cores.
+void note_work_for_all_cores();
+
 /// Returns once the command has ended. The wait that follows reports any failure.
 void watch(const Signal& signal);
 

@@ -247,6 +247,11 @@ cl_int clGetEventInfo(cl_event event, cl_uint query, size_t room, void* answer, 
   return status;
 }
 
+cl_int clSetEventCallback(cl_event event, cl_int status, void(CL_CALLBACK* notify)(cl_event, cl_int, void*),
+                          void* data) {
+  return REAL(clSetEventCallback)(event, status, notify, data);
+}
+
 cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
   const cl_int status = REAL(clWaitForEvents)(count, events);
   if (status != CL_SUCCESS) return status;

@@ -69,6 +69,25 @@ def test_ctrl_c_ends_streams_and_waits_and_leaves_them_usable():
     assert (done.stdout, done.returncode) == ("3.0\n", -signal.SIGINT), done.stderr
 
 
+def test_ctrl_c_ends_a_wait_that_sleeps():
+    done = run("""
+        import pyopencl as cl
+        queue = cltally.current_queue().to_pyopencl()
+        x = cltally.asarray(np.ones(1 << 23))
+        for _ in range(3):
+            cltally.sum(x).get()
+        cl.enqueue_barrier(queue, [gate := cl.UserEvent(queue.context)])
+        later = cltally.sum(x)
+        try:
+            interrupt_soon()
+            later.get()
+        except KeyboardInterrupt:
+            gate.set_status(cl.command_execution_status.COMPLETE)
+            print(later.get())
+    """)
+    assert (done.stdout, done.stderr) == ("8388608.0\n", "")
+
+
 @pytest.mark.parametrize("call", ["cltally.scan(x)", "cltally.sum(endless)"])
 def test_exit_while_a_thread_is_in_a_call(call):
     done = run(f"""

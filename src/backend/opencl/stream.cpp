@@ -1,11 +1,18 @@
 // Command queues and events.
 #include <cstring>
+#include <future>
+#include <tuple>
 
 #include "backend/opencl/opencl.hpp"
 #include "backend/opencl/staged_read.hpp"
 
 namespace cltally::detail::opencl {
 namespace {
+
+/// It owns the promise, since the sleeper may have left.
+void CL_CALLBACK wake(cl_event /*event*/, cl_int /*status*/, void* promise) {
+  std::unique_ptr<std::promise<void>>(static_cast<std::promise<void>*>(promise))->set_value();
+}
 
 class OpenclSignal final : public Signal {
  public:
@@ -29,6 +36,14 @@ class OpenclSignal final : public Signal {
     cl_event event = handle();
     check(clWaitForEvents(1, &event), "clWaitForEvents");
     if (read_) read_->arrive();
+  }
+
+  void sleep_until_end(std::chrono::nanoseconds limit) const override {
+    auto end = std::make_unique<std::promise<void>>();
+    const std::future<void> ended = end->get_future();
+    if (clSetEventCallback(handle(), CL_COMPLETE, wake, end.get()) != CL_SUCCESS) return;
+    std::ignore = end.release();
+    ended.wait_for(limit);
   }
 
   void flush() const override {
